@@ -1,0 +1,15 @@
+# @package _global_
+defaults:
+  - /config/pretrain/base/small
+  - _self_
+
+config:
+  UOTA:
+    TAU: 50.0
+    CENTER: 2
+    COVARIANCE_MOMENTUM: 0.9
+  MODEL:
+    HEAD:
+      PARAMS: [[swav_head, {dims: [null, 512, 64], use_bn: true, num_clusters: [100]}]]
+  LOSS:
+    name: swav_uota_loss

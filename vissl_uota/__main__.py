@@ -1,0 +1,4 @@
+from vissl_uota.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""Estimates of Sigma (Eq. 10 and Table 3), and the squared distances under them."""
+
+import torch
+from torch import Tensor, nn
+
+from vissl_uota.arbitration.ranks import global_mean
+
+COVARIANCES = ("global", "per_image", "identity")
+RIDGE = 1e-8
+
+
+class RunningCovariance(nn.Module):
+    """An average of Sigma over recent batches, for batches with too few views to estimate it.
+
+    Pass the same instance to `view_weights` at every step, and save its `state_dict` with the
+    model. It remembers about `1 / (1 - momentum)` batches and is unbiased from the first.
+    """
+
+    total: Tensor
+    mass: Tensor
+
+    def __init__(self, dim: int, momentum: float = 0.9) -> None:
+        super().__init__()
+        if not 0 <= momentum < 1:
+            raise ValueError(f"momentum must be at least 0 and below 1, got {momentum}.")
+        self.momentum = momentum
+        self.register_buffer("total", torch.zeros(dim, dim, dtype=torch.float64))
+        self.register_buffer("mass", torch.zeros((), dtype=torch.float64))
+
+    def forward(self, sigma: Tensor) -> Tensor:
+        """Take in one batch's `[dim, dim]` estimate, and return the average."""
+        if sigma.shape != self.total.shape:
+            raise ValueError(
+                f"This RunningCovariance is for {len(self.total)} dimensions, not {len(sigma)}."
+            )
+        # A batch that overflowed under mixed precision must not spoil all later ones.
+        usable = sigma.isfinite().all()
+        total, mass = self.total.to(sigma), self.mass.to(sigma)
+        self.total = torch.where(usable, self.momentum * total + sigma, total)
+        self.mass = torch.where(usable, self.momentum * mass + 1, mass)
+        return self.total / self.mass
+
+
+def squared_distances(
+    residuals: Tensor,
+    covariance: str = "global",
+    shrinkage: float = 0.0,
+    running: RunningCovariance | None = None,
+) -> Tensor:
+    """`r' inv(Sigma) r` for float64 `residuals` of shape `[views, images, dim]`.
+
+    Taken literally, Table 3's per-image and identity covariances give flat weights. So the first
+    keeps only its diagonal, and the second is scaled by `trace(Sigma) / dim`. Under all three the
+    mean distance is then `dim`, and one `tau` serves them alike.
+    """
+    if covariance == "per_image":
+        squares = residuals.square()
+        return (squares / (squares.mean(0) + RIDGE)).sum(-1)
+
+    rows = residuals.flatten(0, 1)
+    sigma = global_mean(rows.T @ rows, len(rows))
+    if running is not None:
+        sigma = running(sigma)
+    variance = sigma.diagonal().mean()
+    if covariance == "identity":
+        return residuals.square().sum(-1) / (variance + RIDGE)
+
+    sigma = (1 - shrinkage) * sigma
+    sigma.diagonal().add_(shrinkage * variance + RIDGE)
+    factor = torch.linalg.cholesky_ex(sigma).L  # `cholesky` would wait for the device
+    whitened = torch.linalg.solve_triangular(factor, rows.T, upper=False)
+    return whitened.square().sum(0).view(residuals.shape[:2])

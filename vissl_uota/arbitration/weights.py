@@ -1,0 +1,85 @@
+"""One weight for each augmented view: Eq. 9-11 of Wang et al., NeurIPS 2021."""
+
+import torch
+from torch import Tensor
+
+from vissl_uota.arbitration.covariance import COVARIANCES, RunningCovariance, squared_distances
+from vissl_uota.arbitration.ranks import global_max, global_mean
+
+
+@torch.no_grad()
+def view_weights(
+    z: Tensor,
+    tau: float = 350.0,
+    center_views: int | None = None,
+    *,
+    center: Tensor | None = None,
+    covariance: str = "global",
+    shrinkage: float = 0.0,
+    running: RunningCovariance | None = None,
+) -> Tensor:
+    """Weight each view by how close it lies to the centre of its image.
+
+    Multiply each view's loss by its weight (Eq. 12). Under `torch.distributed` the statistics
+    span all ranks, so every rank must make the call; their batches may differ in size.
+
+    Args:
+        z: L2-normalised embeddings, `[views, images, dim]`.
+        tau: The temperature of Eq. 9; lower is sharper. The mean squared distance is about `dim`,
+            so scale `tau` with it: the paper's 350 is for 128 dimensions.
+        center_views: The centre is the mean of the first this many views. None takes all views
+            (Eq. 10); the authors' code takes the 2 global crops.
+        center: The centres themselves, `[images, dim]`, such as the clean images' embeddings.
+        covariance: "global" (Eq. 10), or Table 3's "per_image" or "identity".
+        shrinkage: Moves the global Sigma towards a multiple of the identity, from 0 to 1.
+        running: Averages Sigma over this and earlier calls.
+
+    Returns:
+        Weights `[views, images]` with mean 1 over the global batch, and no gradient. They are
+        float64 for float64 embeddings and float32 otherwise.
+    """
+    _check(z, tau, center_views, center, covariance, shrinkage)
+    exact = z.double()  # float32 is badly wrong near low rank; autocast leaves float64 alone
+    residuals = exact - (exact[:center_views].mean(0) if center is None else center.double())
+    exponent = -squared_distances(residuals, covariance, shrinkage, running) / tau
+    weights = (exponent - global_max(exponent.max())).exp()
+    return with_mean_one(weights).to(torch.promote_types(z.dtype, torch.float32))
+
+
+def with_mean_one(weights: Tensor) -> Tensor:
+    """Eq. 11, times the number of views in the global batch."""
+    return weights / global_mean(weights.sum(), weights.numel())
+
+
+def effective_sample_size(weights: Tensor) -> Tensor:
+    """`sum(w)^2 / (n * sum(w^2))` of the given weights: 1 when flat, `1/n` when one has it all."""
+    return weights.mean().square() / weights.square().mean()
+
+
+def _check(
+    z: Tensor,
+    tau: float,
+    center_views: int | None,
+    center: Tensor | None,
+    covariance: str,
+    shrinkage: float,
+) -> None:
+    if z.ndim != 3 or z.numel() == 0:
+        raise ValueError(f"z must have the shape [views, images, dim], got {list(z.shape)}.")
+    if not tau > 0:
+        raise ValueError(f"tau must be positive, got {tau}.")
+    if covariance not in COVARIANCES:
+        raise ValueError(f"covariance must be one of {', '.join(COVARIANCES)}, got {covariance!r}.")
+    if not 0 <= shrinkage <= 1:
+        raise ValueError(f"shrinkage must be between 0 and 1, got {shrinkage}.")
+    if center is not None:
+        if center_views is not None:
+            raise ValueError("Pass either center or center_views, not both.")
+        if center.shape != z.shape[1:]:
+            raise ValueError(
+                f"center must have the shape {list(z.shape[1:])}, got {list(center.shape)}."
+            )
+    elif len(z) == 1:
+        raise ValueError("A single view is its own mean. Pass the clean images' z as center.")
+    elif center_views is not None and not 1 <= center_views <= len(z):
+        raise ValueError(f"center_views must be from 1 to {len(z)}, got {center_views}.")

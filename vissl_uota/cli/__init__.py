@@ -1,0 +1,28 @@
+"""The `vissl-uota` command. Each subcommand imports its work late, so that `--help` is instant."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+
+from vissl_uota import console
+from vissl_uota.cli import evaluate, train
+from vissl_uota.errors import UotaError
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog="vissl-uota", description="Self-supervised image pretraining with UOTA, on VISSL."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (train, evaluate):
+        module.add_commands(commands)
+    options = parser.parse_args(arguments)
+    logging.getLogger().addHandler(logging.NullHandler())  # libraries' chatter is for log.txt
+    try:
+        options.run(options)
+    except UotaError as problem:
+        console.error(str(problem))
+        sys.exit(problem.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)

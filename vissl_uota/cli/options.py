@@ -1,0 +1,34 @@
+"""Arguments that several commands share."""
+
+import argparse
+from pathlib import Path
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def positive(text: str) -> int:
+    if not text.isdigit() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", type=path, metavar="MODEL", help="a run's folder, a checkpoint or an export"
+    )
+
+
+def add_data(parser: argparse.ArgumentParser, meaning: str, required: bool = True) -> None:
+    parser.add_argument("--data", type=path, required=required, metavar="DIR", help=meaning)
+
+
+def add_size(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--size", type=positive, help="image side in pixels (default: the model's own, or 224)"
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")

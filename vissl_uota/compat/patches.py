@@ -1,0 +1,94 @@
+"""Every change that this project makes to VISSL and its dependencies at run time.
+
+They are applied before VISSL's other modules import the names that they replace.
+"""
+
+import logging
+import platform
+import sys
+import types
+import warnings
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import torch
+
+
+def apply_all() -> None:
+    _restore_kinetics400()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # deprecations inside VISSL, which no user can act on
+        _import_without_pkg_resources()
+        _defer_dataset_catalog()
+        _keep_environment_out_of_logs()
+        _log_to_file_only()
+        import_module("vissl.trainer")
+
+
+def _restore_kinetics400() -> None:
+    """Classy Vision imports a video data set that torchvision has renamed."""
+    kinetics: Any = import_module("torchvision.datasets.kinetics")
+    if not hasattr(kinetics, "Kinetics400"):
+        kinetics.Kinetics400 = kinetics.Kinetics
+
+
+def _import_without_pkg_resources() -> None:
+    """Two modules import `pkg_resources`, which setuptools has dropped, for calls we never reach.
+
+    The placeholder is withdrawn at once, so that no other library mistakes it for the real one.
+    """
+    placeholder = types.ModuleType("pkg_resources")
+    sys.modules.setdefault("pkg_resources", placeholder)
+    try:
+        import_module("vissl.utils.misc")
+        import_module("vissl.utils.collect_env")
+    finally:
+        if sys.modules["pkg_resources"] is placeholder:
+            del sys.modules["pkg_resources"]
+
+
+def _defer_dataset_catalog() -> None:
+    """VISSL reads the catalog on import, where a bad one is a traceback in every command.
+
+    `training.datasets` reads it instead, when a run needs it.
+    """
+    misc: Any = import_module("vissl.utils.misc")
+    misc.get_json_data_catalog_file = lambda: ""
+
+
+def _keep_environment_out_of_logs() -> None:
+    """VISSL writes every environment variable into log.txt, access tokens included.
+
+    Its system report holds some too, and makes PyTorch print a warning about CUDA compilers.
+    """
+    env: Any = import_module("vissl.utils.env")
+    env.print_system_env_info = lambda current_env: None
+    report: Any = import_module("vissl.utils.collect_env")
+    report.collect_env_info = lambda: (
+        f"Python {platform.python_version()}, PyTorch {torch.__version__}, {platform.platform()}"
+    )
+
+
+def _log_to_file_only() -> None:
+    """VISSL replaces the root logger and prints all of it; the console is for progress."""
+    logger: Any = import_module("vissl.utils.logger")
+    logger.setup_logging = log_to_folder
+    logger.shutdown_logging = lambda: None
+
+
+def log_to_folder(name: str = "", output_dir: str | None = None, rank: int = 0) -> None:
+    """Send the log and Python's warnings to `output_dir/log.txt`; from other ranks, only errors."""
+    if not output_dir:
+        return
+    handler = logging.FileHandler(
+        Path(output_dir) / "log.txt", encoding="utf-8", errors="backslashreplace"
+    )
+    logging.basicConfig(
+        format="%(levelname)s %(asctime)s %(filename)s:%(lineno)d: %(message)s",
+        level=logging.INFO if rank == 0 else logging.ERROR,
+        handlers=[handler],
+        force=True,
+    )
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False  # on a full disk, the failed checkpoint tells the cause

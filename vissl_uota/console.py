@@ -1,0 +1,65 @@
+"""What the user sees. Text is never read as markup, since it holds the user's file names."""
+
+import logging
+import sys
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeRemainingColumn,
+)
+from rich.table import Column, Table
+
+_out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+_err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+_log = logging.getLogger("vissl_uota")
+_log.addHandler(logging.NullHandler())
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def say(text: str, style: str | None = None) -> None:
+    _log.info(text)
+    _out.print(_printable(text), style=style)
+
+
+def warn(text: str) -> None:
+    _log.warning(text)
+    _err.print(_printable(f"Warning: {text}"), style="yellow")
+
+
+def error(text: str) -> None:
+    _log.error(text)
+    _err.print(_printable(f"Error: {text}"), style="red")
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Labels in the first column, and figures in the others."""
+    figures = (Column(title, justify="right") for title in header[1:])
+    grid = Table(header[0], *figures, box=box.SIMPLE_HEAD)
+    for row in rows:
+        grid.add_row(*row)
+    _out.print(grid)
+
+
+def progress_bar(quiet: bool = False) -> Progress:
+    """A bar with a description and the time left, drawn only on a terminal."""
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TextColumn("ETA"),
+        TimeRemainingColumn(),
+        console=_out,
+        transient=True,
+        refresh_per_second=2,
+        speed_estimate_period=300,
+        disable=quiet or not sys.stdout.isatty(),
+    )

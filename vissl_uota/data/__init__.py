@@ -1,0 +1,1 @@
+"""Finding images, decoding them, and turning them into views."""

@@ -1,0 +1,142 @@
+"""VISSL's data set, made a pure function of seed, epoch and image."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from vissl_uota.data import source
+from vissl_uota.data.decoding import BrokenImage
+from vissl_uota.data.views import batch
+from vissl_uota.data.views.crops import central_crop, resize
+from vissl_uota.data.views.plan import Normalization, ViewPlan
+from vissl_uota.errors import UotaError
+
+from vissl.config import AttrDict
+from vissl.data import DATA_SOURCES_WITH_SUBSET_SUPPORT, DATASET_SOURCE_MAP, GenericSSLDataset
+from vissl.data.collators import get_collator
+
+Item = dict[str, Any]
+_MAX_REPLACEMENTS = 200
+
+# How each of VISSL's collators arranges the views, given one tensor for each view.
+FAST_COLLATORS: dict[str, Callable[[list[torch.Tensor]], Item]] = {
+    "multicrop_collator": lambda views: {"data": [views]},
+    "simclr_collator": lambda views: {"data": [torch.cat(views)]},
+    "moco_collator": lambda views: {"data": [views[0]], "data_momentum": [views[1]]},
+    "default_collate": lambda views: {"data": views},
+}
+
+
+class SeededDataset(GenericSSLDataset):
+    """Runs the TRANSFORMS list with VISSL's own transforms and collator.
+
+    A broken training image is replaced by another, and a broken test image is left out. Either
+    way the batch names it under "broken".
+
+    Args:
+        clean_from: From this epoch on, batches also hold the unaugmented images under "clean".
+    """
+
+    sources = DATASET_SOURCE_MAP
+
+    def __init__(self, cfg: AttrDict, split: str, clean_from: int | None = None) -> None:
+        super().__init__(cfg, split, self.sources, DATA_SOURCES_WITH_SUBSET_SUPPORT)
+        self.settings = cfg.DATA[split]
+        self.normalization = Normalization.of(self.settings.TRANSFORMS)
+        self.clean_from = clean_from
+        # The parent would apply them before the generators are seeded and the clean view is cut.
+        self.augment, self.transform = self.transform, None  # type: ignore[has-type]
+
+    def batch(self, epoch: int, indices: Sequence[int]) -> Item:
+        """Everything that a worker does for one batch."""
+        broken: dict[str, str] = {}
+        found = (self._item(epoch, index, broken) for index in indices)
+        items = [item for item in found if item is not None]
+        if not items:
+            return {"broken": broken}
+        clean = [item.pop("clean") for item in items]
+        self._seed_libraries(batch.image_rng(self.cfg.SEED_VALUE, epoch, ~indices[0]))
+        collated = {**self._collate(items), "broken": broken}
+        if clean[0] is not None:
+            collated["clean"] = batch.stack(clean)
+        return collated
+
+    def finish(self, collated: Item) -> Item:
+        """Everything that is left to do once the batch is on the training device."""
+        if "clean" in collated:
+            collated["clean"] = batch.normalize(collated["clean"], self.normalization)
+        return collated
+
+    def _item(self, epoch: int, index: int, broken: dict[str, str]) -> Item | None:
+        rng = batch.image_rng(self.cfg.SEED_VALUE, epoch, index)
+        clean = self.clean_from is not None and epoch >= self.clean_from
+        for _ in range(_MAX_REPLACEMENTS):
+            try:
+                return self._make_views(self[index], rng, clean)
+            except BrokenImage as problem:
+                broken[str(problem.path)] = problem.reason
+                if self.split == "TEST":
+                    return None
+                index = int(rng.random() * len(self))
+        path, reason = broken.popitem()
+        raise UotaError(
+            f"{_MAX_REPLACEMENTS} images in a row could not be read, such as {path} ({reason})."
+        )
+
+    def _make_views(self, item: Item, rng: random.Random, clean: bool) -> Item:
+        image = item["data"][0]
+        self._seed_libraries(rng)
+        item = {**self.augment(item), "clean": None}
+        if clean:
+            size = item["data"][0].shape[-1]
+            left, top, side, _, _ = central_crop(image.width, image.height, size)
+            item["clean"] = resize(np.asarray(image)[top : top + side, left : left + side], size)
+        return item
+
+    def _collate(self, items: list[Item]) -> Item:
+        name, arguments = self.settings.COLLATE_FUNCTION, self.settings.COLLATE_FUNCTION_PARAMS
+        return get_collator(name, arguments)(items)
+
+    @staticmethod
+    def _seed_libraries(rng: random.Random) -> None:
+        """VISSL's transforms and collators draw from all three global generators."""
+        random.seed(rng.getrandbits(64))
+        np.random.seed(rng.getrandbits(32))
+        torch.default_generator.manual_seed(rng.getrandbits(32))
+
+
+class FastDataset(SeededDataset):
+    """Runs the same list through the `opencv` or the `device` pipeline, into the same batches."""
+
+    sources = {source.NAME: source.ImagePaths}  # noqa: RUF012
+
+    def __init__(self, cfg: AttrDict, split: str, clean_from: int | None = None) -> None:
+        super().__init__(cfg, split, clean_from)
+        self.plan = ViewPlan.of(self.settings.TRANSFORMS)
+        self.defer = cfg.DATA.VIEW_PIPELINE == "device"
+
+    def finish(self, collated: Item) -> Item:
+        views = batch.unpack(collated.pop("views"), self.normalization)
+        return {**super().finish(collated), **FAST_COLLATORS[self.settings.COLLATE_FUNCTION](views)}
+
+    def _make_views(self, item: Item, rng: random.Random, clean: bool) -> Item:
+        views = batch.make_views(item["data"][0], self.plan, rng, defer=self.defer, clean=clean)
+        return {**item, "data": views, "clean": views.clean}
+
+    def _collate(self, items: list[Item]) -> Item:
+        collated: Item = {"views": batch.pack([item["data"] for item in items])}
+        count = len(self.plan.crops)
+        for key in ("label", "data_valid", "data_idx"):
+            values = torch.as_tensor(np.array([item[key][0] for item in items]))
+            by_view = [values] * count
+            moco = self.settings.COLLATE_FUNCTION == "moco_collator"
+            collated[key] = [torch.stack(by_view, dim=1) if moco else torch.cat(by_view)]
+        return collated
+
+
+def build_dataset(cfg: AttrDict, split: str, clean_from: int | None = None) -> SeededDataset:
+    fast = split == "TRAIN" and cfg.DATA.VIEW_PIPELINE != "vissl"
+    return (FastDataset if fast else SeededDataset)(cfg, split, clean_from)

@@ -1,0 +1,56 @@
+"""Labelled images made from nothing: one patterned subject on clutter that small crops land on."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+CLASSES = ("checks", "dots", "grid", "rings", "spokes", "stripes")
+
+
+def draw_scene(
+    label: int, rng: np.random.Generator, size: int = 64
+) -> tuple[np.ndarray, np.ndarray]:
+    """An RGB image and the mask of its subject. Only the subject's pattern tells the class."""
+    image = cv2.resize(rng.integers(60, 196, (3, 3, 3), np.uint8), (size, size))
+    for _ in range(8):
+        corners = rng.uniform(0, size, 2) + rng.uniform(-0.2, 0.2, (3, 2)) * size
+        colour = rng.integers(60, 196, 3).tolist()
+        cv2.fillPoly(image, [corners.astype(np.int32)], colour, cv2.LINE_AA)
+
+    radius = rng.uniform(0.24, 0.32) * size
+    y, x = np.mgrid[:size, :size] - rng.uniform(radius, size - radius, (2, 1, 1))
+    mask = np.hypot(x, y) < radius
+    ink = (0.5 + 1.5 * _pattern(CLASSES[label], x / radius, y / radius, rng)).clip(0, 1)[..., None]
+    subject = ink * rng.uniform(170, 255, 3) + (1 - ink) * rng.uniform(0, 85, 3)
+    image[mask] = subject[mask]
+    return image, mask
+
+
+def write_scenes(folder: Path, count: int, seed: int, size: int = 64) -> None:
+    """Write `count` scenes to `folder/CLASS/NUMBER.png`. Scene `n` depends on `seed` and `n`."""
+    for number in range(count):
+        name = CLASSES[number % len(CLASSES)]
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        image, _ = numbered_scene(number, seed, size)
+        Image.fromarray(image).save(folder / name / f"{number:05}.png", compress_level=1)
+
+
+def numbered_scene(number: int, seed: int, size: int = 64) -> tuple[np.ndarray, np.ndarray]:
+    return draw_scene(number % len(CLASSES), np.random.default_rng([seed, number]), size)
+
+
+def _pattern(name: str, x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Positive where the subject is light, on coordinates in which its radius is 1."""
+    angle, frequency = rng.uniform(0, np.pi), rng.uniform(10, 14)
+    along = np.cos(frequency * (x * np.cos(angle) + y * np.sin(angle)))
+    across = np.cos(frequency * (y * np.cos(angle) - x * np.sin(angle)))
+    return {
+        "checks": along * across,
+        "dots": along + across - 0.8,
+        "grid": np.maximum(along, across) - 0.7,
+        "rings": np.cos(frequency * np.hypot(x, y)),
+        "spokes": np.cos(7 * np.arctan2(y, x) + 2 * angle),
+        "stripes": along,
+    }[name]

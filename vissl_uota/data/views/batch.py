@@ -1,0 +1,86 @@
+"""From files to uint8 batches in the workers, and from those to the model's input."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vissl_uota.data.decoding import open_photo
+from vissl_uota.data.views import device, opencv
+from vissl_uota.data.views.crops import Crop, central_crop, cut
+from vissl_uota.data.views.operations import Operation
+from vissl_uota.data.views.plan import Normalization, ViewPlan
+
+
+class Views(NamedTuple):
+    """One image's views: where they were cut, their pixels, and what is still to be applied."""
+
+    crops: list[Crop]
+    pixels: list[np.ndarray]
+    pending: list[list[Operation]]
+    clean: np.ndarray | None
+
+
+def image_rng(seed: int, epoch: int, index: int) -> Random:
+    """The source of all of one image's randomness in one epoch."""
+    return Random(f"{seed}/{epoch}/{index}")
+
+
+def make_views(
+    path: Path, plan: ViewPlan, rng: Random, *, defer: bool = False, clean: bool = False
+) -> Views:
+    """Draw and cut the views. With `defer`, the photometric operations are left to the device."""
+    with open_photo(path) as photo:
+        crops = plan.draw_crops(rng, photo.width, photo.height)
+        extra = [central_crop(photo.width, photo.height, crops[0].size)] if clean else []
+        pixels = cut(photo, crops + extra)
+    clean_view = pixels.pop() if clean else None
+    operations = plan.draw_operations(rng)
+    if defer:
+        return Views(crops, pixels, operations, clean_view)
+    pixels = [opencv.apply(*view) for view in zip(pixels, operations, strict=True)]
+    return Views(crops, pixels, [[] for _ in crops], clean_view)
+
+
+def pack(images: Sequence[Views]) -> dict[str, Any]:
+    """Stack a batch's views, view by view, into one uint8 tensor for each crop size."""
+    pixels, stages = [], []
+    sizes = [crop.size for crop in images[0].crops]
+    for _, group in groupby(range(len(sizes)), key=sizes.__getitem__):
+        members = [(image, view) for view in group for image in images]
+        pixels.append(stack([image.pixels[view] for image, view in members]))
+        stages.append(device.schedule([image.pending[view] for image, view in members]))
+    return {"pixels": pixels, "stages": stages, "images": len(images)}
+
+
+def stack(views: Sequence[np.ndarray]) -> Tensor:
+    """In a worker, stack straight into shared memory: that saves copying the batch there."""
+    stacked = torch.empty((len(views), *views[0].shape), dtype=torch.uint8)
+    if torch.utils.data.get_worker_info() is not None:
+        stacked.set_(torch.UntypedStorage._new_shared(stacked.numel()), 0, stacked.shape)
+    np.stack(views, out=stacked.numpy())
+    return stacked
+
+
+def unpack(packed: dict[str, Any], normalization: Normalization) -> list[Tensor]:
+    """Finish a packed batch on its device: one `[images, 3, size, size]` tensor for each view."""
+    views: list[Tensor] = []
+    for pixels, stages in zip(packed["pixels"], packed["stages"], strict=True):
+        views += normalize(device.apply(pixels, stages), normalization).split(packed["images"])
+    return views
+
+
+def normalize(pixels: Tensor, normalization: Normalization) -> Tensor:
+    """ToTensor and Normalize on uint8 `[n, height, width, 3]`. The result is channels-last."""
+    mean, std = torch.tensor(normalization.mean), torch.tensor(normalization.std)
+    # Whole rows, not triples, are the innermost dimension, which lets the CPU use its vector units.
+    per_row = torch.stack([1 / (255 * std), -mean / std]).expand(2, 3).repeat(1, pixels.shape[2])
+    scale, shift = per_row.to(pixels.device, non_blocking=True)
+    rows = pixels.flatten(2).float()
+    torch.addcmul(shift, rows, scale, out=rows)
+    return rows.view(pixels.shape).permute(0, 3, 1, 2)

@@ -1,0 +1,77 @@
+"""Choosing crops as torchvision's RandomResizedCrop does, and cutting them from a photo."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from vissl_uota.data.decoding import Photo
+
+
+class Crop(NamedTuple):
+    """A box in the upright image's pixels, and the side of the square that it is resized to."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    size: int
+
+
+@dataclass(frozen=True)
+class RandomCrop:
+    size: int
+    scale: Sequence[float] = (0.08, 1.0)
+    ratio: Sequence[float] = (3 / 4, 4 / 3)
+
+    def draw(self, rng: Random, width: int, height: int) -> Crop:
+        low, high = math.log(self.ratio[0]), math.log(self.ratio[1])
+        for _ in range(10):
+            area = width * height * rng.uniform(*self.scale)
+            aspect = math.exp(rng.uniform(low, high))
+            w, h = round(math.sqrt(area * aspect)), round(math.sqrt(area / aspect))
+            if 0 < w <= width and 0 < h <= height:
+                left, top = rng.random() * (width - w + 1), rng.random() * (height - h + 1)
+                return Crop(int(left), int(top), w, h, self.size)
+        w = max(1, min(width, round(height * self.ratio[1])))
+        h = max(1, min(height, round(width / self.ratio[0])))
+        return Crop((width - w) // 2, (height - h) // 2, w, h, self.size)
+
+
+def central_crop(width: int, height: int, size: int, share: float = 1.0) -> Crop:
+    """The central square of `share` of the shorter side. It stands for the unaugmented image."""
+    side = max(1, round(share * min(width, height)))
+    return Crop((width - side) // 2, (height - side) // 2, side, side, size)
+
+
+def cut(photo: Photo, crops: Sequence[Crop]) -> list[np.ndarray]:
+    """Decode `photo` once, and return each crop as `[size, size, 3]` uint8."""
+    pixels = np.asarray(photo.rgb(harmless_reduction(crops)))
+    x, y = pixels.shape[1] / photo.width, pixels.shape[0] / photo.height
+    views = []
+    for left, top, width, height, size in crops:
+        rows = slice(round(top * y), round((top + height) * y))
+        columns = slice(round(left * x), round((left + width) * x))
+        views.append(resize(pixels[rows, columns], size))
+    return views
+
+
+def harmless_reduction(crops: Sequence[Crop]) -> int:
+    """The largest JPEG reduction that leaves every crop twice the pixels it needs along a side."""
+    spare = min(min(crop.width, crop.height) / crop.size for crop in crops)
+    return next((factor for factor in (8, 4, 2) if 2 * factor <= spare), 1)
+
+
+def resize(pixels: np.ndarray, size: int) -> np.ndarray:
+    """Pillow's bilinear resize. OpenCV's equals it when enlarging, but does not antialias."""
+    if max(pixels.shape[:2]) <= size:
+        return cv2.resize(pixels, (size, size), interpolation=cv2.INTER_LINEAR)
+    packed = torch.from_numpy(pixels.copy()[None]).permute(0, 3, 1, 2)
+    shrunk = F.interpolate(packed, (size, size), mode="bilinear", antialias=True)
+    return np.ascontiguousarray(shrunk.numpy()[0].transpose(1, 2, 0))

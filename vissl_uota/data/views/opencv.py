@@ -1,0 +1,63 @@
+"""The photometric operations on one `[height, width, 3]` uint8 view, with OpenCV."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from vissl_uota.data.views.operations import SKIP, Operation, blur_kernel, hue_shift
+
+_LEVELS = np.arange(256, dtype=np.uint8)
+# Pillow truncates where OpenCV rounds. Left alone, each operation would brighten by half a level.
+_TRUNCATE = -0.499
+
+
+def apply(view: np.ndarray, operations: Sequence[Operation]) -> np.ndarray:
+    for operation in operations:
+        if operation is not SKIP:
+            view = _OPERATIONS[operation.name](view, operation.value)
+    return view
+
+
+def _brightness(view: np.ndarray, factor: float) -> np.ndarray:
+    return cv2.convertScaleAbs(view, alpha=factor, beta=_TRUNCATE)
+
+
+def _contrast(view: np.ndarray, factor: float) -> np.ndarray:
+    mean = int(cv2.mean(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY))[0] + 0.5)
+    return cv2.addWeighted(view, factor, view, 0, (1 - factor) * mean + _TRUNCATE)
+
+
+def _saturation(view: np.ndarray, factor: float) -> np.ndarray:
+    return cv2.addWeighted(view, factor, _grey(view), 1 - factor, _TRUNCATE)
+
+
+def _hue(view: np.ndarray, factor: float) -> np.ndarray:
+    hsv = cv2.cvtColor(view, cv2.COLOR_RGB2HSV_FULL)
+    hsv[..., 0] += np.uint8(hue_shift(factor))
+    return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL)
+
+
+def _grey(view: np.ndarray, _: float = 0.0) -> np.ndarray:
+    return cv2.cvtColor(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+
+
+def _blur(view: np.ndarray, radius: float) -> np.ndarray:
+    kernel = blur_kernel(radius)
+    return cv2.sepFilter2D(view, -1, kernel, kernel, borderType=cv2.BORDER_REFLECT)
+
+
+def _solarize(view: np.ndarray, threshold: float) -> np.ndarray:
+    return cv2.LUT(view, np.where(threshold > _LEVELS, _LEVELS, ~_LEVELS))
+
+
+_OPERATIONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
+    "flip": lambda view, _: cv2.flip(view, 1),
+    "brightness": _brightness,
+    "contrast": _contrast,
+    "saturation": _saturation,
+    "hue": _hue,
+    "grey": _grey,
+    "blur": _blur,
+    "solarize": _solarize,
+}

@@ -1,0 +1,89 @@
+"""The photometric operations, and the random steps that draw them as VISSL's transforms do."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+
+class Operation(NamedTuple):
+    """flip, brightness, contrast, saturation, hue, grey, blur or solarize, with its parameter."""
+
+    name: str
+    value: float = 0.0
+
+
+SKIP = Operation("skip")
+
+
+class Step(Protocol):
+    def draw(self, rng: Random) -> list[Operation]:
+        """Always as many operations, padded with `SKIP`, so that a batch's views line up."""
+
+
+@dataclass(frozen=True)
+class Always:
+    name: str
+
+    def draw(self, rng: Random) -> list[Operation]:
+        return [Operation(self.name)]
+
+
+@dataclass(frozen=True)
+class Uniform:
+    name: str
+    low: float
+    high: float
+
+    def draw(self, rng: Random) -> list[Operation]:
+        return [Operation(self.name, rng.uniform(self.low, self.high))]
+
+
+@dataclass(frozen=True)
+class Solarize:
+    def draw(self, rng: Random) -> list[Operation]:
+        return [Operation("solarize", int(rng.random() * 257))]
+
+
+@dataclass(frozen=True)
+class Shuffled:
+    steps: Sequence[Step]
+
+    def draw(self, rng: Random) -> list[Operation]:
+        return sorted(draw_all(self.steps, rng), key=lambda _: rng.random())
+
+
+@dataclass(frozen=True)
+class Sometimes:
+    probability: float
+    steps: Sequence[Step]
+
+    def draw(self, rng: Random) -> list[Operation]:
+        drawn = draw_all(self.steps, rng)
+        return drawn if rng.random() < self.probability else [SKIP] * len(drawn)
+
+
+def draw_all(steps: Sequence[Step], rng: Random) -> list[Operation]:
+    return [operation for step in steps for operation in step.draw(rng)]
+
+
+def hue_shift(value: float) -> int:
+    """torchvision's turn of the 8-bit hue channel for a hue factor between -0.5 and 0.5."""
+    return int(value * 255) % 256
+
+
+def blur_kernel(radius: float) -> np.ndarray:
+    """The taps of Pillow's GaussianBlur, which is three passes of a box and not a true Gaussian.
+
+    Each box has `2 * half + 1` whole taps, and one fractional tap at either end that brings its
+    variance to a third of `radius ** 2`.
+    """
+    variance = radius * radius / 3
+    half = math.floor((math.sqrt(12 * variance + 1) - 1) / 2)
+    whole = 2 * half + 1
+    end = whole * (variance - half * (half + 1) / 3) / (2 * ((half + 1) ** 2 - variance))
+    box = np.array([end, *[1.0] * whole, end], np.float32) / np.float32(whole + 2 * end)
+    return np.convolve(np.convolve(box, box), box)

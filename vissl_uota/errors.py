@@ -1,0 +1,23 @@
+"""Failures that the command line shows as one message, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UotaError(Exception):
+    """A failure whose message names its cause."""
+
+    exit_code = 1
+
+
+class UsageError(UotaError, ValueError):
+    """Input that is refused before any work starts."""
+
+    exit_code = 2
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence that names the near matches of `name`, or nothing when there are none."""
+    spellings = {candidate.lower(): candidate for candidate in known}
+    near = difflib.get_close_matches(name.lower(), spellings, n=3)
+    return f" Did you mean {' or '.join(spellings[match] for match in near)}?" if near else ""

@@ -1,0 +1,117 @@
+"""A backbone's features for a list of images, on the CPU or a GPU."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
+
+from vissl_uota import console
+from vissl_uota.data.decoding import BrokenImage, open_photo
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.views.batch import normalize
+from vissl_uota.data.views.crops import central_crop, cut
+from vissl_uota.data.views.plan import Normalization
+from vissl_uota.errors import UsageError
+
+CROP_SHARE = 224 / 256
+
+# The numbers of the images that could be read, what was made of each, and why others failed.
+Batch = tuple[list[int], list[Any], list[BrokenImage]]
+
+
+@dataclass
+class Features:
+    """`values[n]` belongs to image `rows[n]` of the list. Broken images have no row."""
+
+    rows: Tensor
+    values: Tensor
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def test_view(path: Path, _: int, size: int) -> np.ndarray:
+    """The usual test crop: the central square of 224/256 of the shorter side."""
+    with open_photo(path) as photo:
+        return cut(photo, [central_crop(photo.width, photo.height, size, CROP_SHARE)])[0]
+
+
+class _Reader(Dataset):
+    def __init__(self, images: ImageList, make: Callable[[Path, int], Any], per_batch: int) -> None:
+        self.images, self.make, self.per_batch = images, make, per_batch
+
+    def __len__(self) -> int:
+        return -(-len(self.images) // self.per_batch)
+
+    def __getitem__(self, number: int) -> Batch:
+        rows, made, broken = [], [], []
+        for row in range(len(self.images))[number * self.per_batch :][: self.per_batch]:
+            try:
+                made.append(self.make(self.images.path(row), row))
+                rows.append(row)
+            except BrokenImage as problem:
+                broken.append(problem)
+        return rows, made, broken
+
+
+def read_batches(
+    images: ImageList, make: Callable[[Path, int], Any], per_batch: int = 64, quiet: bool = False
+) -> Iterator[tuple[list[int], list[Any]]]:
+    """`make(path, row)` for each image, in order. Broken ones are left out, with a warning.
+
+    With `quiet`, as inside a training run, there is no bar, no warning and no worker process.
+    """
+    cv2.setNumThreads(0)
+    cores = len(os.sched_getaffinity(0))
+    workers = 0 if quiet else min(16, cores - 1 if torch.cuda.is_available() else cores // 4)
+    reader = _Reader(images, make, per_batch)
+    batches: Iterable[Batch] = (reader[number] for number in range(len(reader)))
+    if workers:
+        batches = DataLoader(reader, None, num_workers=workers, collate_fn=tuple)  # type: ignore[arg-type]
+    broken: list[BrokenImage] = []
+    with console.progress_bar(quiet) as bar:
+        row = bar.add_task(images.root.name, total=len(images))
+        for rows, made, failed in batches:
+            broken += failed
+            bar.advance(row, len(rows) + len(failed))
+            if rows:
+                yield rows, made
+    named = "".join(f"\n  {each.path}: {each.reason}" for each in broken[:10])
+    if len(broken) == len(images):
+        raise UsageError(f"None of the images in {images.root} can be read:{named}")
+    if broken and not quiet:
+        console.warn(f"Left out {len(broken)} of {len(images)} images, which are broken:{named}")
+
+
+@torch.no_grad()
+def extract_features(
+    network: Callable[[Tensor], Tensor],
+    images: ImageList,
+    size: int,
+    normalization: Normalization,
+    device: torch.device,
+    quiet: bool = False,
+) -> Features:
+    """`network` must be on `device` and in eval mode. The features stay on the CPU."""
+    kept: list[int] = []
+    values = torch.empty(0)
+    for rows, views in read_batches(images, partial(test_view, size=size), quiet=quiet):
+        features = network(as_input(views, normalization, device))
+        if not kept:
+            values = torch.empty(len(images), features.shape[1])
+        values[len(kept) : len(kept) + len(rows)] = features
+        kept += rows
+    return Features(torch.tensor(kept), values[: len(kept)])
+
+
+def as_input(views: list[np.ndarray], normalization: Normalization, device: torch.device) -> Tensor:
+    return normalize(torch.from_numpy(np.stack(views)).to(device), normalization)

@@ -1,0 +1,77 @@
+"""When checkpoints are written, and what they hold."""
+
+import time
+from pathlib import Path
+
+from vissl_uota.arbitration.ranks import rank
+from vissl_uota.hooks.base import Hook, Task
+from vissl_uota.runs import checkpoints
+from vissl_uota.stopping import Stopped
+
+from vissl.hooks import LogLossMetricsCheckpointHook
+
+
+class CheckpointHook(Hook):
+    """Saves after epochs, within long ones, and when the run is asked to stop.
+
+    It acts only once the ranks have conferred, so a saved state has a finite loss. Only rank 0
+    writes: no method keeps state that differs between ranks.
+    """
+
+    def __init__(
+        self, every_epochs: int, every_steps: int, every_minutes: float, keep: int
+    ) -> None:
+        super().__init__()
+        self.every_epochs, self.every_steps = every_epochs, every_steps
+        self.every_seconds, self.keep = 60 * every_minutes, keep
+        self._last_save = time.monotonic()
+
+    def on_log_point(self, task: Task) -> None:
+        on_schedule = self.every_steps > 0 and task.iteration % self.every_steps == 0
+        if task.stopping or on_schedule or self._overdue():
+            self._save(task, f"model_iteration{task.iteration}.torch", mid_epoch=True)
+
+    def on_phase_end(self, task: Task) -> None:
+        if not task.train:
+            return
+        epoch = task.train_phase_idx
+        if epoch == task.num_train_phases - 1:
+            task.stopping = False
+            self._save(task, f"model_final_checkpoint_phase{epoch}.torch", mid_epoch=False)
+        elif task.stopping or self._overdue() or (epoch + 1) % self.every_epochs == 0:
+            self._save(task, f"model_phase{epoch}.torch", mid_epoch=False)
+
+    def _overdue(self) -> bool:
+        return 0 < self.every_seconds < time.monotonic() - self._last_save
+
+    def _save(self, task: Task, name: str, mid_epoch: bool) -> None:
+        if rank() == 0:
+            state = task.get_classy_state()
+            if mid_epoch:  # VISSL resumes with the phase after the saved one
+                state["phase_idx"] -= 1
+                state["train_phase_idx"] -= 1
+            content = {
+                "type": "consolidated",
+                "classy_state_dict": state,
+                "phase_idx": state["phase_idx"],
+                "train_phase_idx": state["train_phase_idx"],
+                "iteration": task.iteration,
+                "iteration_num": task.local_iteration_num,
+                "loss": task.loss.state_dict(),
+                "config": task.config.to_dict(),
+                "tally": task.tally.totals if mid_epoch else {},
+                "broken": task.broken,
+            }
+            checkpoints.save(Path(task.checkpoint_folder), name, content, self.keep)
+        self._last_save = time.monotonic()
+        if task.stopping:
+            task.wait_for_ranks()
+            raise Stopped(f"Stopped and saved at step {task.iteration}. The same command resumes.")
+
+
+class MetricsHook(LogLossMetricsCheckpointHook):
+    """VISSL's `metrics.json`, without its checkpoints and its wait for the device at each step."""
+
+    def on_forward(self, task: Task) -> None: ...
+
+    def _checkpoint_model(self, task: Task, **_: object) -> None: ...

@@ -1,0 +1,1 @@
+"""Trunks, heads, the momentum encoder, and reading and writing weights."""

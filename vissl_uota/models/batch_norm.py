@@ -1,0 +1,58 @@
+"""Forward passes that use batch norm differently from a training step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
+
+from vissl_uota.arbitration.ranks import global_mean
+
+
+def _tracking_layers(module: nn.Module) -> list[_BatchNorm]:
+    return [m for m in module.modules() if isinstance(m, _BatchNorm) and m.track_running_stats]
+
+
+@contextmanager
+def untracked(module: nn.Module) -> Iterator[None]:
+    """Inside, batch norm leaves its running statistics alone."""
+    layers = _tracking_layers(module)
+    for layer in layers:
+        layer.track_running_stats = False
+    try:
+        yield
+    finally:
+        for layer in layers:
+            layer.track_running_stats = True
+
+
+@contextmanager
+def lagged(module: nn.Module, momentum: float) -> Iterator[None]:
+    """Inside, batch norm applies the statistics of earlier batches, and learns this one's after.
+
+    So an image's output cannot depend on the images beside it. The statistics are averaged over
+    the ranks. With `momentum` 1 the pass instead sets them from this batch alone, as a start.
+    """
+    layers = _tracking_layers(module)
+    seen: list[tuple[Tensor, Tensor]] = []
+
+    def observe(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        x = inputs[0].float()
+        mean, variance = x.new_zeros((2, x.shape[1]))
+        torch.batch_norm_update_stats(x, mean, variance, 1.0)
+        seen.extend([(layer.get_buffer("running_mean"), mean)])
+        seen.extend([(layer.get_buffer("running_var"), variance)])
+
+    modes = [layer.training for layer in layers]
+    handles = [layer.train(momentum == 1).register_forward_pre_hook(observe) for layer in layers]
+    try:
+        yield
+    finally:
+        for layer, mode, handle in zip(layers, modes, handles, strict=True):
+            layer.train(mode)
+            handle.remove()
+    if seen:
+        running, current = zip(*seen, strict=True)
+        shared = global_mean(torch.cat(current), 1).split([len(values) for values in current])
+        torch._foreach_lerp_(list(running), list(shared), momentum)

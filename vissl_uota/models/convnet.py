@@ -1,0 +1,40 @@
+"""`uota_convnet`, a timm model for pretraining on a CPU.
+
+In minutes of CPU time, a plain stack of strided convolutions learns far more than a narrow ResNet.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from timm.models import register_model
+from torch import Tensor, nn
+
+
+class ConvNet(nn.Module):
+    """3x3 convolutions, each with batch norm and ReLU, then global average pooling."""
+
+    def __init__(self, widths: Sequence[int], strides: Sequence[int], num_classes: int) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        for before, after, stride in zip([3, *widths[:-1]], widths, strides, strict=True):
+            convolution = nn.Conv2d(before, after, 3, stride, padding=1, bias=False)
+            layers += [convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True)]
+        self.layers = nn.Sequential(*layers)
+        self.num_features = widths[-1]
+        self.fc = nn.Linear(widths[-1], num_classes) if num_classes else nn.Identity()
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.fc(nn.functional.adaptive_avg_pool2d(self.layers(images), 1).flatten(1))
+
+
+@register_model
+def uota_convnet(
+    pretrained: bool = False,
+    widths: Sequence[int] = (16, 32, 64, 128, 256),
+    strides: Sequence[int] = (2, 2, 2, 1, 2),
+    num_classes: int = 0,
+    **_timm_options: Any,
+) -> ConvNet:
+    if pretrained:
+        raise ValueError("uota_convnet has no pretrained weights.")
+    return ConvNet(widths, strides, num_classes)

@@ -1,0 +1,40 @@
+"""Building any timm model as a backbone for crops of any size."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import timm
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+import vissl_uota.models.convnet  # noqa: F401
+from vissl_uota.errors import UsageError, did_you_mean
+
+
+def create_timm_model(name: str, arguments: Mapping[str, Any]) -> nn.Module:
+    """The model without a classifier: images `[n, 3, h, w]` to features `[n, width]`.
+
+    A ViT interpolates its position embedding. Other models that are built for one input size,
+    such as Swin, have their input resized to it.
+    """
+    if not timm.is_model(name):
+        raise UsageError(f"timm has no model {name!r}.{did_you_mean(name, timm.list_models())}")
+    if timm.models.is_model_in_modules(name, ["resnet"]):
+        arguments = {"zero_init_last": False, **arguments}  # as SwAV, MoCo and BYOL initialise
+    create = partial(timm.create_model, name, **{**arguments, "num_classes": 0})
+    try:
+        model = create()
+    except (TypeError, ValueError) as problem:
+        raise UsageError(f"timm cannot build {name} with {dict(arguments)}: {problem}") from problem
+    if getattr(model, "dynamic_img_size", None) is False:
+        return create(dynamic_img_size=True, dynamic_img_pad=True)
+    defaults = getattr(model, "pretrained_cfg", {})
+    if defaults.get("fixed_input_size") and not hasattr(model, "dynamic_img_size"):
+        size = arguments.get("img_size", defaults["input_size"][1:])
+        model.register_forward_pre_hook(partial(_resize_input, size))
+    return model
+
+
+def _resize_input(size: Any, _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    return F.interpolate(inputs[0], size, mode="bilinear")

@@ -1,0 +1,105 @@
+"""Reading weights files without running code from them, and finding the backbone inside."""
+
+import argparse
+import pickle
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import safe_open
+from torch import Tensor, nn
+
+from vissl_uota.errors import UsageError
+from vissl_uota.models.detectron2_names import from_detectron2
+
+_NESTINGS = ("state_dict", "model", "model_state_dict")
+# Outermost first. Where any key has a prefix, the keys without it are not the backbone's.
+_PREFIXES = (
+    *("module.", "_orig_mod.", "encoder_q.", "base_encoder.", "trunk.", "base_model."),
+    *("_feature_blocks.", "backbone."),
+)
+# What training scripts commonly leave beside the tensors.
+_HARMLESS: list[Any] = [
+    argparse.Namespace,
+    np.dtype,
+    type(np.dtype(np.float64)),
+    type(np.dtype(np.float32)),
+    (np.float64(0).__reduce__()[0], "numpy.core.multiarray.scalar"),
+    np.float64(0).__reduce__()[0],
+]
+
+
+class _ArraysOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if module.split(".")[0] == "numpy" and name in ("ndarray", "dtype", "_reconstruct"):
+            return super().find_class(module, name)
+        raise pickle.UnpicklingError(f"it holds a {module}.{name}")
+
+
+def read_weights_file(path: Path) -> dict[str, Any]:
+    """A PyTorch file, a safetensors file or a detectron2 pickle, whatever its name."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(9)
+            if start[8:] == b"{":
+                with safe_open(path, "pt") as tensors:
+                    weights = {key: tensors.get_tensor(key) for key in tensors.keys()}  # noqa: SIM118
+                    return {**(tensors.metadata() or {}), "state_dict": weights}
+            file.seek(0)
+            if path.suffix == ".pkl":
+                content = _ArraysOnly(file).load()
+            else:
+                with torch.serialization.safe_globals(_HARMLESS):
+                    content = torch.load(file, map_location="cpu", weights_only=True)
+        return dict(content)
+    except (FileNotFoundError, PermissionError) as problem:
+        raise UsageError(f"Cannot read {path}: {problem.strerror}.") from problem
+    except Exception as problem:  # each reader has its own errors for foreign bytes
+        raise UsageError(
+            f"{path} is not a checkpoint that can be read as weights only: it is another kind of "
+            "file, is damaged, or holds Python objects."
+        ) from problem
+
+
+def backbone_weights(content: Mapping[str, Any], path: Path) -> dict[str, Tensor]:
+    """The tensors under the backbone's own names. Those of a classifier or head may remain."""
+    if "classy_state_dict" in content:
+        content = content["classy_state_dict"]["base_model"]["model"]["trunk"]
+    for key in _NESTINGS:
+        if isinstance(content.get(key), Mapping):
+            content = content[key]
+    weights = {
+        str(key): torch.as_tensor(value)
+        for key, value in content.items()
+        if isinstance(value, Tensor | np.ndarray)
+    }
+    if not weights:
+        raise UsageError(f"{path} is not a checkpoint: it holds no weights.")
+    for prefix in _PREFIXES:
+        inside = {k.removeprefix(prefix): v for k, v in weights.items() if k.startswith(prefix)}
+        weights = inside or weights
+    if "stem.conv1.norm.weight" in weights:
+        return {from_detectron2(key): value for key, value in weights.items()}
+    return weights
+
+
+def load_strictly(network: nn.Module, weights: Mapping[str, Tensor], source: Path) -> None:
+    """Fill every tensor of `network`, or name those that `weights` lacks or has in another shape."""
+    wanted = network.state_dict()
+    stems = {key.split(".")[0] for key in wanted}
+    faults = [
+        f"{key} is missing"
+        for key in wanted
+        if key not in weights and not key.endswith("num_batches_tracked")
+    ]
+    for key, value in weights.items():
+        if key in wanted and value.shape != wanted[key].shape:
+            faults.append(f"{key} has the shape {list(value.shape)}, not {list(wanted[key].shape)}")
+        elif key not in wanted and key.split(".")[0] in stems - {"head", "classifier"}:
+            faults.append(f"{key} has no place in it")  # the weights are of a deeper network
+    if faults:
+        more = f"; and {len(faults) - 4} more" if len(faults) > 4 else ""
+        raise UsageError(f"{source} does not fit the backbone: {'; '.join(faults[:4])}{more}.")
+    network.load_state_dict({key: weights.get(key, value) for key, value in wanted.items()})

@@ -1,0 +1,111 @@
+"""Checkpoints in VISSL's format, written so that a kill or a full disk never costs the last one."""
+
+import contextlib
+import os
+import pickle
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from vissl_uota import console
+from vissl_uota.errors import UotaError, UsageError
+from vissl_uota.files import atomic_write
+
+FORMAT_VERSION = 1
+LINK = "checkpoint.torch"
+_NAME = re.compile(r"model_(final_checkpoint_)?(phase|iteration)\d+\.torch")
+_DAMAGE = (zipfile.BadZipFile, RuntimeError, EOFError, KeyError, ValueError, pickle.PickleError)
+
+
+def is_final(path: Path) -> bool:
+    return path.name.startswith("model_final")
+
+
+def read(path: Path) -> dict[str, Any]:
+    """Open a checkpoint without running code from it. Its tensors are read when they are used."""
+    checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+    check_version(checkpoint, path)
+    return checkpoint
+
+
+def check_version(checkpoint: dict[str, Any], path: Path) -> None:
+    if checkpoint.get("format_version", 0) > FORMAT_VERSION:
+        raise UsageError(
+            f"{path} has format version {checkpoint['format_version']}, and this release reads "
+            f"up to {FORMAT_VERSION}. Upgrade vissl-uota."
+        )
+
+
+def save(folder: Path, name: str, content: dict[str, Any], keep: int) -> Path:
+    """Write a checkpoint, link it as the newest, and delete all but the `keep` newest (0: none)."""
+    path = folder / name
+    try:
+        with atomic_write(path) as file:
+            torch.save({**content, "format_version": FORMAT_VERSION}, file)
+    except (OSError, RuntimeError) as problem:
+        # PyTorch reports a failed write as a RuntimeError, raised while handling the OSError.
+        cause = problem.__context__ if isinstance(problem.__context__, OSError) else problem
+        raise UotaError(
+            f"Could not write {path}: {getattr(cause, 'strerror', cause)}. Earlier checkpoints "
+            "are whole, and the same command resumes from the newest."
+        ) from problem
+    link(path)
+    if keep > 0:
+        for old in _newest_first(folder)[0][keep:]:
+            old.unlink(missing_ok=True)
+    return path
+
+
+def link(path: Path) -> None:
+    """Point `checkpoint.torch` at `path`, by a relative link, so that the folder can be moved."""
+    aside = path.with_name(f".{LINK}.{os.getpid()}")
+    with contextlib.suppress(OSError):  # nothing here reads the link, and some disks have none
+        aside.unlink(missing_ok=True)
+        aside.symlink_to(path.name)
+        aside.replace(path.with_name(LINK))
+
+
+def newest(folder: Path) -> tuple[Path | None, list[Path]]:
+    """The newest checkpoint whose checksums hold, and the damaged ones passed over on the way."""
+    readable, damaged = _newest_first(folder)
+    for path in readable:
+        if _checksums_hold(path):
+            break
+        damaged.append(path)
+    whole = next((path for path in readable if path not in damaged), None)
+    if whole is None and damaged:
+        raise UsageError(
+            f"Every checkpoint in {folder} is damaged: {', '.join(path.name for path in damaged)}."
+        )
+    for path in damaged:
+        console.warn(f"{path} is damaged, so {whole and whole.name} is used.")
+    return whole, damaged
+
+
+def _newest_first(folder: Path) -> tuple[list[Path], list[Path]]:
+    """By how far training had come; file times do not survive a copy."""
+    position, damaged = {}, []
+    for path in sorted(folder.glob("model_*.torch")):
+        if _NAME.fullmatch(path.name):
+            try:
+                checkpoint = read(path)
+                position[path] = (checkpoint["iteration"], checkpoint["phase_idx"])
+            except UsageError:
+                raise
+            except (FileNotFoundError, PermissionError) as problem:
+                if path.exists():
+                    raise UsageError(f"Cannot read {path}: {problem.strerror}.") from problem
+            except (*_DAMAGE, OSError):
+                damaged.append(path)
+    return sorted(position, key=position.__getitem__, reverse=True), damaged
+
+
+def _checksums_hold(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except _DAMAGE:
+        return False

@@ -1,0 +1,30 @@
+"""Keeps a second run out of a folder. The kernel frees the lock, however its holder ends."""
+
+import fcntl
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from vissl_uota import console
+from vissl_uota.errors import UsageError
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    with (folder / ".lock").open("a+") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.seek(0)
+            raise UsageError(
+                f"{folder} is in use by a live run ({file.read()}). "
+                "Stop that one, or choose another output=."
+            ) from None
+        except OSError as problem:  # Lustre, unless mounted with `flock`
+            console.warn(f"Cannot lock {folder} ({problem.strerror}); start no second run in it.")
+        file.truncate(0)
+        file.write(f"process {os.getpid()} on {socket.gethostname()}")
+        file.flush()
+        yield

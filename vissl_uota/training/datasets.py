@@ -1,0 +1,168 @@
+"""Which images a run reads, from `data=`, the recipe or VISSL's catalog, and by which pipeline."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from vissl_uota import console
+from vissl_uota.data import source
+from vissl_uota.data.dataset import FAST_COLLATORS
+from vissl_uota.data.listing import ImageList, class_labels, find_images, split_folder
+from vissl_uota.data.views.plan import UnsupportedTransform, ViewPlan
+from vissl_uota.errors import UsageError
+from vissl_uota.files import atomic_write
+from vissl_uota.locations import CONFIGS
+from vissl_uota.training.machine import global_batch
+from vissl_uota.training.recipes import absolute
+
+from vissl.config import AttrDict
+
+_FILE_SOURCES = ([source.NAME], ["disk_folder"], ["disk_filelist"])
+_FOLDER_OF = {"TRAIN": "train", "TEST": "val"}
+
+
+@dataclass
+class Listing:
+    """One split's images and labels, found before the run's folder is touched."""
+
+    settings: AttrDict
+    images: ImageList
+    labels: np.ndarray | None
+
+    def keep_with_run(self) -> None:
+        """Ranks, workers and resumed runs read these files, and never scan the data again."""
+        self.images.save(Path(self.settings.IMAGE_LIST))
+        if self.labels is not None:
+            with atomic_write(Path(self.settings.LABEL_PATHS[0])) as file:
+                np.save(file, self.labels)
+
+
+def locate_data(cfg: AttrDict, data: Path | None) -> None:
+    """Give each split its DATA_PATHS, and the `image_folder` source where it reads plain files."""
+    for split in used_splits(cfg):
+        settings = cfg.DATA[split]
+        if data is not None:
+            path = split_folder(data, _FOLDER_OF[split])
+            if split == "TEST" and path == data and data.exists():
+                raise UsageError(f"This recipe validates, so {data} must hold train/ and val/.")
+            settings.update(DATA_SOURCES=[source.NAME], DATA_PATHS=[str(path)])
+            settings.DATASET_NAMES = ["data"]
+            if settings.LABEL_SOURCES and not settings.LABEL_PATHS:
+                settings.LABEL_SOURCES = ["disk_folder"]
+        elif not settings.DATA_PATHS and set(settings.DATA_SOURCES) != {"synthetic"}:
+            entries = [_catalog_entry(name, _FOLDER_OF[split]) for name in settings.DATASET_NAMES]
+            settings.DATA_PATHS = [entry[0] for entry in entries]
+            settings.LABEL_PATHS = settings.LABEL_PATHS or [entry[1] for entry in entries]
+        settings.LABEL_PATHS = settings.LABEL_PATHS or [""] * len(settings.DATA_SOURCES)
+        if settings.DATA_SOURCES in _FILE_SOURCES:
+            settings.DATA_SOURCES = [source.NAME]
+            settings.DATA_PATHS = [str(absolute(settings.DATA_PATHS[0]))]
+
+
+def list_images(cfg: AttrDict, reuse: bool) -> dict[str, Listing]:
+    """List each split that reads plain files. With `reuse`, take the lists kept with the run."""
+    listings, classes = {}, None
+    for split in used_splits(cfg):
+        settings = cfg.DATA[split]
+        if settings.DATA_SOURCES != [source.NAME]:
+            continue
+        path, folder = Path(settings.DATA_PATHS[0]), Path(cfg.CHECKPOINT.DIR)
+        kept = folder / f"{split.lower()}_images.bin"
+        if reuse and kept.exists():
+            images = ImageList.load(path.parent if path.is_file() else path, kept)
+            _check_same_images(images, kept)
+        else:
+            images = _with_new_prefix(find_images(path), settings, path)
+        labels = None
+        if settings.LABEL_SOURCES == ["disk_folder"]:
+            labels, classes = class_labels(images, classes)
+            settings.LABEL_SOURCES = ["disk_filelist"]
+            settings.LABEL_PATHS = [str(folder / f"{split.lower()}_labels.npy")]
+        settings.IMAGE_LIST = str(kept)
+        if len(images) < settings.DATA_LIMIT:
+            settings.DATA_LIMIT = len(images)
+        listings[split] = Listing(settings, images, labels)
+    if "TRAIN" in listings:
+        _check_one_batch(cfg, training_images(listings["TRAIN"]))
+    return listings
+
+
+def training_images(listing: Listing) -> int:
+    limit = listing.settings.DATA_LIMIT
+    return len(listing.images) if limit < 0 else limit
+
+
+def used_splits(cfg: AttrDict) -> list[str]:
+    return ["TRAIN"] * (not cfg.TEST_ONLY) + ["TEST"] * bool(cfg.TEST_MODEL)
+
+
+def choose_pipeline(cfg: AttrDict) -> None:
+    """`auto` is `opencv` where that can run the recipe, and otherwise `vissl`."""
+    settings, asked = cfg.DATA.TRAIN, cfg.DATA.VIEW_PIPELINE
+    if asked == "vissl":
+        return
+    try:
+        ViewPlan.of(settings.TRANSFORMS)
+        if settings.COLLATE_FUNCTION not in FAST_COLLATORS or settings.COLLATE_FUNCTION_PARAMS:
+            raise UnsupportedTransform(f"this {settings.COLLATE_FUNCTION} has no fast version")
+        if settings.DATA_SOURCES != [source.NAME]:
+            raise UnsupportedTransform(
+                f"the data comes from {settings.DATA_SOURCES}, not from files"
+            )
+        cfg.DATA.VIEW_PIPELINE = "opencv" if asked == "auto" else asked
+    except UnsupportedTransform as reason:
+        if asked != "auto":
+            raise UsageError(
+                f"The {asked} pipeline cannot run this recipe: {reason}. "
+                "Set config.DATA.VIEW_PIPELINE=vissl."
+            ) from None
+        console.say(f"Views are made by VISSL's own pipeline, because {reason}.")
+        cfg.DATA.VIEW_PIPELINE = "vissl"
+
+
+def _catalog_entry(name: str, split: str) -> list[str]:
+    """The `[images, labels]` that the user's VISSL catalog has for a data set."""
+    inside = "config/dataset_catalog.json"
+    found = [str(file) for file in (Path("configs", inside), CONFIGS / inside) if file.is_file()]
+    file = os.environ.get("VISSL_DATASET_CATALOG_PATH") or next(iter(found), None)
+    try:
+        catalog = json.loads(Path(file).read_bytes()) if file else {}
+        entry = catalog.get(name, {}).get(split)
+    except (OSError, ValueError, AttributeError) as problem:
+        raise UsageError(f"Cannot read the dataset catalog {file}: {problem}") from problem
+    if not entry:
+        raise UsageError(
+            "No data to train on. Pass a folder of images as data=DIR,\n"
+            f"or list {name} in your VISSL catalog "
+            f"({file or f'VISSL_DATASET_CATALOG_PATH, or configs/{inside}'})."
+        )
+    return [*([entry] if isinstance(entry, str) else entry), ""][:2]
+
+
+def _with_new_prefix(images: ImageList, settings: AttrDict, path: Path) -> ImageList:
+    old, new = settings.REMOVE_IMG_PATH_PREFIX, settings.NEW_IMG_PATH_PREFIX
+    if not path.is_file() or not (old or new):
+        return images
+    names = (new + n.removeprefix(old) if n.startswith(old) else n for n in images.names())
+    return ImageList.of(images.root, names)
+
+
+def _check_same_images(images: ImageList, kept: Path) -> None:
+    sample = np.linspace(0, len(images) - 1, 20).astype(int)
+    missing = [images.path(index) for index in sample if not images.path(index).exists()]
+    if len(missing) > len(sample) // 2:
+        raise UsageError(
+            f"The run in {kept.parent} trains on other images than these: {missing[0]} does not "
+            "exist. Pass the data that it began with, or choose another output=."
+        )
+
+
+def _check_one_batch(cfg: AttrDict, images: int) -> None:
+    if images < global_batch(cfg):
+        raise UsageError(
+            f"{cfg.DATA.TRAIN.DATA_PATHS[0]} gives {images} image(s), fewer than one batch of "
+            f"{global_batch(cfg)}. Add images, or lower config.DATA.TRAIN.BATCHSIZE_PER_REPLICA."
+        )

@@ -1,0 +1,125 @@
+"""What each rank runs: VISSL's training engine, with this project's hooks around it."""
+
+import ctypes
+import multiprocessing
+from typing import Any
+
+import torch
+import torch.distributed as dist
+
+import vissl_uota.training.step  # noqa: F401
+from vissl_uota.errors import UotaError
+from vissl_uota.hooks.base import Hook, Task
+from vissl_uota.hooks.checkpoint import CheckpointHook, MetricsHook
+from vissl_uota.hooks.history import HistoryHook
+from vissl_uota.hooks.log_points import LogPointHook
+from vissl_uota.hooks.method import MethodHook
+from vissl_uota.hooks.progress import ProgressHook
+from vissl_uota.hooks.switch import UotaSwitchHook, switch_epoch
+from vissl_uota.losses import loss_class
+from vissl_uota.stopping import stop_request
+
+from vissl import hooks as vissl_hooks
+from vissl.config import AttrDict
+from vissl.engines.engine_registry import register_engine
+from vissl.engines.train import TrainerEngine
+from vissl.utils.env import get_machine_local_and_dist_rank
+
+# These wait for the device at every step, or write what our hooks write.
+_REPLACED = (
+    vissl_hooks.CheckNanLossHook,
+    vissl_hooks.CheckNanModelOutputHook,
+    vissl_hooks.LogLossLrEtaHook,
+    vissl_hooks.LogLossMetricsCheckpointHook,
+)
+
+
+def uota_hook_generator(cfg: AttrDict) -> list[Any]:
+    """VISSL's hooks for this config, then ours in the order in which they build on each other."""
+    hooks = [h for h in vissl_hooks.default_hook_generator(cfg) if not isinstance(h, _REPLACED)]
+    switch, saving = switch_epoch(cfg), cfg.CHECKPOINT
+    if loss_class(cfg.LOSS.name):
+        hooks += [UotaSwitchHook(switch, cfg.UOTA.LR_FACTOR), MethodHook()]
+    log_period = cfg.LOG_FREQUENCY if cfg.MACHINE.DEVICE == "gpu" else 1
+    hooks.append(LogPointHook(log_period, saving.CHECKPOINT_ITER_FREQUENCY))
+    if get_machine_local_and_dist_rank()[1] == 0:
+        hooks += [HistoryHook(cfg.LOG_FREQUENCY), ProgressHook(switch, cfg.UOTA.LR_FACTOR)]
+    periods = saving.CHECKPOINT_FREQUENCY, saving.CHECKPOINT_ITER_FREQUENCY, saving.EVERY_MINUTES
+    return [*hooks, MetricsHook(world_size=1), CheckpointHook(*periods, saving.KEEP)]
+
+
+class _CleanUpHook(Hook):
+    """Lets the engine end the progress bar and the workers of a run that ends in an exception."""
+
+    task: Task = None
+
+    def on_start(self, task: Task) -> None:
+        self.task = task
+
+    def clean_up(self) -> None:
+        if self.task is not None:
+            for hook in self.task.hooks:
+                if isinstance(hook, Hook):
+                    hook.on_end(self.task)
+            self.task.close()
+
+
+class RankLink:
+    """The hook generator that the launcher passes to its ranks, and their way to report back.
+
+    A failure that comes back whole can be shown once, and without the ranks' tracebacks.
+    """
+
+    def __init__(self) -> None:
+        self.failures: Any = multiprocessing.get_context("spawn").SimpleQueue()
+
+    def __call__(self, cfg: AttrDict) -> list[Any]:
+        return uota_hook_generator(cfg)
+
+
+@register_engine("uota_train")
+class UotaEngine(TrainerEngine):
+    def run_engine(
+        self,
+        cfg: AttrDict,
+        dist_run_id: str,
+        checkpoint_path: str | None,
+        checkpoint_folder: str,
+        local_rank: int,
+        node_id: int,
+        hook_generator: RankLink,
+    ) -> None:
+        torch.set_num_threads(cfg.MACHINE.NUM_THREADS)
+        if cfg.MACHINE.DEVICE == "cpu":
+            keep_freed_memory()
+        cleaner = _CleanUpHook()
+        with stop_request.listening():
+            try:
+                super().run_engine(
+                    cfg,
+                    dist_run_id,
+                    cfg.CHECKPOINT.RESUME_FILE or None,  # VISSL's choice is not checked for damage
+                    checkpoint_folder,
+                    local_rank,
+                    node_id,
+                    lambda config: [cleaner, *hook_generator(config)],
+                )
+            except UotaError as problem:
+                hook_generator.failures.put(problem)
+                raise
+            except torch.OutOfMemoryError:
+                advice = "Out of GPU memory. Lower config.DATA.TRAIN.BATCHSIZE_PER_REPLICA."
+                hook_generator.failures.put(UotaError(advice))
+                raise
+            finally:
+                cleaner.clean_up()
+        dist.destroy_process_group()
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse the activations' memory, not return it and fault it in at every step."""
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
+    if mallopt is not None:
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt(trim_threshold, 1 << 30)
+        mallopt(mmap_threshold, 32 << 20)

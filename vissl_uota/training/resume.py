@@ -1,0 +1,65 @@
+"""Whether a command may continue the run that its folder already holds."""
+
+from collections.abc import Set
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from vissl_uota.errors import UsageError
+from vissl_uota.training.machine import global_batch, world_size
+from vissl_uota.training.recipes import leaves
+
+from vissl.config import AttrDict
+
+# Where and how a run executes, as opposed to what it learns.
+_NO_CHANGE = (
+    *("SLURM.*", "DISTRIBUTED.*", "MACHINE.*", "CHECKPOINT.*", "HOOKS.*", "PROFILING.*"),
+    *("MONITORING.*", "REPRODUCIBILITY.*", "VERBOSE", "LOG_FREQUENCY", "MULTI_PROCESSING_METHOD"),
+    *("DATA.NUM_DATALOADER_WORKERS", "DATA.PIN_MEMORY", "DATA.VIEW_PIPELINE", "DATA.*_PATHS"),
+    *("DATA.*.IMAGE_LIST", "DATA.*.COPY_*", "DATA.*.DATASET_NAMES", "DATA.*_PATH_PREFIX"),
+    *("DATA.*.BATCHSIZE_PER_REPLICA", "DATA.*.MMAP_MODE", "MODEL.AMP_PARAMS.*", "MODEL.COMPILE"),
+    *("MODEL.SYNC_BN_CONFIG.*", "MODEL.FSDP_CONFIG.*", "MODEL.WEIGHTS_INIT.PARAMS_FILE"),
+    *("LOSS.*.world_size", "LOSS.*.output_dir", "LOSS.*.num_train_samples"),
+)
+# These repeat or follow from other settings, whose difference says it better.
+_DERIVED = ("LOSS.*.uota.*", "LOSS.*.name", "MODEL._MODEL_INIT_SEED", "*.lr_head.*")
+
+
+def keep_global_batch(cfg: AttrDict, explicit: Set[str], before: dict[str, Any]) -> None:
+    """Share the run's global batch among however many ranks there are now."""
+    batch, ranks = global_batch(AttrDict(before)), world_size(cfg)
+    if batch % ranks:
+        fitting = ", ".join(str(n) for n in range(1, min(batch, 64) + 1) if batch % n == 0)
+        raise UsageError(
+            f"The run in {cfg.CHECKPOINT.DIR} has a global batch of {batch}, which {ranks} ranks "
+            f"cannot share. Resume it on a number of ranks that divides it: {fitting}."
+        )
+    if "DATA.TRAIN.BATCHSIZE_PER_REPLICA" in explicit and global_batch(cfg) != batch:
+        raise UsageError(
+            f"The run in {cfg.CHECKPOINT.DIR} has a global batch of {batch}, not "
+            f"{global_batch(cfg)}. On {ranks} rank(s), resume it with "
+            f"config.DATA.TRAIN.BATCHSIZE_PER_REPLICA={batch // ranks}."
+        )
+    cfg.DATA.TRAIN.BATCHSIZE_PER_REPLICA = batch // ranks
+
+
+def refuse_changed_recipe(cfg: AttrDict, before: dict[str, Any], checkpoint: Path) -> None:
+    """Keys that only one side has came with a later release, and are no change."""
+    if not cfg.CHECKPOINT.AUTO_RESUME:
+        raise UsageError(
+            f"{checkpoint.parent} already holds a run, and config.CHECKPOINT.AUTO_RESUME is false. "
+            "Choose another output=."
+        )
+    old = dict(leaves(before))
+    changes = [
+        f"\n  config.{key}: was {old[key]}, is now {value}"
+        for key, value in leaves(cfg.to_dict())
+        if key in old
+        and old[key] != value
+        and not any(fnmatchcase(key, pattern) for pattern in (*_NO_CHANGE, *_DERIVED))
+    ]
+    if changes:
+        raise UsageError(
+            f"{checkpoint.parent} holds a run with another recipe. Resume it with its own "
+            f"settings, or choose another output=.{''.join(changes)}"
+        )
