@@ -16,11 +16,17 @@ config:
   MACHINE:
     NUM_THREADS: null
     CPU_BATCH: null
+  HOOKS:
+    KNN:
+      EVERY_EPOCHS: null
+      IMAGES: 4000
   DATA:
     VIEW_PIPELINE: auto
   MODEL:
     CHANNELS_LAST: false
     COMPILE: false
+    WEIGHTS_INIT:
+      FOLLOW: false
     AMP_PARAMS:
       DTYPE: auto
     TRUNK:

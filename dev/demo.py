@@ -1,17 +1,22 @@
-"""Pretrains on generated scenes, and compares the result with the untrained network."""
+"""Pretrains on generated scenes, compares the result with the untrained network, and reports."""
 
 import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import torch
+from sklearn.metrics import roc_auc_score
 
 from vissl_uota import console
 from vissl_uota.cli import main
-from vissl_uota.data.scenes import write_scenes
+from vissl_uota.data.listing import find_images
+from vissl_uota.data.scenes import numbered_scene, write_scenes
 from vissl_uota.evaluation.accuracy import LabelledData, evaluate
+from vissl_uota.evaluation.judge import Judge
 from vissl_uota.models.loading import open_model
 from vissl_uota.models.timm_models import create_timm_model
+from vissl_uota.report.sample import sample_views
 
 SPLITS = {"train": (3072, 0), "val": (900, 1)}  # scenes, seed
 SETTINGS = [
@@ -37,6 +42,21 @@ def demo(folder: Path) -> None:
         scores = evaluate(network, scenes, model.image_size, model.normalization, linear=False)
         rows.append([name, f"{scores['knn_top1']:.1f}"])
     console.table([f"{len(scenes.classes)} classes", "kNN top-1 %"], rows)
+
+    auroc = subject_auroc(Judge(model), data / "train")
+    console.say(f"The weights tell local crops on the subject from those off it: AUROC {auroc:.2f}")
+    main(["report", str(run)])
+
+
+def subject_auroc(judge: Judge, folder: Path) -> float:
+    """A crop holds the subject when that fills at least a tenth of it. Chance is 0.5."""
+    sample = sample_views(judge, find_images(folder).sample(1024))
+    holds = []
+    for row, views in zip(sample.rows, sample.views, strict=True):
+        _, mask = numbered_scene(int(sample.images.path(row).stem), SPLITS["train"][1])
+        holds.append([mask[y : y + h, x : x + w].mean() >= 0.1 for x, y, w, h, _ in views.crops])
+    local = sample.sizes < sample.sizes.max()
+    return roc_auc_score(np.transpose(holds)[local].ravel(), sample.weights[local].ravel())
 
 
 if __name__ == "__main__":

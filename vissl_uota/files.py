@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from vissl_uota.errors import UsageError
+
 PARTIAL_SUFFIX = ".partial"
 
 
@@ -22,3 +24,16 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_result(path: Path, source: Path | None = None) -> Iterator[BinaryIO]:
+    """`atomic_write` for a file that the user names, made from the weights in `source`."""
+    if path.exists() and (path.suffix == ".torch" or (source and path.samefile(source))):
+        raise UsageError(f"{path} is a checkpoint, and is not overwritten. Choose another name.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(path) as file:
+            yield file
+    except OSError as problem:
+        raise UsageError(f"Cannot write {path}: {problem.strerror}.") from problem

@@ -32,3 +32,7 @@ def add_size(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
+
+
+def add_output(parser: argparse.ArgumentParser, name: str, meaning: str) -> None:
+    parser.add_argument("-o", "--output", type=path, required=True, metavar=name, help=meaning)

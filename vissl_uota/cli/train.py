@@ -1,7 +1,10 @@
-"""`train`."""
+"""`train` and `subset`."""
 
 import argparse
 from typing import Any
+
+from vissl_uota import console
+from vissl_uota.cli import options as shared
 
 
 def add_commands(commands: Any) -> None:
@@ -14,8 +17,23 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
     parser.set_defaults(run=_train)
 
+    parser = commands.add_parser("subset", help="link some classes into a new folder")
+    shared.add_data(parser, "a labelled folder, such as ImageNet's")
+    parser.add_argument(
+        "--classes", type=shared.path, required=True, metavar="FILE", help="one class a line"
+    )
+    shared.add_output(parser, "DIR", "the folder to make")
+    parser.set_defaults(run=_subset)
+
 
 def _train(options: argparse.Namespace) -> None:
     from vissl_uota.training.launch import train
 
     train(options.settings)
+
+
+def _subset(options: argparse.Namespace) -> None:
+    from vissl_uota.data.subset import link_classes
+
+    count = link_classes(options.data, options.classes, options.output)
+    console.say(f"Linked {count} classes into {options.output}")

@@ -65,6 +65,11 @@ class ImageList:
     def path(self, index: int) -> Path:
         return self.root / self.name(index)
 
+    def sample(self, count: int) -> "ImageList":
+        """At most `count` of the images, in a random order that is the same on every call."""
+        chosen = np.random.RandomState(0).permutation(len(self))[:count]
+        return ImageList.of(self.root, map(self.name, chosen))
+
 
 def find_images(source: Path) -> ImageList:
     """The images under a folder, at any depth and in a fixed order, or those of a file list."""

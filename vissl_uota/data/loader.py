@@ -70,7 +70,8 @@ class Loader:
         self.dataset, self.order, self.device = dataset, order, device
         self.broken: dict[str, str] = {}
         cv2.setNumThreads(0)  # views are too small to share between threads
-        multiprocessing.set_forkserver_preload([__name__])
+        if workers and start_method == "forkserver":
+            multiprocessing.set_forkserver_preload([__name__])  # import once, not in each worker
         self._batches = DataLoader(
             _Batches(dataset),
             batch_size=None,

@@ -14,8 +14,9 @@ _CHUNK = 16384
 
 
 class LinearProbe:
-    """Minimises the mean cross-entropy plus `decay / 2 * |W|^2`: scikit-learn's `C = 1 / (decay n)`.
+    """Minimises the mean cross-entropy plus `decay / 2 * |W|^2`.
 
+    That is scikit-learn's logistic regression with `C = 1 / (decay * n)`.
     Features are read in chunks from wherever they lie, and are never copied whole.
     """
 

@@ -16,18 +16,19 @@ def switch_epoch(config: Mapping[str, Any]) -> int | None:
 
 
 class JumpingSchedule(ParamScheduler):
-    """A schedule whose height above `floor` is multiplied by `factor`.
+    """A schedule that is stretched so that its `peak` is `factor` times as high.
 
-    For a cosine that ends at `floor`, this multiplies the peak and keeps the end value.
+    `floor`, the value that a cosine ends at, stays where it is.
     """
 
-    def __init__(self, schedule: Any, floor: float) -> None:
-        self.schedule, self.floor, self.factor = schedule, floor, 1.0
+    def __init__(self, schedule: Any, floor: float, peak: float) -> None:
+        self.schedule, self.floor, self.peak, self.factor = schedule, floor, peak, 1.0
         self.update_interval = schedule.update_interval
 
     def __call__(self, where: float) -> float:
         value = self.schedule(where)
-        return value + (self.factor - 1) * max(0.0, value - self.floor)
+        height = (value - self.floor) / (self.peak - self.floor) if self.peak > self.floor else 1
+        return value + (self.factor - 1) * self.peak * max(0.0, height)
 
 
 class UotaSwitchHook(Hook):

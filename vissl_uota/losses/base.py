@@ -29,6 +29,7 @@ class UotaLoss(ClassyLoss):
     """
 
     title = ""
+    collapse_cure = "Lower the learning rate."
 
     def __init__(self, arbiter: Arbiter, trained_views: Sequence[int]) -> None:
         super().__init__()
@@ -53,6 +54,10 @@ class UotaLoss(ClassyLoss):
     def untrained_embeddings(self) -> dict[int, Tensor]:
         """Embeddings of the views that carry no loss, which still count towards a mean centre."""
         return {}
+
+    def chance_loss(self, output: Any) -> float | None:
+        """The loss of a network that only guesses, if the method has one."""
+        return None
 
     def attach(self, model: nn.Module) -> None:
         """Called once with the online model, before a checkpoint is loaded."""

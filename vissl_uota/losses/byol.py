@@ -20,6 +20,7 @@ class ByolUotaLoss(MomentumLoss):
     """Takes `byol_head`'s output. With two views, the loss is the sum of both directions."""
 
     title = "BYOL"
+    collapse_cure = "Raise the loss's momentum or the weight decay, or lower the learning rate."
 
     def __init__(
         self,

@@ -1,5 +1,6 @@
 """MoCo-v2 (Chen et al., 2020) and its multi-crop form, the paper's MoCo-v2*, with UOTA."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,7 @@ class MocoUotaLoss(MomentumLoss):
     """
 
     title = "MoCo"
+    collapse_cure = "Lower the learning rate, or raise the loss's momentum."
     queue: Tensor
 
     def __init__(
@@ -67,6 +69,9 @@ class MocoUotaLoss(MomentumLoss):
 
     def embed(self, output: Tensor) -> Tensor:
         return F.normalize(output)
+
+    def chance_loss(self, output: Tensor) -> float | None:
+        return math.log(1 + len(self.queue)) if self.objective == "info_nce" else None
 
     def before_loss(self, model: nn.Module, views: list[Tensor], step: int) -> None:
         if step == 0:  # there are no earlier batches yet

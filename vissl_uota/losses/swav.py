@@ -1,5 +1,7 @@
 """SwAV (Caron et al., 2020) with UOTA. The predicting view is weighted, as in the authors' code."""
 
+import math
+import statistics
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,6 +28,9 @@ class SwavUotaLoss(UotaLoss):
     """
 
     title = "SwAV"
+    collapse_cure = (
+        "Lower the loss's epsilon to 0.03 or the learning rate, or give a small batch a queue."
+    )
     pairs: Tensor
     queue: Tensor
 
@@ -88,6 +93,9 @@ class SwavUotaLoss(UotaLoss):
 
     def embed(self, output: list[Tensor]) -> Tensor:
         return output[0]
+
+    def chance_loss(self, output: list[Tensor]) -> float:
+        return statistics.mean(math.log(scores.shape[1]) for scores in output[1:])
 
     def attach(self, model: nn.Module) -> None:
         self.after_update(model, 0.0)

@@ -28,6 +28,20 @@ def untracked(module: nn.Module) -> Iterator[None]:
 
 
 @contextmanager
+def batch_statistics(module: nn.Module, enabled: bool = True) -> Iterator[None]:
+    """Inside, the batch norm of a module in eval mode works as in training, and learns nothing."""
+    layers = _tracking_layers(module)
+    with untracked(module):
+        try:
+            for layer in layers:
+                layer.train(enabled)
+            yield
+        finally:
+            for layer in layers:
+                layer.eval()
+
+
+@contextmanager
 def lagged(module: nn.Module, momentum: float) -> Iterator[None]:
     """Inside, batch norm applies the statistics of earlier batches, and learns this one's after.
 
@@ -41,8 +55,8 @@ def lagged(module: nn.Module, momentum: float) -> Iterator[None]:
         x = inputs[0].float()
         mean, variance = x.new_zeros((2, x.shape[1]))
         torch.batch_norm_update_stats(x, mean, variance, 1.0)
-        seen.extend([(layer.get_buffer("running_mean"), mean)])
-        seen.extend([(layer.get_buffer("running_var"), variance)])
+        seen.append((layer.get_buffer("running_mean"), mean))
+        seen.append((layer.get_buffer("running_var"), variance))
 
     modes = [layer.training for layer in layers]
     handles = [layer.train(momentum == 1).register_forward_pre_hook(observe) for layer in layers]

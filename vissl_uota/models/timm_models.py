@@ -1,5 +1,6 @@
 """Building any timm model as a backbone for crops of any size."""
 
+import inspect
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -15,8 +16,8 @@ from vissl_uota.errors import UsageError, did_you_mean
 def create_timm_model(name: str, arguments: Mapping[str, Any]) -> nn.Module:
     """The model without a classifier: images `[n, 3, h, w]` to features `[n, width]`.
 
-    A ViT interpolates its position embedding. Other models that are built for one input size,
-    such as Swin, have their input resized to it.
+    A ViT interpolates its position embedding. Models that can only take one input size have
+    their input resized to it.
     """
     if not timm.is_model(name):
         raise UsageError(f"timm has no model {name!r}.{did_you_mean(name, timm.list_models())}")
@@ -28,7 +29,8 @@ def create_timm_model(name: str, arguments: Mapping[str, Any]) -> nn.Module:
     except (TypeError, ValueError) as problem:
         raise UsageError(f"timm cannot build {name} with {dict(arguments)}: {problem}") from problem
     if getattr(model, "dynamic_img_size", None) is False:
-        return create(dynamic_img_size=True, dynamic_img_pad=True)
+        pads = "dynamic_img_pad" in inspect.signature(type(model)).parameters
+        return create(dynamic_img_size=True, **({"dynamic_img_pad": True} if pads else {}))
     defaults = getattr(model, "pretrained_cfg", {})
     if defaults.get("fixed_input_size") and not hasattr(model, "dynamic_img_size"):
         size = arguments.get("img_size", defaults["input_size"][1:])

@@ -86,7 +86,7 @@ def backbone_weights(content: Mapping[str, Any], path: Path) -> dict[str, Tensor
 
 
 def load_strictly(network: nn.Module, weights: Mapping[str, Tensor], source: Path) -> None:
-    """Fill every tensor of `network`, or name those that `weights` lacks or has in another shape."""
+    """Fill every tensor of `network`, or name those that are missing or of another shape."""
     wanted = network.state_dict()
     stems = {key.split(".")[0] for key in wanted}
     faults = [

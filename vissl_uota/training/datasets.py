@@ -79,6 +79,7 @@ def list_images(cfg: AttrDict, reuse: bool) -> dict[str, Listing]:
         labels = None
         if settings.LABEL_SOURCES == ["disk_folder"]:
             labels, classes = class_labels(images, classes)
+            _fit_to_classes(cfg, len(classes))
             settings.LABEL_SOURCES = ["disk_filelist"]
             settings.LABEL_PATHS = [str(folder / f"{split.lower()}_labels.npy")]
         settings.IMAGE_LIST = str(kept)
@@ -88,6 +89,29 @@ def list_images(cfg: AttrDict, reuse: bool) -> dict[str, Listing]:
     if "TRAIN" in listings:
         _check_one_batch(cfg, training_images(listings["TRAIN"]))
     return listings
+
+
+def list_knn_images(
+    cfg: AttrDict, data: Path | None, train: Listing, reuse: bool
+) -> Listing | None:
+    """A sample of train/ and val/ for kNN during pretraining, when `data` has both, labelled."""
+    knn, kept = cfg.HOOKS.KNN, Path(cfg.CHECKPOINT.DIR, "knn_images.bin")
+    if data is None or split_folder(data, "val") == data or knn.EVERY_EPOCHS == 0 or cfg.TEST_MODEL:
+        return None
+    if reuse and kept.exists():
+        images = ImageList.load(data, kept)
+    else:
+        try:
+            splits = {"train": train.images, "val": find_images(data / "val")}
+            class_labels(splits["val"], class_labels(train.images)[1])
+        except UsageError as reason:
+            console.say(f"No kNN during training: {reason}")
+            return None
+        counts = {"train": knn.IMAGES, "val": -(-knn.IMAGES // 2)}
+        names = (f"{s}/{name}" for s in splits for name in splits[s].sample(counts[s]).names())
+        images = ImageList.of(data, names)
+    knn.update(DATA=str(data), IMAGE_LIST=str(kept))
+    return Listing(knn, images, None)
 
 
 def training_images(listing: Listing) -> int:
@@ -140,6 +164,15 @@ def _catalog_entry(name: str, split: str) -> list[str]:
             f"({file or f'VISSL_DATASET_CATALOG_PATH, or configs/{inside}'})."
         )
     return [*([entry] if isinstance(entry, str) else entry), ""][:2]
+
+
+def _fit_to_classes(cfg: AttrDict, classes: int) -> None:
+    """A head whose last width is null gets one output a class."""
+    for _, arguments in (head for head in cfg.MODEL.HEAD.PARAMS if isinstance(head[0], str)):
+        if arguments.get("dims", [0])[-1] is None:
+            arguments["dims"][-1] = classes
+    meter = cfg.METERS.accuracy_list_meter
+    meter.topk_values = [k for k in meter.topk_values if k <= classes]
 
 
 def _with_new_prefix(images: ImageList, settings: AttrDict, path: Path) -> ImageList:

@@ -2,18 +2,21 @@
 
 import ctypes
 import multiprocessing
+from pathlib import Path
 from typing import Any
 
 import torch
 import torch.distributed as dist
 
 import vissl_uota.training.step  # noqa: F401
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UotaError
 from vissl_uota.hooks.base import Hook, Task
 from vissl_uota.hooks.checkpoint import CheckpointHook, MetricsHook
 from vissl_uota.hooks.history import HistoryHook
 from vissl_uota.hooks.log_points import LogPointHook
 from vissl_uota.hooks.method import MethodHook
+from vissl_uota.hooks.monitor import CollapseHook, KnnHook
 from vissl_uota.hooks.progress import ProgressHook
 from vissl_uota.hooks.switch import UotaSwitchHook, switch_epoch
 from vissl_uota.losses import loss_class
@@ -43,9 +46,19 @@ def uota_hook_generator(cfg: AttrDict) -> list[Any]:
     log_period = cfg.LOG_FREQUENCY if cfg.MACHINE.DEVICE == "gpu" else 1
     hooks.append(LogPointHook(log_period, saving.CHECKPOINT_ITER_FREQUENCY))
     if get_machine_local_and_dist_rank()[1] == 0:
+        hooks += _monitors(cfg)
         hooks += [HistoryHook(cfg.LOG_FREQUENCY), ProgressHook(switch, cfg.UOTA.LR_FACTOR)]
     periods = saving.CHECKPOINT_FREQUENCY, saving.CHECKPOINT_ITER_FREQUENCY, saving.EVERY_MINUTES
     return [*hooks, MetricsHook(world_size=1), CheckpointHook(*periods, saving.KEEP)]
+
+
+def _monitors(cfg: AttrDict) -> list[Hook]:
+    monitors: list[Hook] = [CollapseHook()] if loss_class(cfg.LOSS.name) else []
+    knn = cfg.HOOKS.KNN
+    if knn.get("IMAGE_LIST"):
+        images = ImageList.load(Path(knn.DATA), Path(knn.IMAGE_LIST))
+        monitors.append(KnnHook(images, knn.EVERY_EPOCHS or -(-cfg.OPTIMIZER.num_epochs // 10)))
+    return monitors
 
 
 class _CleanUpHook(Hook):

@@ -33,7 +33,7 @@ def complete_method(cfg: AttrDict) -> None:
     if method is None:
         if cfg.UOTA.ENABLED:
             raise UsageError(
-                f"config.UOTA.ENABLED needs a UOTA loss, such as swav_uota_loss, not {cfg.LOSS.name}."
+                f"config.UOTA.ENABLED needs a loss such as swav_uota_loss, not {cfg.LOSS.name}."
             )
         _fit_heads(cfg.MODEL, [])
         return

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vissl_uota.errors import UsageError
 from vissl_uota.runs import checkpoints
-from vissl_uota.training import datasets, machine, resume, schedule
+from vissl_uota.training import datasets, initial_weights, machine, resume, schedule
 from vissl_uota.training.method import complete_method
 from vissl_uota.training.recipes import Recipe
 from vissl_uota.training.settings import check_settings
@@ -50,9 +50,14 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     before = checkpoints.read(checkpoint).get("config", {}) if checkpoint else {}
     if before:
         resume.keep_global_batch(cfg, recipe.explicit, before)
-    on_compute_node = cfg.SLURM.USE_SLURM and not submitting
-    listings = datasets.list_images(cfg, reuse=checkpoint is not None or on_compute_node)
+    reuse = checkpoint is not None or (cfg.SLURM.USE_SLURM and not submitting)
+    listings = datasets.list_images(cfg, reuse)
+    if "TRAIN" in listings and (
+        knn := datasets.list_knn_images(cfg, recipe.data, listings["TRAIN"], reuse)
+    ):
+        listings["KNN"] = knn
 
+    initial_weights.locate(cfg, recipe.explicit, before)
     complete_method(cfg)
     datasets.choose_pipeline(cfg)
     schedule.respect_explicit_rate(cfg, recipe.explicit)
@@ -66,6 +71,8 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     _choose_trainer(cfg, recipe.engine_name)
     if checkpoint:
         resume.refuse_changed_recipe(cfg, before, checkpoint)
+    else:
+        initial_weights.check(cfg)
     return RunPlan(cfg, listings, checkpoint, damaged, learning_rate)
 
 

@@ -22,7 +22,7 @@ def add_warmup(cfg: AttrDict) -> str:
     """Put a linear warm-up before the scaled cosine where one is due, and describe the result."""
     lr, share = cfg.OPTIMIZER.param_schedulers.lr, cfg.OPTIMIZER.lr_warmup_share
     scaling, batch = lr.auto_lr_scaling, global_batch(cfg)
-    peak = _peak(lr)
+    peak = peak_of(lr)
     text, start = f"{peak:.4g}", 0.0
     if scaling.auto_scale and batch != scaling.base_lr_batch_size:
         text += (
@@ -42,17 +42,17 @@ def add_warmup(cfg: AttrDict) -> str:
     return text
 
 
-def schedule_floor(schedule: Mapping[str, Any]) -> float:
+def floor_of(schedule: Mapping[str, Any]) -> float:
     """The value that a cosine ends at, which the jump at the switch leaves where it is."""
     if schedule["name"] == "composite":
-        return schedule_floor(schedule["schedulers"][-1])
+        return floor_of(schedule["schedulers"][-1])
     return schedule["end_value"] if schedule["name"] == "cosine" else 0.0
 
 
-def _peak(schedule: Mapping[str, Any]) -> float:
+def peak_of(schedule: Mapping[str, Any]) -> float:
     match schedule["name"]:
         case "composite":
-            return max(map(_peak, schedule["schedulers"]))
+            return max(map(peak_of, schedule["schedulers"]))
         case "constant":
             return schedule["value"]
         case "step" | "multistep":

@@ -63,6 +63,8 @@ _RULES: dict[str, Rule] = {
     "OPTIMIZER.lr_warmup_share": _BELOW_ONE,
     "OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_value": _POSITIVE,
     "CHECKPOINT.CHECKPOINT_FREQUENCY": _whole(1),
+    "HOOKS.KNN.EVERY_EPOCHS": _or_null(_whole(0)),
+    "HOOKS.KNN.IMAGES": _whole(1),
     "CHECKPOINT.KEEP": _whole(0),
     "LOSS.swav_uota_loss.temperature": _POSITIVE,
     "LOSS.swav_uota_loss.epsilon": _POSITIVE,

@@ -13,8 +13,9 @@ from vissl_uota.data.loader import BatchOrder, Loader
 from vissl_uota.hooks.switch import JumpingSchedule, switch_epoch
 from vissl_uota.hooks.tally import Tally
 from vissl_uota.losses import UotaLoss
+from vissl_uota.training import initial_weights
 from vissl_uota.training.optimizers import OPTIMIZERS
-from vissl_uota.training.schedule import schedule_floor
+from vissl_uota.training.schedule import floor_of, peak_of
 
 from classy_vision.tasks import register_task
 from vissl.config import AttrDict
@@ -62,6 +63,10 @@ class UotaTask(SelfSupervisionTask):
             model = model.to(memory_format=torch.channels_last)
         return model
 
+    def _restore_model_weights(self, model: nn.Module) -> nn.Module:
+        initial_weights.load(model, self.config.MODEL)
+        return model
+
     def _build_loss(self) -> nn.Module:
         loss = super()._build_loss()
         if isinstance(loss, UotaLoss):
@@ -77,8 +82,8 @@ class UotaTask(SelfSupervisionTask):
     def _build_optimizer_schedulers(self) -> dict[str, Any]:
         schedules = super()._build_optimizer_schedulers()
         for name in ("lr", "lr_head"):
-            floor = schedule_floor(self.config.OPTIMIZER.param_schedulers[name])
-            schedules[name] = JumpingSchedule(schedules[name], floor)
+            shape = self.config.OPTIMIZER.param_schedulers[name]
+            schedules[name] = JumpingSchedule(schedules[name], floor_of(shape), peak_of(shape))
         return schedules
 
     def build_datasets(self, current_train_phase_idx: int = 0) -> tuple[dict[str, Any], Any]:

@@ -31,6 +31,6 @@ config:
         end_value: 0.0006
         auto_lr_scaling: {base_value: 0.6, base_lr_batch_size: 256}
   MACHINE:
-    CPU_BATCH: 16
+    CPU_BATCH: 32
   DISTRIBUTED:
     NUM_PROC_PER_NODE: 4

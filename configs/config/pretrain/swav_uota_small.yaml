@@ -1,4 +1,5 @@
 # @package _global_
+# SwAV+UOTA for a laptop.
 defaults:
   - /config/pretrain/base/small
   - _self_

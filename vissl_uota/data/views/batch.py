@@ -24,6 +24,7 @@ class Views(NamedTuple):
     pixels: list[np.ndarray]
     pending: list[list[Operation]]
     clean: np.ndarray | None
+    image_size: tuple[int, int]
 
 
 def image_rng(seed: int, epoch: int, index: int) -> Random:
@@ -41,10 +42,10 @@ def make_views(
         pixels = cut(photo, crops + extra)
     clean_view = pixels.pop() if clean else None
     operations = plan.draw_operations(rng)
-    if defer:
-        return Views(crops, pixels, operations, clean_view)
-    pixels = [opencv.apply(*view) for view in zip(pixels, operations, strict=True)]
-    return Views(crops, pixels, [[] for _ in crops], clean_view)
+    if not defer:
+        pixels = [opencv.apply(*view) for view in zip(pixels, operations, strict=True)]
+        operations = [[] for _ in crops]
+    return Views(crops, pixels, operations, clean_view, (photo.width, photo.height))
 
 
 def pack(images: Sequence[Views]) -> dict[str, Any]:

@@ -1,0 +1,45 @@
+import tarfile
+
+import pytest
+
+import vissl_uota.compat  # noqa: F401
+from tests.support import IMAGES, shared_file, succeed, tiny
+from vissl_uota.data.scenes import write_scenes
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scenes")
+    write_scenes(folder / "train", IMAGES, seed=0)
+    write_scenes(folder / "val", 31, seed=1)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(scenes, tmp_path_factory):
+    """`trained(method, *settings)`: the folder of a finished tiny run, made once. Do not alter it."""
+    folders = {}
+
+    def run(method, *settings):
+        if (method, settings) not in folders:
+            folder = tmp_path_factory.mktemp(method) / "run"
+            result = succeed(*tiny(method, scenes, folder, *settings))
+            (folder.parent / "console.txt").write_text(result.out + result.err)
+            folders[method, settings] = folder
+        return folders[method, settings]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared_data(tmp_path_factory):
+    """`shared_data(name)`: that archive of real images, unpacked."""
+    folder = tmp_path_factory.mktemp("shared")
+
+    def unpack(name):
+        if not (folder / name).exists():
+            with tarfile.open(shared_file(f"data/{name}.tar.gz")) as archive:
+                archive.extractall(folder)
+        return folder / name
+
+    return unpack

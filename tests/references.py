@@ -1,0 +1,86 @@
+"""The papers' formulas in float64, one term at a time. Nothing here uses the package."""
+
+import numpy as np
+import torch
+
+
+def weights(z, tau, center_views=None, center=None, covariance="global", shrinkage=0.0):
+    z = np.asarray(z, np.float64)
+    views, images, dim = z.shape
+    mu = z[:center_views].mean(0) if center is None else np.asarray(center, np.float64)
+    outer = [
+        [np.outer(z[j, i] - mu[i], z[j, i] - mu[i]) for j in range(views)] for i in range(images)
+    ]
+    overall = np.mean(outer, axis=(0, 1))
+    sphere = np.trace(overall) / dim * np.eye(dim)
+    result = np.empty((views, images))
+    for i in range(images):
+        sigma = {
+            "global": (1 - shrinkage) * overall + shrinkage * sphere,
+            "identity": sphere,
+            "per_image": np.diag(np.diag(np.mean(outer[i], axis=0))),
+        }[covariance] + 1e-8 * np.eye(dim)
+        for j in range(views):
+            r = z[j, i] - mu[i]
+            result[j, i] = np.exp(-r @ np.linalg.solve(tau * sigma, r))
+    return result / result.sum() * result.size
+
+
+def swav_codes(scores, epsilon, iterations):
+    q = np.exp(np.asarray(scores, np.float64) / epsilon).T
+    prototypes, images = q.shape
+    for _ in range(iterations):
+        q = q / q.sum(1, keepdims=True) / prototypes
+        q = q / q.sum(0, keepdims=True) / images
+    return torch.tensor((q * images).T)
+
+
+def swav_loss(scores, w, assigning=(0, 1), temperature=0.1, epsilon=0.05):
+    views, images, _ = scores.shape
+    terms = []
+    for a in assigning:
+        codes = swav_codes(scores[a].detach(), epsilon, 3)
+        for v in set(range(views)) - {a}:
+            for i in range(images):
+                p = (scores[v, i] / temperature).exp()
+                terms.append(-w[v, i] * (codes[i] * (p / p.sum()).log()).sum())
+    return torch.stack(terms).mean()
+
+
+def moco_loss(queries, keys, queue, w, temperature, objective):
+    """`queries`, `keys` and `w` map a view's number to its rows."""
+    terms = []
+    for v, rows in queries.items():
+        for i, row in enumerate(rows):
+            q = row / row.norm()
+            negatives = (queue @ q / temperature).exp()
+            positives = [(keys[k][i] @ q / temperature).exp() for k in keys if k != v]
+            for positive in positives:
+                p = positive / (positive + negatives.sum())
+                if objective == "debiased":
+                    g = (negatives.mean() - 0.1 * positive) / (1 - 0.1)
+                    g = g.clamp_min(np.exp(-1 / temperature))
+                    loss = -(positive / (positive + len(queue) * g)).log()
+                elif objective == "mil_nce":
+                    loss = -(sum(positives) / (sum(positives) + negatives.sum())).log()
+                else:
+                    loss = {
+                        "info_nce": -p.log(),
+                        "focal": -((1 - p) ** 2) * p.log(),
+                        "gce": (1 - p**0.7) / 0.7,
+                    }[objective]
+                terms.append(w[v][i] * loss)
+    return torch.stack(terms).mean()
+
+
+def byol_loss(predictions, targets, w):
+    total = 0
+    for v, rows in enumerate(predictions):
+        for i, row in enumerate(rows):
+            total = total + w[v, i] * (row / row.norm() - targets[1 - v, i]).square().sum()
+    return total / predictions.shape[1]
+
+
+def unit_vectors(seed, *shape):
+    x = torch.randn(*shape, dtype=torch.float64, generator=torch.Generator().manual_seed(seed))
+    return x / x.norm(dim=-1, keepdim=True)

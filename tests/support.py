@@ -1,0 +1,173 @@
+"""Running commands and ranks in processes of their own, without starting VISSL anew for each."""
+
+import multiprocessing
+import os
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import torch.distributed as dist
+
+ROOT = Path(__file__).resolve().parents[1]
+IMAGES, BATCH = 48, 12
+
+_processes = multiprocessing.get_context("forkserver")
+_processes.set_forkserver_preload(["vissl_uota.training.launch", "vissl_uota.cli", __name__])
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=[needs_cuda, pytest.mark.cuda])]
+
+
+def shared_file(name):
+    """A file of others, which lies outside the repository and which users do not have."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{path} is missing")
+    return path
+
+
+def relative_error(value, expected):
+    value, expected = (np.asarray(torch.as_tensor(x).detach().double()) for x in (value, expected))
+    assert value.shape == expected.shape
+    return np.linalg.norm(value - expected) / np.linalg.norm(expected)
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+class Command:
+    """`vissl-uota ARGUMENTS`, started in a process group of its own.
+
+    `prepare` runs first in that process, to plant a fault.
+    """
+
+    def __init__(self, *arguments, cwd=None, env=None, prepare=None):
+        self._streams = [tempfile.NamedTemporaryFile("r") for _ in range(2)]  # noqa: SIM115
+        names = [stream.name for stream in self._streams]
+        arguments = [str(argument) for argument in arguments]
+        self.process = _processes.Process(target=_main, args=(arguments, names, cwd, env, prepare))
+        self.process.start()
+
+    def wait(self, seconds=240):
+        self.process.join(seconds)
+        if self.process.is_alive():
+            os.killpg(self.process.pid, 9)
+            pytest.fail(f"The command hangs:\n{[stream.read() for stream in self._streams]}")
+        return Result(self.process.exitcode, *(stream.read() for stream in self._streams))
+
+    def wait_until(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert self.process.is_alive(), self.wait()
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+
+def _main(arguments, streams, cwd, env, prepare):
+    from vissl_uota.cli import main
+
+    os.setpgid(0, 0)
+    for number, name in enumerate(streams, start=1):
+        os.dup2(os.open(name, os.O_WRONLY | os.O_APPEND), number)
+    os.chdir(cwd or tempfile.gettempdir())
+    os.environ.pop("VISSL_DATASET_CATALOG_PATH", None)
+    os.environ.update(env or {})
+    if prepare:
+        prepare()
+    main(arguments)
+    sys.stdout.flush()
+
+
+def succeed(*arguments, **options):
+    result = Command(*arguments, **options).wait()
+    assert result.code == 0, result.out + result.err
+    return result
+
+
+def refusal(*arguments, code=2, **options):
+    """The one message of a command that must fail."""
+    result = Command(*arguments, **options).wait()
+    assert result.code == code, result.out + result.err
+    assert "Traceback" not in result.err
+    assert result.err.count("Error: ") == 1
+    return result.err
+
+
+def tiny(method, data, output, *settings):
+    """Arguments for four epochs of four steps of a small recipe, with the switch after two."""
+    return [
+        "train",
+        f"config=pretrain/{method}_uota_small",
+        f"data={data}",
+        f"output={output}",
+        "config.OPTIMIZER.num_epochs=4",
+        f"config.DATA.TRAIN.BATCHSIZE_PER_REPLICA={BATCH}",
+        "config.MACHINE.DEVICE=cpu",
+        "config.MACHINE.NUM_THREADS=1",
+        "config.DATA.NUM_DATALOADER_WORKERS=0",
+        "+config.MODEL.TRUNK.TIMM.ARGS.widths=[8,8,16,16,32]",
+        "config.UOTA.LR_FACTOR=2.0",
+        *settings,
+    ]
+
+
+TWO_RANKS = (
+    "config.DISTRIBUTED.NUM_PROC_PER_NODE=2",
+    f"config.DATA.TRAIN.BATCHSIZE_PER_REPLICA={BATCH // 2}",
+)
+
+
+def final_state(run):
+    """Every tensor of a finished run's model and loss."""
+    (file,) = Path(run).glob("model_final_*.torch")
+    checkpoint = torch.load(file, weights_only=True)
+    model = checkpoint["classy_state_dict"]["base_model"]["model"]
+    parts = {**model, "loss": checkpoint["loss"]}
+    return {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
+
+
+def assert_same_state(run, other):
+    torch.testing.assert_close(final_state(run), final_state(other), rtol=0, atol=0)
+
+
+def on_two_ranks(function, *arguments, backend="gloo"):
+    """`function(rank, *arguments)` on each of two ranks; returns both results."""
+    with tempfile.TemporaryDirectory() as folder:
+        ranks = [
+            _processes.Process(target=_rank, args=(rank, folder, backend, function, arguments))
+            for rank in range(2)
+        ]
+        for rank in ranks:
+            rank.start()
+        for rank in ranks:
+            rank.join(120)
+            rank.kill()
+        return [torch.load(Path(folder, f"{rank}.pt")) for rank in range(2)]
+
+
+def _rank(rank, folder, backend, function, arguments):
+    torch.set_num_threads(1)
+    dist.init_process_group(backend, f"file://{folder}/store", rank=rank, world_size=2)
+    torch.save(function(rank, *arguments), Path(folder, f"{rank}.pt"))
+    dist.destroy_process_group()
+
+
+def completed(recipe, *settings):
+    """A shipped recipe's config as the ranks would get it, less the data."""
+    from vissl_uota.training.method import complete_method
+    from vissl_uota.training.recipes import compose_recipe
+
+    from vissl.config import AttrDict
+
+    cfg = AttrDict(compose_recipe([f"config={recipe}", *settings]).config)
+    complete_method(cfg)
+    return cfg

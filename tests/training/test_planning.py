@@ -1,0 +1,190 @@
+"""What is inferred, warned of and refused before a run starts."""
+
+import json
+
+import pytest
+import torch
+
+from tests.support import refusal, tiny
+from vissl_uota.errors import UsageError
+from vissl_uota.losses import loss_class
+from vissl_uota.training.plan import plan_run
+from vissl_uota.training.recipes import compose_recipe, shipped_recipes
+
+from classy_vision.losses import build_loss
+from classy_vision.optim import build_optimizer_schedulers
+from vissl.config import AttrDict
+from vissl.models import build_model
+
+CROPS = "config.DATA.TRAIN.TRANSFORMS.0"
+PRETRAINING = [name for name in shipped_recipes() if name.startswith("pretrain/")]
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    """Planning only lists the files."""
+    folder = tmp_path_factory.mktemp("many")
+    for number in range(600):
+        (folder / f"{number}.jpg").touch()
+    return folder
+
+
+@pytest.fixture
+def plan(many, tmp_path):
+    def make(recipe, *settings, **options):
+        arguments = [f"config={recipe}", f"data={many}", f"output={tmp_path}/run", *settings]
+        return plan_run(compose_recipe(arguments), **options)
+
+    return make
+
+
+@pytest.fixture
+def gpus(monkeypatch):
+    def pretend(count, capability=9):
+        monkeypatch.setattr(torch.cuda, "device_count", lambda: count)
+        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (capability, 0))
+
+    return pretend
+
+
+@pytest.mark.parametrize("recipe", PRETRAINING)
+def test_every_recipe_builds_and_draws_no_warning(plan, recipe, capsys):
+    cfg = plan(recipe).cfg
+    assert cfg.UOTA.ENABLED and cfg.UOTA.WARMUP_EPOCHS is None
+    assert cfg.DATA.VIEW_PIPELINE == "opencv" and capsys.readouterr().err == ""
+    model = build_model(cfg.MODEL, cfg.OPTIMIZER)
+    loss = build_loss(AttrDict({**cfg.LOSS[cfg.LOSS.name], "name": cfg.LOSS.name}))
+    assert isinstance(loss, loss_class(cfg.LOSS.name))
+    loss.attach(model)
+    views = list(torch.randn(cfg.LOSS[cfg.LOSS.name].num_crops, 2, 3, 32, 32))
+    loss.before_loss(model, views, 0)
+    assert loss(model([views[view] for view in loss.trained_views])[0]).isfinite()
+
+
+def test_paper_recipe_on_four_gpus_is_the_authors(plan, gpus):
+    gpus(4)
+    cfg = plan("pretrain/swav_uota_8crop").cfg
+    assert dict(cfg.UOTA) == {
+        **{"ENABLED": True, "WARMUP_EPOCHS": None, "TAU": 350, "CENTER": 2, "LR_FACTOR": 2},
+        **{"COVARIANCE": "global", "SHRINKAGE": 0, "COVARIANCE_MOMENTUM": 0},
+    }
+    assert (cfg.DISTRIBUTED.NUM_PROC_PER_NODE, cfg.DISTRIBUTED.BACKEND) == (4, "nccl")
+    assert cfg.MODEL.AMP_PARAMS.USE_AMP and cfg.MODEL.SYNC_BN_CONFIG.CONVERT_BN_TO_SYNC_BN
+    assert cfg.MODEL.HEAD.PARAMS[0][1]["dims"] == [2048, 2048, 128]
+    schedule = build_optimizer_schedulers(cfg.OPTIMIZER)["lr"]
+    assert [schedule(0), schedule(0.5), schedule(1)] == pytest.approx([0.6, 0.3003, 0.0006])
+
+
+def test_a_larger_batch_scales_the_rate_after_a_warm_up(plan, gpus):
+    gpus(8, capability=7)
+    planned = plan("pretrain/swav_uota_8crop")
+    schedule = build_optimizer_schedulers(planned.cfg.OPTIMIZER)["lr"]
+    assert [schedule(0), schedule(0.05), schedule(1)] == pytest.approx([0.6, 1.2, 0.0012])
+    assert "global batch is 512" in planned.learning_rate
+    assert planned.cfg.MODEL.AMP_PARAMS.DTYPE == "float16"
+
+
+def test_an_unknown_transform_falls_back_to_vissl_and_says_why(plan, capsys):
+    settings = [
+        "pretrain/swav_uota_small",
+        "config.DATA.TRAIN.TRANSFORMS.1.name=RandomVerticalFlip",
+    ]
+    assert plan(*settings).cfg.DATA.VIEW_PIPELINE == "vissl"
+    assert "RandomVerticalFlip" in capsys.readouterr().out
+    with pytest.raises(UsageError, match="RandomVerticalFlip"):
+        plan(*settings, "config.DATA.VIEW_PIPELINE=opencv")
+
+
+@pytest.mark.parametrize(
+    "name", ["convnext_atto", "swin_tiny_patch4_window7_224", "test_efficientnet"]
+)
+def test_the_head_follows_any_timm_trunk(plan, name):
+    cfg = plan("pretrain/swav_uota_in100", f"config.MODEL.TRUNK.TIMM.NAME={name}").cfg
+    width = {"convnext_atto": 320, "swin_tiny_patch4_window7_224": 768, "test_efficientnet": 256}
+    assert cfg.MODEL.HEAD.PARAMS[0][1]["dims"][0] == width[name]
+
+
+def test_a_users_own_recipe_as_windows_saves_it(plan, tmp_path):
+    text = "defaults:\n  - /config/pretrain/swav_uota_small\n  - _self_\nconfig:\n  UOTA:\n    TAU: 7\n"
+    (tmp_path / "mine.yaml").write_text(text, "utf-8-sig", newline="\r\n")
+    cfg = plan(tmp_path / "mine.yaml").cfg
+    assert (cfg.UOTA.TAU, cfg.MODEL.TRUNK.TIMM.NAME) == (7, "uota_convnet")
+    (tmp_path / "mine.yaml").write_text(text.replace("TAU", "TUA"))
+    with pytest.raises(UsageError, match=r"config\.UOTA\.TUA.*Did you mean TAU"):
+        plan(tmp_path / "mine.yaml")
+
+
+def test_the_catalog_named_by_the_environment(many, tmp_path, monkeypatch):
+    file = tmp_path / "catalog.json"
+    monkeypatch.setenv("VISSL_DATASET_CATALOG_PATH", str(file))
+    recipe = compose_recipe(["config=pretrain/swav_uota_small", f"output={tmp_path}/run"])
+    with pytest.raises(UsageError, match="Cannot read the dataset catalog"):
+        plan_run(recipe)
+    file.write_text(json.dumps({"imagenet1k_folder": {"train": [str(many), ""]}}))
+    assert len(plan_run(recipe).listings["TRAIN"].images) == 600
+
+
+@pytest.mark.parametrize(
+    ("method", "settings", "cure"),
+    [
+        ("swav", "config.UOTA.WARMUP_EPOCHS=999", "never turn on"),
+        (
+            "swav",
+            "config.UOTA.COVARIANCE_MOMENTUM=0 config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=8",
+            "MOMENTUM=0.9",
+        ),
+        ("swav", "config.UOTA.TAU=5000", "TAU=175"),
+        ("byol", "config.UOTA.CENTER=all", "CENTER=clean"),
+    ],
+)
+def test_warns_of_weighting_that_would_do_nothing(plan, method, settings, cure, capsys):
+    plan(f"pretrain/{method}_uota_small", *settings.split())
+    assert cure in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("method", "setting", "cause"),
+    [
+        ("swav", "config=pretrain/swav_uota_smal", "Did you mean pretrain/swav_uota_small"),
+        ("swav", "config.UOTA.TUA=3", r"Did you mean config\.UOTA\.TAU"),
+        ("swav", "+config.UOTA.TUA=3", "Did you mean TAU"),
+        ("swav", "UOTA.TAU=3", r"Did you mean config\.UOTA\.TAU"),
+        ("swav", "dat=photos", "Did you mean data"),
+        ("swav", "photos", "KEY=VALUE"),
+        ("swav", "config.UOTA.TAU=[", "Cannot compose"),
+        ("swav", "config.UOTA.TAU=0", "positive"),
+        ("swav", "config.UOTA.TAU=-1", "positive"),
+        ("swav", "config.UOTA.TAU=high", "positive"),
+        ("swav", "config.UOTA.ENABLED=no", "true or false"),
+        ("swav", "config.UOTA.CENTER=7", "6 views"),
+        ("swav", "config.OPTIMIZER.num_epochs=0", "at least 1"),
+        ("swav", "data=/no/such/folder", "does not exist"),
+        ("swav", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=601", "600 image.* one batch of 601"),
+        ("swav", "config.MACHINE.DEVICE=gpu", "DEVICE=cpu"),
+        ("swav", "config.DISTRIBUTED.NUM_NODES=2", "RUN_ID"),
+        ("swav", "config.MODEL.TRUNK.TIMM.NAME=resnet19", "Did you mean .*resnet18"),
+        ("swav", "config.LOSS.swav_uota_loss.num_crops=8", "make 6 views"),
+        ("swav", f"+{CROPS}.total_num_crops=8", "makes 6 views"),
+        ("swav", f"{CROPS}.num_crops=[2]", "one length"),
+        ("swav", f"{CROPS}.num_crops=[1,0]", "single view is its own mean"),
+        ("moco", "config.LOSS.moco_uota_loss.crops_for_key=[2]", "make 2 views"),
+        ("moco_multicrop", "config.LOSS.moco_uota_loss.crops_for_key=[0,5]", "one size"),
+        ("moco", "config.LOSS.moco_uota_loss.objective=focul", "focal"),
+        ("moco", "config.LOSS.name=swav_uota_loss", "needs one swav_head"),
+        ("swav", "config.LOSS.name=moco_uota_loss", "needs mlp heads"),
+        ("moco", "config.LOSS.name=byol_uota_loss", "needs one byol_head"),
+        ("moco", "config.MODEL.HEAD.PARAMS.0.1.dims=[2048,64]", "takes 2048 .* given 256"),
+    ],
+)
+def test_refuses(plan, gpus, method, setting, cause):
+    gpus(0)
+    with pytest.raises(UsageError, match=cause):
+        plan(f"pretrain/{method}_uota_small", setting)
+
+
+def test_a_refusal_is_one_message_and_leaves_nothing(tmp_path):
+    (tmp_path / "empty").mkdir()
+    assert "no images in" in refusal(*tiny("swav", tmp_path / "empty", tmp_path / "run"))
+    message = refusal("train", "config=pretrain/swav_uota_8crop", cwd=tmp_path)
+    assert len(message.splitlines()) == 2 and "data=DIR" in message
+    assert [path.name for path in tmp_path.iterdir()] == ["empty"]

@@ -1,0 +1,77 @@
+"""The paper's Table 5: the lower a view's weight, the easier it is told from a clean image."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vissl_uota.data.listing import ImageList, find_images, split_folder
+from vissl_uota.data.views.plan import ViewPlan
+from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.features import read_batches
+from vissl_uota.evaluation.judge import Judge
+from vissl_uota.evaluation.linear import LinearProbe
+
+GROUPS = 5
+_DECAY = 1e-3
+_LEAST_IMAGES = 8
+
+
+def ood_table(judge: Judge, data: Path, most_images: int) -> list[dict[str, float]]:
+    """One row for each group of views, lowest weights first, then the clean-against-clean control.
+
+    Classifiers learn on train/ and are tested on val/; any other folder is divided 3 to 1.
+    """
+    train, test = (
+        _groups(judge, each, seed) for seed, each in enumerate(_splits(data, most_images))
+    )
+    rows = []
+    for number, ((weight, *seen), (_, *unseen)) in enumerate(zip(train, test, strict=True), 1):
+        probe = LinearProbe(seen[0], classes=2, device=judge.device)
+        probe.fit(seen[0], seen[1], _DECAY)
+        row: dict[str, float] = {"group": number, "mean_weight": weight}
+        for name, (features, labels) in (("train", seen), ("test", unseen)):
+            hits = probe.predict(features) == labels
+            row[f"{name}_accuracy"] = round(100 * hits.double().mean().item(), 2)
+        rows.append(row)
+    del rows[GROUPS]["mean_weight"]
+    return rows
+
+
+def _splits(data: Path, most_images: int) -> list[ImageList]:
+    if split_folder(data, "train") != data:
+        splits = [find_images(data / name).sample(most_images) for name in ("train", "val")]
+    else:
+        images = find_images(data).sample(most_images)
+        names = list(images.names())
+        train = (name for number, name in enumerate(names) if number % 4)
+        splits = [ImageList.of(images.root, train), ImageList.of(images.root, names[::4])]
+    if min(map(len, splits)) < _LEAST_IMAGES:
+        raise UsageError(
+            f"{data} gives {len(splits[0])} images to train on and {len(splits[1])} to test on. "
+            f"Each needs at least {_LEAST_IMAGES}."
+        )
+    return splits
+
+
+def _groups(judge: Judge, images: ImageList, seed: int) -> list[tuple[float, Tensor, Tensor]]:
+    """For each group: its mean weight, its features beside the clean ones, and which are which."""
+    # All five are drawn as the first view is, so that their size gives nothing away.
+    plan = ViewPlan([judge.plan.crops[0]] * GROUPS, [judge.plan.steps[0]] * GROUPS)
+    features, embeddings = [], []
+    for _, made in read_batches(images, judge.view_maker(plan, seed), per_batch=16):
+        found = judge.features([view for each in made for view in (*each.pixels, each.clean)])
+        features.append(found.cpu().unflatten(0, (len(made), -1)))
+        embeddings.append(judge.project(found).cpu().unflatten(0, (len(made), -1)))
+    by_view, z = (torch.cat(parts).transpose(0, 1) for parts in (features, embeddings))
+    views, clean = by_view[:GROUPS].flatten(0, 1), by_view[GROUPS]
+    weights = judge.weights(z[:GROUPS], z[GROUPS], all_views=True).flatten()
+
+    labels = torch.arange(2).repeat_interleave(len(clean))
+    groups = [
+        (round(weights[members].mean().item(), 4), torch.cat([clean, views[members]]), labels)
+        for members in weights.argsort().chunk(GROUPS)
+    ]
+    halves = torch.from_numpy(np.random.default_rng(seed).permutation(len(clean)) % 2)
+    return [*groups, (1.0, clean, halves)]

@@ -1,0 +1,104 @@
+"""The report's charts, each as an SVG."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
+
+from vissl_uota.hooks.tally import HISTOGRAM_EDGES
+from vissl_uota.report.verdict import SAFE, AreaBin
+
+Line = dict[str, Any]
+Chart = tuple[str, bytes]
+BLUE, ORANGE, GREY = "#2563a8", "#c8611a", "#6b7280"
+_CURVES = {
+    "loss": "Loss",
+    "lr": "Learning rate",
+    "knn_top1": "kNN top-1 on a sample of val/, %",
+    "embedding_rank": "Effective rank of the embeddings",
+    "weight_ess": "Effective sample size of the weights (1 is flat)",
+}
+
+
+def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Chart]:
+    """`sizes` holds the side of each weighted view."""
+    weighted = [line for line in lines if "weight_histogram" in line]
+
+    def over_epochs(draw: Callable[[Axes], object]) -> bytes:
+        axes = _axes("epoch")
+        draw(axes)
+        axes.set_xlim(0.5, len(lines) + 0.5)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        if weighted:
+            axes.axvline(weighted[0]["epoch"] + 0.5, color=GREY, linestyle="--", label="UOTA on")
+            axes.legend(frameon=False, fontsize=9)
+        return _svg(axes)
+
+    for key, title in _CURVES.items():
+        points = [(line["epoch"] + 1, line[key]) for line in lines if key in line]
+        if points and (weighted or key != "weight_ess"):
+            yield title, over_epochs(lambda a, p=points: a.plot(*np.transpose(p), ".-", color=BLUE))  # type: ignore[misc]
+    if weighted:
+        yield "Spread of the weights", over_epochs(lambda axes: _spread(axes, weighted))
+        if len(sizes) == len(weighted[0]["weight_by_view"]):
+            yield "Mean weight by crop size", over_epochs(lambda a: _by_size(a, weighted, sizes))
+
+
+def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
+    areas = [each.middle for each in bins]
+    axes = _area_axes(areas)
+    axes.plot(areas, [each.lost for each in bins], "o-", color=ORANGE)
+    axes.axhline(SAFE, color=GREY, linestyle=":")
+    axes.set_ylim(0, 1.1 * max(0.3, *(each.lost for each in bins)))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    yield "Views that the model cannot link to their image", _svg(axes)
+
+    axes = _area_axes(areas)
+    low, median, high = np.transpose([each.weight_quartiles for each in bins])
+    axes.fill_between(areas, low, high, color=BLUE, alpha=0.2, linewidth=0)
+    axes.plot(areas, median, "o-", color=BLUE)
+    yield "Weight: median and middle half", _svg(axes)
+
+
+def _spread(axes: Axes, lines: Sequence[Line]) -> None:
+    epochs = [line["epoch"] + 1 for line in lines]
+    shares = (np.cumsum([0, *line["weight_histogram"]]) for line in lines)
+    low, median, high = np.transpose(
+        [np.interp([0.05, 0.5, 0.95], s, HISTOGRAM_EDGES) for s in shares]
+    )
+    axes.fill_between(epochs, low, high, color=BLUE, alpha=0.2, linewidth=0, label="5% to 95%")
+    axes.plot(epochs, median, ".-", color=BLUE, label="median")
+
+
+def _by_size(axes: Axes, lines: Sequence[Line], sizes: Sequence[int]) -> None:
+    by_view = np.array([line["weight_by_view"] for line in lines])
+    axes.set_prop_cycle(color=[BLUE, ORANGE, GREY])
+    for size in sorted(set(sizes), reverse=True):
+        means = by_view[:, np.equal(sizes, size)].mean(1)
+        axes.plot([line["epoch"] + 1 for line in lines], means, ".-", label=f"{size} pixels")
+
+
+def _axes(label: str) -> Axes:
+    axes = Figure(figsize=(4.2, 2.7), layout="constrained").subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_xlabel(label)
+    return axes
+
+
+def _area_axes(areas: Sequence[float]) -> Axes:
+    axes = _axes("share of the image in the crop")
+    axes.set_xscale("log")
+    ticks = [t for t in (0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if areas[0] / 2 < t < areas[-1] * 2]
+    axes.set_xticks(ticks, [f"{tick:.0%}" for tick in ticks])
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    return axes
+
+
+def _svg(axes: Any) -> bytes:
+    buffer = io.BytesIO()
+    axes.figure.savefig(buffer, format="svg", metadata={"Date": None})
+    return buffer.getvalue()

@@ -1,0 +1,67 @@
+"""Whether the crop scale is too aggressive, in a sentence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vissl_uota.report.sample import ViewSample, lost_share
+
+# Rules of thumb on the share of the smallest views that are lost.
+SAFE, TOO_MANY = 0.10, 0.25
+_LEAST_IMAGES = 32
+
+
+@dataclass
+class Verdict:
+    level: str
+    headline: str
+    detail: str
+
+
+def judge_crop_scale(sample: ViewSample) -> Verdict:
+    if len(sample.rows) < _LEAST_IMAGES:
+        detail = f"That takes {_LEAST_IMAGES} images, and this sample has {len(sample.rows)}."
+        return Verdict("unknown", "Too few images to judge the crop scale", detail)
+    smallest = sample.sizes == sample.sizes.min()
+    lost = lost_share(sample.astray[smallest])
+    detail = (
+        f"The model cannot link about {lost:.0%} of the {sample.sizes.min()}-pixel views to their "
+        f"own image. They cover {sample.areas[smallest].min():.0%} to "
+        f"{sample.areas[smallest].max():.0%} of it, and have a mean weight of "
+        f"{sample.weights[smallest].mean():.2f}."
+    )
+    if lost <= SAFE:
+        return Verdict("good", "The crop scale looks safe", detail)
+    bins = by_area(sample)
+    if bins[-1].lost > TOO_MANY:
+        detail += " It loses even the largest crops, so the crop scale is not the cause."
+        return Verdict("unknown", "The model is too weak to judge the crop scale", detail)
+    safe_from = max((each.most for each in bins if each.lost > SAFE), default=None)
+    if safe_from is not None and safe_from < bins[-1].most:
+        detail += f" Crops above {safe_from:.0%} of the image are rarely lost."
+    if lost <= TOO_MANY:
+        return Verdict("fair", "The crop scale is demanding", f"{detail} UOTA has work to do here.")
+    detail += " Raise the lower bound in crop_scales."
+    return Verdict("bad", "The crop scale is too aggressive", detail)
+
+
+@dataclass
+class AreaBin:
+    middle: float
+    most: float
+    lost: float
+    weight_quartiles: np.ndarray
+
+
+def by_area(sample: ViewSample, bins: int = 8) -> list[AreaBin]:
+    """Equally many views to a bin, from the smallest crops to the largest."""
+    areas, weights, astray = (x.ravel() for x in (sample.areas, sample.weights, sample.astray))
+    return [
+        AreaBin(
+            float(np.median(areas[members])),
+            float(areas[members].max()),
+            lost_share(astray[members]),
+            np.percentile(weights[members], [25, 50, 75]),
+        )
+        for members in np.array_split(areas.argsort(), min(bins, len(areas)))
+    ]
