@@ -17,7 +17,7 @@ def scenes(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def trained(scenes, tmp_path_factory):
-    """`trained(method, *settings)`: the folder of a finished tiny run, made once. Do not alter it."""
+    """`trained(method, *settings)`: a finished tiny run's folder, made once. Do not alter it."""
     folders = {}
 
     def run(method, *settings):

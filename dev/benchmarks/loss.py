@@ -11,7 +11,7 @@ from benchmarks.common import median_seconds
 from vissl_uota.evaluation.features import best_device
 from vissl_uota.losses import SwavUotaLoss
 from vissl_uota.losses.arbiter import Arbiter
-from vissl_uota.training.engine import keep_freed_memory
+from vissl_uota.memory import keep_freed_memory
 
 from classy_vision.generic.distributed_util import set_cpu_device
 from vissl.losses.swav_loss import SwAVCriterion

@@ -18,7 +18,8 @@ import torch
 from benchmarks.common import median_seconds, photographs
 from vissl_uota.data.listing import find_images
 from vissl_uota.hooks.base import Hook, Task
-from vissl_uota.training.engine import keep_freed_memory, uota_hook_generator
+from vissl_uota.memory import keep_freed_memory
+from vissl_uota.training.engine import uota_hook_generator
 from vissl_uota.training.plan import plan_run
 from vissl_uota.training.recipes import compose_recipe
 

@@ -1,21 +1,26 @@
-"""The cost of `swav_uota_8crop`'s views on one core, from the file to the collated batch."""
+"""The cost of `swav_uota_8crop`'s views, from the file to the batch in the training process.
+
+Each contender runs in a DataLoader worker of its own, whose CPU time is counted, so handing the
+batch over is included. `opencv` is also charged for normalising, which a run does on its device.
+"""
 
 import importlib.util
+import statistics
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cv2
 import torch
 from PIL import Image
-from torch.utils.data import default_collate
+from torch.utils.data import DataLoader, Dataset, default_collate
 
-from benchmarks.common import median_seconds, photographs
+from benchmarks.common import photographs
 from vissl_uota.data.dataset import build_dataset
 from vissl_uota.data.listing import find_images
-from vissl_uota.training.engine import keep_freed_memory
+from vissl_uota.data.workers import start_worker
+from vissl_uota.memory import keep_freed_memory
 from vissl_uota.training.plan import plan_run
 from vissl_uota.training.recipes import compose_recipe
 
@@ -23,31 +28,65 @@ from vissl.data.collators.multicrop_collator import multicrop_collator
 from vissl.data.ssl_transforms import get_transform
 
 UNIT = "images per CPU-second"
-BATCH, MOST_IMAGES = 20, 200
+BATCH, MOST_IMAGES, ROUNDS = 20, 200, 3
+
+
+class _Timed(Dataset):
+    """Each batch comes with the worker's CPU time so far. An empty one closes the count."""
+
+    def __init__(self, work: Callable[[range], Any], images: int) -> None:
+        self.work = work
+        self.batches = [range(images)[start : start + BATCH] for start in range(0, images, BATCH)]
+
+    def __len__(self) -> int:
+        return len(self.batches) + 1
+
+    def __getitem__(self, index: int) -> tuple[float, Any]:
+        if index == len(self.batches):
+            return time.process_time(), None
+        return time.process_time(), self.work(self.batches[index])
 
 
 def measure(data: Path | None) -> dict[str, float]:
     torch.set_num_threads(1)
-    cv2.setNumThreads(0)
-    keep_freed_memory()
     with photographs(data) as folder, tempfile.TemporaryDirectory() as run:
         images = find_images(folder)
         paths = [images.path(index) for index in range(min(len(images), MOST_IMAGES))]
-        workers = _workers(folder, run, paths)
-        batches = [
-            range(len(paths))[start : start + BATCH] for start in range(0, len(paths), BATCH)
-        ]
+        workers, finish = _workers(folder, run, paths)
+        loaders = {
+            name: DataLoader(
+                _Timed(work, len(paths)),
+                batch_size=None,
+                collate_fn=tuple,
+                num_workers=1,
+                prefetch_factor=1,
+                persistent_workers=True,
+                multiprocessing_context="fork",
+                worker_init_fn=start_worker if name in ("opencv", "device") else None,
+            )
+            for name, work in workers.items()
+        }
+        rounds = []
+        for _ in range(ROUNDS + 1):
+            rounds.append(
+                {name: _seconds(each, finish.get(name)) for name, each in loaders.items()}
+            )
+            keep_freed_memory()  # as a training process does; the workers have forked by now
+    return {name: len(paths) / statistics.median(r[name] for r in rounds[1:]) for name in loaders}
 
-        def all_batches(work: Callable[[range], Any]) -> None:
-            for batch in batches:
-                work(batch)
 
-        passes = {name: lambda work=work: all_batches(work) for name, work in workers.items()}
-        seconds = median_seconds(passes, rounds=3, clock=time.process_time)
-    return {name: len(paths) / value for name, value in seconds.items()}
+def _seconds(loader: DataLoader, finish: Callable[[Any], Any] | None) -> float:
+    clocks, here = [], 0.0
+    for clock, batch in loader:
+        clocks.append(clock)
+        if finish and batch:
+            start = time.thread_time()
+            finish(batch)
+            here += time.thread_time() - start
+    return clocks[-1] - clocks[0] + here
 
 
-def _workers(folder: Path, run: str, paths: list[Path]) -> dict[str, Callable[[range], Any]]:
+def _workers(folder: Path, run: str, paths: list[Path]) -> tuple[dict[str, Any], dict[str, Any]]:
     settings = [f"data={folder}", f"output={run}", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=2"]
     settings += ["config=pretrain/swav_uota_8crop", "config.UOTA.ENABLED=false"]
     cfg = plan_run(compose_recipe(settings)).cfg
@@ -68,14 +107,13 @@ def _workers(folder: Path, run: str, paths: list[Path]) -> dict[str, Callable[[r
 
     workers = {
         "vissl": vissl,
-        # Normalising is counted here, as it is for the others, though a run does it on the GPU.
-        "opencv": lambda batch: opencv.finish(opencv.batch(0, batch)),
+        "opencv": lambda batch: opencv.batch(0, batch),
         "device": lambda batch: device.batch(0, batch),
-        "decode": lambda batch: [decode(index) for index in batch],
+        "decode": lambda batch: [decode(index).size for index in batch],
     }
     if importlib.util.find_spec("lightly"):
         from lightly.transforms import SwaVTransform
 
         swav = SwaVTransform()
         workers["lightly"] = lambda batch: default_collate([swav(decode(index)) for index in batch])
-    return workers
+    return workers, {"opencv": opencv.finish}

@@ -10,6 +10,7 @@ import torch
 from vissl_uota.data import source
 from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.views import batch
+from vissl_uota.data.views.buffers import stack
 from vissl_uota.data.views.crops import central_crop, resize
 from vissl_uota.data.views.plan import Normalization, ViewPlan
 from vissl_uota.errors import UotaError
@@ -61,7 +62,7 @@ class SeededDataset(GenericSSLDataset):
         self._seed_libraries(batch.image_rng(self.cfg.SEED_VALUE, epoch, ~indices[0]))
         collated = {**self._collate(items), "broken": broken}
         if clean[0] is not None:
-            collated["clean"] = batch.stack(clean)
+            collated["clean"] = stack(clean, part="clean")
         return collated
 
     def finish(self, collated: Item) -> Item:

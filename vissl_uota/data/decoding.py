@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+import simplejpeg
 from PIL import ExifTags, Image
 
 MAX_PIXELS = 150_000_000
@@ -19,7 +21,10 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF")
+Image.init()
+_FORMATS = [
+    f for f in ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF") if f in Image.OPEN
+]
 
 
 class BrokenImage(Exception):
@@ -33,12 +38,13 @@ class BrokenImage(Exception):
 class Photo:
     """An opened image, whose upright size is known before its pixels are decoded."""
 
-    def __init__(self, image: Image.Image) -> None:
+    def __init__(self, file: BinaryIO) -> None:
+        image = Image.open(file, formats=_FORMATS)
         if image.width * image.height > MAX_PIXELS:
             raise ValueError(f"{image.width}x{image.height} is over {MAX_PIXELS:,} pixels")
         if image.format == "TIFF":
             image.load()  # Pillow turns a TIFF upright as it loads, and drops the tag
-        self._image = image
+        self._file, self._image = file, image
         self._orientation = _orientation(image)
         self.width, self.height = image.size[:: -1 if self._orientation >= 5 else 1]
 
@@ -53,6 +59,15 @@ class Photo:
             image = image.transpose(_UPRIGHT[self._orientation])
         return image
 
+    def pixels(self, reduction: int = 1) -> np.ndarray:
+        """`rgb` as an array. A plain JPEG goes straight into one, without Pillow's copies."""
+        image = self._image
+        if (image.format, image.mode, self._orientation, reduction) == ("JPEG", "RGB", 1, 1):
+            self._file.seek(0)
+            with suppress(ValueError):  # whether a flawed file is usable is for Pillow to say
+                return simplejpeg.decode_jpeg(self._file.read())
+        return np.asarray(self.rgb(reduction))
+
 
 @contextmanager
 def open_photo(path: Path) -> Iterator[Photo]:
@@ -60,7 +75,7 @@ def open_photo(path: Path) -> Iterator[Photo]:
     try:
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow's remarks on metadata and on large images
-            yield Photo(Image.open(file, formats=[name for name in _FORMATS if name in Image.OPEN]))
+            yield Photo(file)
     except Image.UnidentifiedImageError as problem:
         reason = "not an image" if path.stat().st_size else "an empty file"
         raise BrokenImage(path, reason) from problem
@@ -100,6 +115,3 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
     if "transparency" in image.info:
         grey[values == image.info["transparency"]] = 255
     return Image.fromarray(grey)
-
-
-Image.init()

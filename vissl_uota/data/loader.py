@@ -12,6 +12,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from vissl_uota.arbitration.ranks import rank, world_size
 from vissl_uota.data.dataset import Item, SeededDataset
+from vissl_uota.data.views.buffers import PREFETCH
 from vissl_uota.data.workers import deaf_children, start_worker
 from vissl_uota.errors import UotaError
 
@@ -78,6 +79,7 @@ class Loader:
             sampler=order,
             collate_fn=dict,  # type: ignore[arg-type]
             num_workers=workers,
+            prefetch_factor=PREFETCH if workers else None,
             persistent_workers=workers > 0,
             multiprocessing_context=start_method if workers else None,
             worker_init_fn=start_worker,

@@ -10,6 +10,7 @@ from multiprocessing import resource_tracker
 
 import cv2
 
+from vissl_uota.memory import keep_freed_memory
 from vissl_uota.stopping import STOP_SIGNALS
 
 
@@ -30,6 +31,7 @@ def deaf_children() -> Iterator[None]:
 
 def start_worker(_: int) -> None:
     cv2.setNumThreads(0)
+    keep_freed_memory()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -1,6 +1,5 @@
 """What each rank runs: VISSL's training engine, with this project's hooks around it."""
 
-import ctypes
 import multiprocessing
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from vissl_uota.hooks.monitor import CollapseHook, KnnHook
 from vissl_uota.hooks.progress import ProgressHook
 from vissl_uota.hooks.switch import UotaSwitchHook, switch_epoch
 from vissl_uota.losses import loss_class
+from vissl_uota.memory import keep_freed_memory
 from vissl_uota.stopping import stop_request
 
 from vissl import hooks as vissl_hooks
@@ -127,12 +127,3 @@ class UotaEngine(TrainerEngine):
             finally:
                 cleaner.clean_up()
         dist.destroy_process_group()
-
-
-def keep_freed_memory() -> None:
-    """Have glibc reuse the activations' memory, not return it and fault it in at every step."""
-    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
-    if mallopt is not None:
-        trim_threshold, mmap_threshold = -1, -3
-        mallopt(trim_threshold, 1 << 30)
-        mallopt(mmap_threshold, 32 << 20)

@@ -14,3 +14,5 @@ config:
       PARAMS: [[swav_head, {dims: [null, 512, 64], use_bn: true, num_clusters: [100]}]]
   LOSS:
     name: swav_uota_loss
+    swav_uota_loss:
+      epsilon: 0.03

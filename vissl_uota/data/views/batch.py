@@ -12,6 +12,7 @@ from torch import Tensor
 
 from vissl_uota.data.decoding import open_photo
 from vissl_uota.data.views import device, opencv
+from vissl_uota.data.views.buffers import stack
 from vissl_uota.data.views.crops import Crop, central_crop, cut
 from vissl_uota.data.views.operations import Operation
 from vissl_uota.data.views.plan import Normalization, ViewPlan
@@ -54,18 +55,9 @@ def pack(images: Sequence[Views]) -> dict[str, Any]:
     sizes = [crop.size for crop in images[0].crops]
     for _, group in groupby(range(len(sizes)), key=sizes.__getitem__):
         members = [(image, view) for view in group for image in images]
-        pixels.append(stack([image.pixels[view] for image, view in members]))
+        pixels.append(stack([image.pixels[view] for image, view in members], part=len(pixels)))
         stages.append(device.schedule([image.pending[view] for image, view in members]))
     return {"pixels": pixels, "stages": stages, "images": len(images)}
-
-
-def stack(views: Sequence[np.ndarray]) -> Tensor:
-    """In a worker, stack straight into shared memory: that saves copying the batch there."""
-    stacked = torch.empty((len(views), *views[0].shape), dtype=torch.uint8)
-    if torch.utils.data.get_worker_info() is not None:
-        stacked.set_(torch.UntypedStorage._new_shared(stacked.numel()), 0, stacked.shape)
-    np.stack(views, out=stacked.numpy())
-    return stacked
 
 
 def unpack(packed: dict[str, Any], normalization: Normalization) -> list[Tensor]:
@@ -82,6 +74,11 @@ def normalize(pixels: Tensor, normalization: Normalization) -> Tensor:
     # Whole rows, not triples, are the innermost dimension, which lets the CPU use its vector units.
     per_row = torch.stack([1 / (255 * std), -mean / std]).expand(2, 3).repeat(1, pixels.shape[2])
     scale, shift = per_row.to(pixels.device, non_blocking=True)
-    rows = pixels.flatten(2).float()
-    torch.addcmul(shift, rows, scale, out=rows)
+    rows = pixels.new_empty(pixels.shape, dtype=torch.float32).view(-1, len(scale))
+    # On the CPU, in pieces that stay in the cache between the two passes.
+    piece = len(rows) if pixels.is_cuda else max(1, 65536 // len(scale))
+    for source, target in zip(
+        pixels.reshape(rows.shape).split(piece), rows.split(piece), strict=True
+    ):
+        torch.addcmul(shift, target.copy_(source), scale, out=target)
     return rows.view(pixels.shape).permute(0, 3, 1, 2)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import torch
-import torch.nn.functional as F
 
 from vissl_uota.data.decoding import Photo
 
@@ -52,7 +51,7 @@ def central_crop(width: int, height: int, size: int, share: float = 1.0) -> Crop
 
 def cut(photo: Photo, crops: Sequence[Crop]) -> list[np.ndarray]:
     """Decode `photo` once, and return each crop as `[size, size, 3]` uint8."""
-    pixels = np.asarray(photo.rgb(harmless_reduction(crops)))
+    pixels = photo.pixels(harmless_reduction(crops))
     x, y = pixels.shape[1] / photo.width, pixels.shape[0] / photo.height
     views = []
     for left, top, width, height, size in crops:
@@ -72,6 +71,8 @@ def resize(pixels: np.ndarray, size: int) -> np.ndarray:
     """Pillow's bilinear resize. OpenCV's equals it when enlarging, but does not antialias."""
     if max(pixels.shape[:2]) <= size:
         return cv2.resize(pixels, (size, size), interpolation=cv2.INTER_LINEAR)
-    packed = torch.from_numpy(pixels.copy()[None]).permute(0, 3, 1, 2)
-    shrunk = F.interpolate(packed, (size, size), mode="bilinear", antialias=True)
+    # Only with exactly these strides does PyTorch take its vectorised path and keep the layout.
+    packed = torch.from_numpy(pixels.copy().reshape(1, *pixels.shape).transpose(0, 3, 1, 2))
+    # The kernel of F.interpolate(antialias=True), whose wrapper costs a tenth as much again.
+    shrunk = torch._C._nn._upsample_bilinear2d_aa(packed, (size, size), False)
     return np.ascontiguousarray(shrunk.numpy()[0].transpose(1, 2, 0))

@@ -10,6 +10,9 @@ from vissl_uota.data.views.operations import SKIP, Operation, blur_kernel, hue_s
 _LEVELS = np.arange(256, dtype=np.uint8)
 # Pillow truncates where OpenCV rounds. Left alone, each operation would brighten by half a level.
 _TRUNCATE = -0.499
+_LUMA = np.array([0.299, 0.587, 0.114])
+_TO_GREY = np.array([[*_LUMA, _TRUNCATE]] * 3)
+_TO_COLOUR = np.eye(3, 4) - [*_LUMA, 0]
 
 
 def apply(view: np.ndarray, operations: Sequence[Operation]) -> np.ndarray:
@@ -24,18 +27,19 @@ def _brightness(view: np.ndarray, factor: float) -> np.ndarray:
 
 
 def _contrast(view: np.ndarray, factor: float) -> np.ndarray:
-    mean = int(cv2.mean(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY))[0] + 0.5)
+    mean = int(_LUMA @ cv2.mean(view)[:3] + 0.5)
     return cv2.addWeighted(view, factor, view, 0, (1 - factor) * mean + _TRUNCATE)
 
 
 def _saturation(view: np.ndarray, factor: float) -> np.ndarray:
-    return cv2.addWeighted(view, factor, _grey(view), 1 - factor, _TRUNCATE)
+    return cv2.transform(view, _TO_GREY + factor * _TO_COLOUR)
 
 
 def _hue(view: np.ndarray, factor: float) -> np.ndarray:
     hsv = cv2.cvtColor(view, cv2.COLOR_RGB2HSV_FULL)
-    hsv[..., 0] += np.uint8(hue_shift(factor))
-    return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL)
+    rows = hsv.reshape(len(hsv), -1)
+    rows += np.frombuffer(bytes([hue_shift(factor), 0, 0]) * hsv.shape[1], np.uint8)  # wraps at 256
+    return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL, hsv)
 
 
 def _grey(view: np.ndarray, _: float = 0.0) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The photometric operations, and the random steps that draw them as VISSL's transforms do."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -76,7 +77,13 @@ def hue_shift(value: float) -> int:
 
 
 def blur_kernel(radius: float) -> np.ndarray:
-    """The taps of Pillow's GaussianBlur, which is three passes of a box and not a true Gaussian.
+    """The taps of Pillow's GaussianBlur, for `radius` to the nearest 0.005."""
+    return _three_boxes(round(radius * 200) / 200)
+
+
+@functools.cache
+def _three_boxes(radius: float) -> np.ndarray:
+    """Pillow's blur is three passes of a box, and not a true Gaussian.
 
     Each box has `2 * half + 1` whole taps, and one fractional tap at either end that brings its
     variance to a third of `radius ** 2`.
@@ -85,5 +92,7 @@ def blur_kernel(radius: float) -> np.ndarray:
     half = math.floor((math.sqrt(12 * variance + 1) - 1) / 2)
     whole = 2 * half + 1
     end = whole * (variance - half * (half + 1) / 3) / (2 * ((half + 1) ** 2 - variance))
-    box = np.array([end, *[1.0] * whole, end], np.float32) / np.float32(whole + 2 * end)
-    return np.convolve(np.convolve(box, box), box)
+    box = np.array([end, *[1.0] * whole, end]) / (whole + 2 * end)
+    taps = np.convolve(np.convolve(box, box), box)
+    taps = taps[taps > 0.0005]  # the outermost cost time and change no level
+    return (taps / taps.sum()).astype(np.float32)

@@ -12,7 +12,7 @@ config:
         - name: ImgPilToMultiCrop
           num_crops: [2, 4]
           size_crops: [32, 16]
-          crop_scales: [[0.25, 1.0], [0.06, 0.25]]
+          crop_scales: [[0.25, 1.0], [0.08, 0.3]]
         - {name: RandomHorizontalFlip, p: 0.5}
         - {name: ImgPilColorDistortion, strength: 0.5}
         - {name: ToTensor}
@@ -23,7 +23,7 @@ config:
         NAME: uota_convnet
   OPTIMIZER:
     name: adamw
-    num_epochs: 30
+    num_epochs: 40
     weight_decay: 0.05
     regularize_bn: false
     regularize_bias: false
