@@ -13,11 +13,14 @@ import pytest
 import torch
 import torch.distributed as dist
 
+from vissl_uota.runs import epochs
+
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES, BATCH = 48, 12
+METHODS = ["swav", "moco", "moco_multicrop", "byol"]
 
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["vissl_uota.training.launch", "vissl_uota.cli", __name__])
+_processes.set_forkserver_preload(["vissl_uota.training.slurm", "vissl_uota.report.page", __name__])
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=[needs_cuda, pytest.mark.cuda])]
@@ -27,8 +30,12 @@ def shared_file(name):
     """A file of others, which lies outside the repository and which users do not have."""
     path = ROOT.parent / "shared" / name
     if not path.exists():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{path} is missing")
+        unavailable(f"{path} is missing")
     return path
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 def relative_error(value, expected):
@@ -116,6 +123,7 @@ def tiny(method, data, output, *settings):
         "config.DATA.NUM_DATALOADER_WORKERS=0",
         "+config.MODEL.TRUNK.TIMM.ARGS.widths=[8,8,16,16,32]",
         "config.UOTA.LR_FACTOR=2.0",
+        "config.HOOKS.KNN.EVERY_EPOCHS=2",
         *settings,
     ]
 
@@ -135,8 +143,13 @@ def final_state(run):
     return {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
 
 
-def assert_same_state(run, other):
+def assert_same_run(run, other):
+    """Bit-identical weights and loss state, and the same history."""
     torch.testing.assert_close(final_state(run), final_state(other), rtol=0, atol=0)
+    histories = [epochs.read(Path(each)) for each in (run, other)]
+    for key in ("epoch", "lr", "uota_active", "loss", "weight_ess"):
+        ours, theirs = ([line[key] for line in history] for history in histories)
+        assert ours == (theirs if key == "lr" else pytest.approx(theirs, rel=1e-9)), key
 
 
 def on_two_ranks(function, *arguments, backend="gloo"):

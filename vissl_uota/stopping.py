@@ -16,6 +16,13 @@ class Stopped(UotaError):
 
     exit_code = 75  # EX_TEMPFAIL: run the same command again
 
+    @property
+    def summary(self) -> str:
+        return self.args[0]
+
+    def __str__(self) -> str:
+        return f"{self.summary} The same command resumes."
+
 
 class _StopRequest:
     def __init__(self) -> None:

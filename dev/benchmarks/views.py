@@ -1,13 +1,15 @@
 """The cost of `swav_uota_8crop`'s views, from the file to the batch in the training process.
 
 Each contender runs in a DataLoader worker of its own, whose CPU time is counted, so handing the
-batch over is included. `opencv` is also charged for normalising, which a run does on its device.
+batch over is included. Both fast pipelines leave normalising to the training device;
+`opencv_and_normalise` adds what that costs where the device is the CPU.
 """
 
 import importlib.util
 import statistics
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -28,7 +30,7 @@ from vissl.data.collators.multicrop_collator import multicrop_collator
 from vissl.data.ssl_transforms import get_transform
 
 UNIT = "images per CPU-second"
-BATCH, MOST_IMAGES, ROUNDS = 20, 200, 3
+BATCH, MOST_IMAGES, ROUNDS = 50, 200, 5
 
 
 class _Timed(Dataset):
@@ -66,16 +68,19 @@ def measure(data: Path | None) -> dict[str, float]:
             )
             for name, work in workers.items()
         }
-        rounds = []
+        seconds = defaultdict(list)
         for _ in range(ROUNDS + 1):
-            rounds.append(
-                {name: _seconds(each, finish.get(name)) for name, each in loaders.items()}
-            )
+            for name, loader in loaders.items():
+                there, here = _seconds(loader, finish.get(name))
+                seconds[name].append(there)
+                if name in finish:
+                    seconds[f"{name}_and_normalise"].append(there + here)
             keep_freed_memory()  # as a training process does; the workers have forked by now
-    return {name: len(paths) / statistics.median(r[name] for r in rounds[1:]) for name in loaders}
+    return {name: len(paths) / statistics.median(times[1:]) for name, times in seconds.items()}
 
 
-def _seconds(loader: DataLoader, finish: Callable[[Any], Any] | None) -> float:
+def _seconds(loader: DataLoader, finish: Callable[[Any], Any] | None) -> tuple[float, float]:
+    """One pass's CPU time in the worker, and that of `finish` here."""
     clocks, here = [], 0.0
     for clock, batch in loader:
         clocks.append(clock)
@@ -83,7 +88,7 @@ def _seconds(loader: DataLoader, finish: Callable[[Any], Any] | None) -> float:
             start = time.thread_time()
             finish(batch)
             here += time.thread_time() - start
-    return clocks[-1] - clocks[0] + here
+    return clocks[-1] - clocks[0], here
 
 
 def _workers(folder: Path, run: str, paths: list[Path]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -3,8 +3,13 @@ import os
 import subprocess
 import sys
 
-from tests.support import succeed, tiny
+import timm
+import torch
+
+from tests.support import completed, succeed, tiny
 from vissl_uota.compat.upstream import UPSTREAM
+
+from vissl.trainer import train_task
 
 
 def test_a_fresh_interpreter_gets_the_patched_vissl_and_nothing_else(tmp_path):
@@ -39,3 +44,12 @@ def test_vissl_leaves_the_root_logger_in_place():
     root, handlers = logging.root, list(logging.root.handlers)
     setup_logging("anything")
     assert logging.root is root and root.handlers == handlers
+
+
+def test_sync_batch_norm_keeps_timms_fused_activations():
+    cfg, images = completed("pretrain/swav_uota_small"), torch.randn(2, 3, 32, 32)
+    network = timm.create_model("test_efficientnet").eval()
+    expected = network(images)
+    converted = train_task.convert_sync_bn(cfg, network).eval()
+    assert isinstance(converted.bn1, torch.nn.SyncBatchNorm)
+    torch.testing.assert_close(converted(images), expected)

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -100,3 +102,13 @@ def test_each_test_image_comes_once_and_training_shares_are_equal():
     ]
     first, second = on_two_ranks(_shares, True, False)
     assert [len(batch) for batch in first] == [len(batch) for batch in second] == [2, 2, 2, 1]
+
+
+@pytest.mark.parametrize("pipeline", ["vissl", "opencv"])
+def test_a_broken_image_is_replaced_by_a_real_one(scenes, tmp_path, pipeline):
+    data = dataset(shutil.copytree(scenes, tmp_path / "data"), tmp_path, pipeline, clean_from=0)
+    data.data_objs[0].images.path(0).write_bytes(b"")
+    batch = data.finish(data.batch(0, range(IMAGES)))
+    replacement = batch["data_idx"][0][0]
+    assert batch["broken"] == {"checks/00000.png": "an empty file"} and replacement != 0
+    assert torch.equal(batch["clean"][0], batch["clean"][replacement])

@@ -105,7 +105,7 @@ def test_the_head_follows_any_timm_trunk(plan, name):
 
 
 def test_a_users_own_recipe_as_windows_saves_it(plan, tmp_path):
-    text = "defaults:\n  - /config/pretrain/swav_uota_small\n  - _self_\nconfig:\n  UOTA:\n    TAU: 7\n"
+    text = "defaults: [/config/pretrain/swav_uota_small, _self_]\nconfig:\n  UOTA:\n    TAU: 7\n"
     (tmp_path / "mine.yaml").write_text(text, "utf-8-sig", newline="\r\n")
     cfg = plan(tmp_path / "mine.yaml").cfg
     assert (cfg.UOTA.TAU, cfg.MODEL.TRUNK.TIMM.NAME) == (7, "uota_convnet")

@@ -12,10 +12,9 @@ import torch
 import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.support import ROOT, TWO_RANKS, assert_same_state, final_state, succeed, tiny
+from tests.support import METHODS, ROOT, TWO_RANKS, assert_same_run, final_state, succeed, tiny
 from vissl_uota.runs import epochs
 
-METHODS = ["swav", "moco", "moco_multicrop", "byol"]
 QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=30"
 
 
@@ -42,6 +41,13 @@ def test_console_has_one_line_an_epoch_and_the_chatter_is_in_the_log(trained):
         *("epoch 1/4", "epoch 2/4", "UOTA weig", "epoch 3/4", "epoch 4/4")
     ]
     assert "Model is" in (run / "log.txt").read_text()
+
+
+def test_features_are_monitored_without_changing_the_run(trained):
+    lines = epochs.read(trained("swav"))
+    assert ["knn_top1" in line for line in lines] == [False, True, False, True]
+    assert all(1 < line["embedding_rank"] < 64 for line in lines)
+    assert_same_run(trained("swav", "config.HOOKS.KNN.EVERY_EPOCHS=0"), trained("swav"))
 
 
 def test_run_folder(trained):
@@ -82,7 +88,7 @@ def test_queue_fills_and_prototypes_stay_normalised(trained):
 
 
 def test_result_does_not_depend_on_the_workers(trained):
-    assert_same_state(trained("swav", "config.DATA.NUM_DATALOADER_WORKERS=2"), trained("swav"))
+    assert_same_run(trained("swav", "config.DATA.NUM_DATALOADER_WORKERS=2"), trained("swav"))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from torch.overrides import TorchFunctionMode
 
 from tests.support import needs_cuda, succeed, tiny
 from vissl_uota.runs import epochs
+from vissl_uota.training.step import uota_train_step
 
 from vissl.trainer.train_steps import TRAIN_STEP_REGISTRY
 
@@ -50,15 +51,13 @@ class NoReads(TorchFunctionMode):
 
 
 def _guard_the_step(cuda):
-    step = TRAIN_STEP_REGISTRY["uota_train_step"]
-
     def guarded(task):
         if not cuda:
             with NoReads():
-                return step(task)
+                return uota_train_step(task)
         torch.cuda.set_sync_debug_mode("error" if task.iteration % 4 else "default")
         try:
-            return step(task)
+            return uota_train_step(task)
         finally:
             torch.cuda.set_sync_debug_mode("default")
 

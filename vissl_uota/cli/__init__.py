@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from vissl_uota import console
-from vissl_uota.cli import analysis, evaluate, train, weights
+from vissl_uota.cli import analysis, detect, evaluate, train, weights
 from vissl_uota.errors import UotaError
 
 
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         prog="vissl-uota", description="Self-supervised image pretraining with UOTA, on VISSL."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (train, evaluate, weights, analysis):
+    for module in (train, evaluate, weights, analysis, detect):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     logging.getLogger().addHandler(logging.NullHandler())  # libraries' chatter is for log.txt

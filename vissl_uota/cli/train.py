@@ -27,9 +27,12 @@ def add_commands(commands: Any) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from vissl_uota.training.launch import train
+    from vissl_uota.training.launch import run_on_this_node
+    from vissl_uota.training.recipes import compose_recipe
+    from vissl_uota.training.slurm import submit
 
-    train(options.settings)
+    recipe = compose_recipe(options.settings)
+    (submit if recipe.config["SLURM"]["USE_SLURM"] is True else run_on_this_node)(recipe)
 
 
 def _subset(options: argparse.Namespace) -> None:

@@ -1,16 +1,21 @@
 """Every change that this project makes to VISSL and its dependencies at run time.
 
-They are applied before VISSL's other modules import the names that they replace.
+Those of `apply_all` are made before VISSL's other modules import the names that they replace.
 """
 
+import contextlib
+import io
 import logging
 import platform
 import sys
 import types
 import warnings
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import torch
 
@@ -23,6 +28,7 @@ def apply_all() -> None:
         _defer_dataset_catalog()
         _keep_environment_out_of_logs()
         _log_to_file_only()
+        _keep_activations_in_sync_batch_norm()
         import_module("vissl.trainer")
 
 
@@ -77,6 +83,22 @@ def _log_to_file_only() -> None:
     logger.shutdown_logging = lambda: None
 
 
+def _keep_activations_in_sync_batch_norm() -> None:
+    """PyTorch's conversion to SyncBN drops the activation that timm fuses into some batch norms."""
+    models: Any = import_module("vissl.models")
+    convert = models.convert_sync_bn
+
+    def convert_with_timm(config: Any, model: torch.nn.Module) -> torch.nn.Module:
+        from timm.layers import convert_sync_batchnorm
+
+        with mock.patch.object(
+            torch.nn.SyncBatchNorm, "convert_sync_batchnorm", convert_sync_batchnorm
+        ):
+            return convert(config, model)
+
+    models.convert_sync_bn = convert_with_timm
+
+
 def log_to_folder(name: str = "", output_dir: str | None = None, rank: int = 0) -> None:
     """Send the log and Python's warnings to `output_dir/log.txt`; from other ranks, only errors."""
     if not output_dir:
@@ -92,3 +114,26 @@ def log_to_folder(name: str = "", output_dir: str | None = None, rank: int = 0) 
     )
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # on a full disk, the failed checkpoint tells the cause
+
+
+def submit_with_vissl(cfg: Any, job: Callable[[], None], corrections: dict[str, Any]) -> Any:
+    """Run VISSL's SLURM launcher, which has no way to change its job or its request.
+
+    Its own job would drop our hooks and save nothing when pre-empted, and its request always asks
+    for GPUs. `corrections` replace its submitit parameters, and None removes one.
+    """
+    import submitit
+
+    launcher = import_module("vissl.utils.distributed_launcher")
+
+    class Executor(submitit.AutoExecutor):
+        def update_parameters(self, **parameters: Any) -> None:
+            corrected = {**parameters, **corrections}
+            super().update_parameters(**{k: v for k, v in corrected.items() if v is not None})
+
+    with (
+        mock.patch.object(launcher, "_ResumableSlurmJob", lambda **_: job),
+        mock.patch.object(submitit, "AutoExecutor", partial(Executor, cluster="slurm")),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        return launcher.launch_distributed_on_slurm(cfg, "uota_train")

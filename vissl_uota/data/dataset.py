@@ -21,6 +21,7 @@ from vissl.data.collators import get_collator
 
 Item = dict[str, Any]
 _MAX_REPLACEMENTS = 200
+_PER_IMAGE = ("label", "data_valid", "data_idx")
 
 # How each of VISSL's collators arranges the views, given one tensor for each view.
 FAST_COLLATORS: dict[str, Callable[[list[torch.Tensor]], Item]] = {
@@ -78,7 +79,9 @@ class SeededDataset(GenericSSLDataset):
             try:
                 return self._make_views(self[index], rng, clean)
             except BrokenImage as problem:
-                broken[str(problem.path)] = problem.reason
+                # Named from the root, which a local copy or a move of the data changes.
+                root = f"{self.data_objs[0].images.root}/"
+                broken[str(problem.path).removeprefix(root)] = problem.reason
                 if self.split == "TEST":
                     return None
                 index = int(rng.random() * len(self))
@@ -121,21 +124,22 @@ class FastDataset(SeededDataset):
 
     def finish(self, collated: Item) -> Item:
         views = batch.unpack(collated.pop("views"), self.normalization)
-        return {**super().finish(collated), **FAST_COLLATORS[self.settings.COLLATE_FUNCTION](views)}
+        collator = self.settings.COLLATE_FUNCTION
+        for key in _PER_IMAGE:
+            by_view = [torch.from_numpy(collated[key]).to(views[0].device, non_blocking=True)]
+            by_view *= len(views)
+            moco = collator == "moco_collator"
+            collated[key] = [torch.stack(by_view, dim=1) if moco else torch.cat(by_view)]
+        return {**super().finish(collated), **FAST_COLLATORS[collator](views)}
 
     def _make_views(self, item: Item, rng: random.Random, clean: bool) -> Item:
         views = batch.make_views(item["data"][0], self.plan, rng, defer=self.defer, clean=clean)
         return {**item, "data": views, "clean": views.clean}
 
     def _collate(self, items: list[Item]) -> Item:
-        collated: Item = {"views": batch.pack([item["data"] for item in items])}
-        count = len(self.plan.crops)
-        for key in ("label", "data_valid", "data_idx"):
-            values = torch.as_tensor(np.array([item[key][0] for item in items]))
-            by_view = [values] * count
-            moco = self.settings.COLLATE_FUNCTION == "moco_collator"
-            collated[key] = [torch.stack(by_view, dim=1) if moco else torch.cat(by_view)]
-        return collated
+        # Arrays travel inside the message. Each tensor would need shared memory of its own.
+        small = {key: np.array([item[key][0] for item in items]) for key in _PER_IMAGE}
+        return {"views": batch.pack([item["data"] for item in items]), **small}
 
 
 def build_dataset(cfg: AttrDict, split: str, clean_from: int | None = None) -> SeededDataset:

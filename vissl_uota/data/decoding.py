@@ -11,6 +11,7 @@ import simplejpeg
 from PIL import ExifTags, Image
 
 MAX_PIXELS = 150_000_000
+_TOO_LARGE = f"it has over {MAX_PIXELS:,} pixels"
 
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -41,7 +42,7 @@ class Photo:
     def __init__(self, file: BinaryIO) -> None:
         image = Image.open(file, formats=_FORMATS)
         if image.width * image.height > MAX_PIXELS:
-            raise ValueError(f"{image.width}x{image.height} is over {MAX_PIXELS:,} pixels")
+            raise ValueError(_TOO_LARGE)
         if image.format == "TIFF":
             image.load()  # Pillow turns a TIFF upright as it loads, and drops the tag
         self._file, self._image = file, image
@@ -79,6 +80,8 @@ def open_photo(path: Path) -> Iterator[Photo]:
     except Image.UnidentifiedImageError as problem:
         reason = "not an image" if path.stat().st_size else "an empty file"
         raise BrokenImage(path, reason) from problem
+    except Image.DecompressionBombError as problem:
+        raise BrokenImage(path, _TOO_LARGE) from problem
     except MemoryError:
         raise
     except Exception as problem:  # Pillow's decoders raise many kinds on damaged data

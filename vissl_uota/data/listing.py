@@ -28,7 +28,7 @@ class ImageList:
     def __init__(self, root: Path, buffer: np.ndarray, file: Path | None = None) -> None:
         self.root = root
         self._buffer = buffer
-        self._file = file
+        self.file = file
         self._offsets = buffer[: buffer[:8].view("<i8")[0]].view("<i8")
 
     @classmethod
@@ -49,9 +49,9 @@ class ImageList:
             out.write(self._buffer.data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._file is None:
+        if self.file is None:
             return ImageList, (self.root, self._buffer)
-        return ImageList.load, (self.root, self._file)
+        return ImageList.load, (self.root, self.file)
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -87,6 +87,11 @@ def find_images(source: Path) -> ImageList:
     if not (source.parent / entries[0]).exists() and Path(entries[0]).exists():
         entries = [str(Path.cwd() / entry) for entry in entries]  # as VISSL reads relative paths
     return ImageList.of(source.parent, entries)
+
+
+def root_of(source: Path) -> Path:
+    """What the names that `find_images` gives for `source` are relative to."""
+    return source.parent if source.is_file() else source
 
 
 def split_folder(data: Path, split: str) -> Path:

@@ -5,22 +5,26 @@ from typing import Any
 
 import vissl_uota.compat  # noqa: F401
 from vissl_uota.data.decoding import read_image
-from vissl_uota.data.listing import ImageList, find_images
+from vissl_uota.data.listing import ImageList, find_images, root_of
 
 from vissl.config import AttrDict
 from vissl.data import DATA_SOURCES_WITH_SUBSET_SUPPORT, DATASET_SOURCE_MAP
 
 NAME = "image_folder"
+LOCAL_LIST = ".images.bin"
 
 
 class ImagePaths:
     """Yields each image's path, for pipelines that decode for themselves."""
 
     def __init__(self, cfg: AttrDict, path: str, split: str, **_: Any) -> None:
-        saved = cfg.DATA[split].get("IMAGE_LIST")
-        source = Path(path)
-        root = source.parent if source.is_file() else source
-        self.images = ImageList.load(root, Path(saved)) if saved else find_images(source)
+        source, settings = Path(path), cfg.DATA[split]
+        if local := settings.get("LOCAL_COPY"):
+            self.images = ImageList.load(Path(local), Path(local, LOCAL_LIST))
+        elif saved := settings.get("IMAGE_LIST"):
+            self.images = ImageList.load(root_of(source), Path(saved))
+        else:
+            self.images = find_images(source)
 
     def __len__(self) -> int:
         return len(self.images)

@@ -21,8 +21,9 @@ def deaf_children() -> Iterator[None]:
     A terminal and SLURM signal every process of a job. A worker that died of it would break the
     run before it has saved.
     """
-    resource_tracker.ensure_running()  # starting it would unblock the signals again
     before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    resource_tracker.ensure_running()  # which unblocks some of them again, the first time
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     try:
         yield
     finally:

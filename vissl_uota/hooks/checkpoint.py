@@ -66,7 +66,7 @@ class CheckpointHook(Hook):
         self._last_save = time.monotonic()
         if task.stopping:
             task.wait_for_ranks()
-            raise Stopped(f"Stopped and saved at step {task.iteration}. The same command resumes.")
+            raise Stopped(f"Stopped and saved at step {task.iteration}.")
 
 
 class MetricsHook(LogLossMetricsCheckpointHook):

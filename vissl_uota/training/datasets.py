@@ -10,7 +10,7 @@ import numpy as np
 from vissl_uota import console
 from vissl_uota.data import source
 from vissl_uota.data.dataset import FAST_COLLATORS
-from vissl_uota.data.listing import ImageList, class_labels, find_images, split_folder
+from vissl_uota.data.listing import ImageList, class_labels, find_images, root_of, split_folder
 from vissl_uota.data.views.plan import UnsupportedTransform, ViewPlan
 from vissl_uota.errors import UsageError
 from vissl_uota.files import atomic_write
@@ -34,10 +34,12 @@ class Listing:
 
     def keep_with_run(self) -> None:
         """Ranks, workers and resumed runs read these files, and never scan the data again."""
-        self.images.save(Path(self.settings.IMAGE_LIST))
+        if self.images.file is not None:  # it was read from there
+            return
         if self.labels is not None:
             with atomic_write(Path(self.settings.LABEL_PATHS[0])) as file:
                 np.save(file, self.labels)
+        self.images.save(Path(self.settings.IMAGE_LIST))
 
 
 def locate_data(cfg: AttrDict, data: Path | None) -> None:
@@ -72,7 +74,7 @@ def list_images(cfg: AttrDict, reuse: bool) -> dict[str, Listing]:
         path, folder = Path(settings.DATA_PATHS[0]), Path(cfg.CHECKPOINT.DIR)
         kept = folder / f"{split.lower()}_images.bin"
         if reuse and kept.exists():
-            images = ImageList.load(path.parent if path.is_file() else path, kept)
+            images = ImageList.load(root_of(path), kept)
             _check_same_images(images, kept)
         else:
             images = _with_new_prefix(find_images(path), settings, path)

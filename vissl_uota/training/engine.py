@@ -1,6 +1,8 @@
 """What each rank runs: VISSL's training engine, with this project's hooks around it."""
 
+import errno
 import multiprocessing
+import re
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,9 @@ _REPLACED = (
 def uota_hook_generator(cfg: AttrDict) -> list[Any]:
     """VISSL's hooks for this config, then ours in the order in which they build on each other."""
     hooks = [h for h in vissl_hooks.default_hook_generator(cfg) if not isinstance(h, _REPLACED)]
+    unused = Path(cfg.CHECKPOINT.DIR, "stdout.json")  # opened by one of the replaced hooks
+    if get_machine_local_and_dist_rank()[1] == 0 and unused.stat().st_size == 0:
+        unused.unlink()
     switch, saving = switch_epoch(cfg), cfg.CHECKPOINT
     if loss_class(cfg.LOSS.name):
         hooks += [UotaSwitchHook(switch, cfg.UOTA.LR_FACTOR), MethodHook()]
@@ -117,13 +122,25 @@ class UotaEngine(TrainerEngine):
                     node_id,
                     lambda config: [cleaner, *hook_generator(config)],
                 )
-            except UotaError as problem:
-                hook_generator.failures.put(problem)
-                raise
-            except torch.OutOfMemoryError:
-                advice = "Out of GPU memory. Lower config.DATA.TRAIN.BATCHSIZE_PER_REPLICA."
-                hook_generator.failures.put(UotaError(advice))
+            except Exception as problem:
+                if explained := _explained(problem, checkpoint_folder):
+                    hook_generator.failures.put(explained)
                 raise
             finally:
                 cleaner.clean_up()
         dist.destroy_process_group()
+
+
+def _explained(problem: Exception, folder: str) -> UotaError | None:
+    """The failures of a long run that are no bug, in a sentence."""
+    if isinstance(problem, UotaError):
+        return problem
+    if isinstance(problem, torch.OutOfMemoryError):
+        return UotaError("Out of GPU memory. Lower config.DATA.TRAIN.BATCHSIZE_PER_REPLICA.")
+    if isinstance(problem, OSError) and problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return UotaError(
+            f"Could not write to {folder}: {problem.strerror}. The same command resumes."
+        )
+    if isinstance(problem, RuntimeError) and re.search("Connection (closed|reset)", str(problem)):
+        return UotaError("A rank died or cannot be reached. The same command resumes.")
+    return None

@@ -13,4 +13,4 @@ config:
     byol_uota_loss:
       momentum: 0.99
   OPTIMIZER:
-    num_epochs: 20
+    num_epochs: 50

@@ -63,8 +63,11 @@ class Sometimes:
     steps: Sequence[Step]
 
     def draw(self, rng: Random) -> list[Operation]:
-        drawn = draw_all(self.steps, rng)
-        return drawn if rng.random() < self.probability else [SKIP] * len(drawn)
+        return draw_all(self.steps, rng) if rng.random() < self.probability else self._skipped
+
+    @functools.cached_property
+    def _skipped(self) -> list[Operation]:
+        return [SKIP] * len(draw_all(self.steps, Random(0)))
 
 
 def draw_all(steps: Sequence[Step], rng: Random) -> list[Operation]:

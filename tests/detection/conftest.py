@@ -1,0 +1,48 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.support import succeed, tiny
+from vissl_uota.data.scenes import numbered_scene
+
+
+@pytest.fixture(scope="session")
+def resnet50_run(scenes, tmp_path_factory):
+    """Two steps of pretraining, with a normalisation that is not the usual one."""
+    run = tmp_path_factory.mktemp("resnet50")
+    succeed(
+        *(each for each in tiny("swav", scenes, run) if "widths" not in each),
+        *("config.MODEL.TRUNK.TIMM.NAME=resnet50", "config.OPTIMIZER.num_epochs=1"),
+        *("config.DATA.TRAIN.DATA_LIMIT=24", "config.DATA.TRAIN.TRANSFORMS.4.std=[0.2,0.25,0.3]"),
+    )
+    return run
+
+
+@pytest.fixture(scope="session")
+def own_data(tmp_path_factory):
+    """Scenes in COCO's format, as tools write it: a BOM, no `info` or `area`, and ids from 0."""
+    folder = tmp_path_factory.mktemp("own")
+    images, objects = [], []
+    for number in range(4):
+        image, mask = numbered_scene(number % 2, seed=number, size=96)
+        cv2.imwrite(str(folder / f"{number}.png"), image[..., ::-1])
+        x, y, w, h = cv2.boundingRect(mask.astype(np.uint8))
+        (outline,), _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, 2)
+        images.append({"id": number, "file_name": f"{number}.png", "width": 96, "height": 96})
+        objects.append(
+            {
+                **{"id": number, "image_id": number, "category_id": number % 2 * 7},
+                **{"bbox": [x, y, w, h], "segmentation": [outline.ravel().tolist()]},
+                "keypoints": [x + 2, y + h // 2, 2, x + w - 2, y + h // 2, 2, x + w // 2, y + 2, 2],
+            }
+        )
+    names = {"keypoints": ["left_edge", "right_edge", "top"]}
+    categories = [{"id": 0, "name": "checks", **names}, {"id": 7, "name": "dots", **names}]
+    content = {"images": images, "annotations": objects, "categories": categories}
+    (folder / "all.json").write_text(json.dumps(content), "utf-8-sig")
+    for each in objects:
+        del each["keypoints"], each["segmentation"]
+    (folder / "boxes.json").write_text(json.dumps(content))
+    return folder

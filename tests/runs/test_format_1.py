@@ -1,0 +1,28 @@
+"""A stored run of the first checkpoint format, which every later release must open whole."""
+
+import json
+import shutil
+
+import pytest
+import torch
+
+from tests.support import ROOT, succeed
+from vissl_uota import load_backbone
+from vissl_uota.runs import epochs
+
+FIXTURE = ROOT / "tests/fixtures/format_1"
+EXPECTED = json.loads((FIXTURE / "expected.json").read_text())
+
+
+def test_gives_the_features_that_it_gave():
+    image = torch.linspace(-2, 2, 3 * 32 * 32).view(1, 3, 32, 32)
+    features = load_backbone(FIXTURE / "run")(image)[0]
+    assert features.tolist() == pytest.approx(EXPECTED["features"], abs=1e-5)
+
+
+def test_resumes_as_it_would_have(scenes, tmp_path):
+    run = shutil.copytree(FIXTURE / "run", tmp_path / "run")
+    arguments = [f"config={FIXTURE}/recipe.yaml", f"data={scenes}/train", f"output={run}"]
+    assert "resuming from model_iteration10.torch" in succeed("train", *arguments).out
+    for key in ("lr", "loss", "weight_ess"):
+        assert [line[key] for line in epochs.read(run)] == pytest.approx(EXPECTED[key], rel=5e-3)

@@ -1,0 +1,190 @@
+"""Kills, signals, damage and changed commands."""
+
+import os
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+import torch
+
+from tests.support import (
+    METHODS,
+    TWO_RANKS,
+    Command,
+    assert_same_run,
+    refusal,
+    succeed,
+    tiny,
+)
+from tests.training import faults
+from tests.training.faults import before_step
+from vissl_uota.errors import UsageError
+from vissl_uota.runs import epochs, lock
+from vissl_uota.training.plan import plan_run
+from vissl_uota.training.recipes import compose_recipe
+
+EVERY_THIRD_STEP = "config.CHECKPOINT.CHECKPOINT_ITER_FREQUENCY=3"
+# The queue and dropout are state that the shipped small recipes do not exercise.
+EXTRAS = {
+    "swav": ["config.LOSS.swav_uota_loss.queue.queue_length=30"],
+    "moco_multicrop": ["+config.MODEL.HEAD.PARAMS.0.1.use_dropout=true"],
+}
+
+
+@pytest.fixture
+def unfinished(trained, tmp_path):
+    """A run with the checkpoints of its second and third epoch, moved to another folder."""
+    run = shutil.copytree(trained("swav"), tmp_path / "moved", symlinks=True)
+    next(run.glob("model_final*")).unlink()
+    return run
+
+
+def processes_in_group(group):
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            state, _, its_group = stat.read_text().rpartition(")")[2].split()[:3]
+            command = stat.with_name("cmdline").read_text()
+        except OSError:
+            continue
+        if int(its_group) == group and state != "Z":
+            found.append((int(stat.parent.name), command))
+    return found
+
+
+def assert_group_ends(group):
+    deadline = time.monotonic() + 20
+    while left := processes_in_group(group):
+        assert time.monotonic() < deadline, left
+        time.sleep(0.1)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_sigkill_before_the_switch_after_it_and_inside_a_save(trained, scenes, tmp_path, method):
+    arguments = tiny(method, scenes, tmp_path, EVERY_THIRD_STEP, *EXTRAS.get(method, ()))
+    for fault in (
+        before_step(7, faults.signal_the_group, signal.SIGKILL),
+        before_step(10, faults.signal_the_group, signal.SIGKILL),
+        before_step(13, faults.kill_in_the_next_save),
+    ):
+        assert Command(*arguments, prepare=fault).wait().code == -signal.SIGKILL
+    assert any(tmp_path.glob(".*.partial"))
+    assert "resuming from model_phase2.torch" in succeed(*arguments).out
+    assert_same_run(tmp_path, trained(method, *EXTRAS.get(method, ())))
+    assert len(list(tmp_path.glob("model_*"))) == 3 and not any(tmp_path.glob(".*.partial"))
+
+
+@pytest.mark.parametrize(("number", "step"), [(signal.SIGINT, 9), (signal.SIGTERM, 11)])
+def test_a_signal_to_all_processes_saves_and_exits(trained, scenes, tmp_path, number, step):
+    arguments = tiny("moco", scenes, tmp_path, "config.MULTI_PROCESSING_METHOD=fork")
+    fault = before_step(step, faults.signal_the_group, number)
+    message = refusal(*arguments, "config.DATA.NUM_DATALOADER_WORKERS=1", code=75, prepare=fault)
+    assert f"saved at step {step + 1}" in message
+    assert (tmp_path / "checkpoint.torch").resolve().name == f"model_iteration{step + 1}.torch"
+    succeed(*arguments)
+    assert_same_run(tmp_path, trained("moco"))
+
+
+def test_workers_end_when_their_run_is_killed(scenes, tmp_path):
+    settings = ["config.DATA.NUM_DATALOADER_WORKERS=1", "config.OPTIMIZER.num_epochs=9999"]
+    command = Command(*tiny("swav", scenes, tmp_path, *settings))
+    command.wait_until((tmp_path / "epochs.jsonl").exists)
+    assert len(processes_in_group(command.process.pid)) > 1
+    command.process.kill()
+    assert_group_ends(command.process.pid)
+
+
+def test_one_dead_rank_ends_the_run_which_resumes_in_one_process(scenes, tmp_path):
+    arguments = tiny("swav", scenes, tmp_path, "config.OPTIMIZER.num_epochs=12")
+    command = Command(*arguments, *TWO_RANKS)
+    command.wait_until((tmp_path / "checkpoint.torch").exists)
+    ranks = [pid for pid, text in processes_in_group(command.process.pid) if "spawn_main" in text]
+    os.kill(max(ranks), signal.SIGKILL)
+    result = command.wait(60)
+    assert result.code == 1 and "A rank died" in result.err
+    assert_group_ends(command.process.pid)
+
+    assert (
+        "global batch 12" in succeed(*(each for each in arguments if "BATCHSIZE" not in each)).out
+    )
+    assert len(epochs.read(tmp_path)) == 12
+
+
+@pytest.mark.parametrize("damage", ["cut short", "flipped byte"])
+def test_a_damaged_checkpoint_falls_back_to_the_one_before(trained, scenes, unfinished, damage):
+    newest = unfinished / "model_phase2.torch"
+    content = bytearray(newest.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    newest.write_bytes(content[: 1000 if damage == "cut short" else None])
+    result = succeed(*tiny("swav", scenes, unfinished))
+    assert "model_phase2.torch is damaged, so model_phase1.torch is used" in result.err
+    assert_same_run(unfinished, trained("swav"))
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [(faults.fill_the_disk, "File too large"), (faults.spoil_the_weights, "loss is nan")],
+)
+def test_a_failure_names_its_cause_and_leaves_the_last_checkpoint(
+    trained, scenes, tmp_path, fault, cause
+):
+    arguments = tiny("swav", scenes, tmp_path)
+    assert cause in refusal(*arguments, code=1, prepare=before_step(9, fault))
+    assert (tmp_path / "checkpoint.torch").resolve().name == "model_phase1.torch"
+    succeed(*arguments)
+    assert_same_run(tmp_path, trained("swav"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (["config.UOTA.TAU=9"], r"config\.UOTA\.TAU: was 50\.0, is now 9$"),
+        (["config.OPTIMIZER.num_epochs=5"], "num_epochs: was 4, is now 5"),
+        (["config.DISTRIBUTED.NUM_PROC_PER_NODE=2"], "BATCHSIZE_PER_REPLICA=6"),
+        (["config.DISTRIBUTED.NUM_PROC_PER_NODE=5"], "1, 2, 3, 4, 6, 12"),
+        (["data=/usr"], "other images"),
+        (["config.CHECKPOINT.AUTO_RESUME=false"], "already holds a run"),
+    ],
+)
+def test_a_changed_command_is_refused_with_what_differs(scenes, unfinished, settings, cause):
+    with pytest.raises(UsageError, match=cause):
+        plan_run(compose_recipe(tiny("swav", scenes, unfinished, *settings)[1:]))
+
+
+def test_moved_data_a_local_copy_and_slurm_settings_are_no_change(
+    trained, scenes, unfinished, tmp_path
+):
+    data, local = shutil.copytree(scenes, tmp_path / "data"), tmp_path / "local"
+    local.mkdir()
+    (local / "someone's file").touch()
+    settings = ["config.DATA.TRAIN.COPY_TO_LOCAL_DISK=true", "config.SLURM.TIME_HOURS=1"]
+    settings += [
+        f"config.DATA.TRAIN.COPY_DESTINATION_DIR={local}",
+        "config.HOOKS.KNN.EVERY_EPOCHS=0",
+    ]
+    remove = before_step(12, _remove, data)  # from here on, only the copy can be read
+    succeed(*tiny("swav", data, unfinished, *settings), prepare=remove)
+    assert_same_run(unfinished, trained("swav"))
+    assert [path.name for path in local.iterdir()] == ["someone's file"]
+
+
+def _remove(folder, task):
+    shutil.rmtree(folder)
+
+
+def test_a_second_live_run_is_refused(scenes, unfinished):
+    with lock.exclusive(unfinished):
+        assert f"process {os.getpid()} on" in refusal(*tiny("swav", scenes, unfinished))
+
+
+def test_a_finished_run_says_so(trained, scenes, tmp_path):
+    run = shutil.copytree(trained("swav"), tmp_path / "run", symlinks=True)
+    assert "already finished" in succeed(*tiny("swav", scenes, run)).out
+
+
+def test_a_later_format_is_refused(scenes, unfinished):
+    newest = unfinished / "model_phase2.torch"
+    torch.save({**torch.load(newest), "format_version": 2}, newest)
+    assert "Upgrade" in refusal(*tiny("swav", scenes, unfinished))

@@ -1,0 +1,1 @@
+"""Transfer to detection, segmentation and keypoints, with detectron2. VISSL is not involved."""

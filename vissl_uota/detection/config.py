@@ -1,0 +1,68 @@
+"""detectron2's config, from a file and KEY VALUE options."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from detectron2.config import CfgNode, get_cfg
+
+from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.locations import CONFIGS
+
+
+def load_config(name: str, opts: list[str]) -> CfgNode:
+    cfg, file = get_cfg(), _find(name)
+    if len(opts) % 2 or any(key.startswith("-") for key in opts[::2]):
+        raise UsageError(f"Options are KEY VALUE pairs, after all flags. These are not: {opts}")
+    for key in opts[::2]:
+        if key not in (known := _keys(cfg)):
+            raise UsageError(f"detectron2 has no setting {key}.{did_you_mean(key, known)}")
+    cfg.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        cfg.merge_from_file(str(file))
+        given = dict(zip(opts[::2], opts[1::2], strict=True))
+        # detectron2 evaluates values as Python, which would make a folder named 2024 a number.
+        paths = {k: str(Path(v).expanduser()) for k, v in given.items() if k in _PATHS and v}
+        given.update({key: repr(path) for key, path in paths.items()})
+        cfg.merge_from_list([text for pair in given.items() for text in pair])
+    except (AssertionError, KeyError, OSError, ValueError, yaml.YAMLError) as problem:
+        raise UsageError(f"Cannot use {file} with these options: {problem}") from problem
+    if cfg.MODEL.DEVICE != "cpu" and not torch.cuda.is_available():
+        raise UsageError(f"MODEL.DEVICE is {cfg.MODEL.DEVICE}, and PyTorch finds no GPU here.")
+    if "SOLVER.MAX_ITER" in given:
+        _shorten_schedule(cfg.SOLVER, given)
+    if any(not 0 < step < cfg.SOLVER.MAX_ITER for step in cfg.SOLVER.STEPS):
+        raise UsageError(f"SOLVER.STEPS {cfg.SOLVER.STEPS} must lie below SOLVER.MAX_ITER.")
+    return cfg
+
+
+_PATHS = ("MODEL.WEIGHTS", "OUTPUT_DIR")
+
+
+def _find(name: str) -> Path:
+    shipped = {file.stem: file for file in (CONFIGS / "detectron2").glob("*_rcnn_*.yaml")}
+    file = Path(name).expanduser()
+    if file.is_file():
+        return file
+    if file.stem in shipped and file.parent in (Path(), Path("configs/detectron2")):
+        return shipped[file.stem]
+    raise UsageError(f"There is no config {name}. Shipped: {', '.join(sorted(shipped))}.")
+
+
+def _keys(node: dict[str, Any], prefix: str = "") -> list[str]:
+    return [
+        key
+        for name, value in node.items()
+        for key in (
+            _keys(value, f"{prefix}{name}.") if isinstance(value, dict) else [prefix + name]
+        )
+    ]
+
+
+def _shorten_schedule(solver: CfgNode, given: dict[str, str]) -> None:
+    """Another length keeps the 1x schedule's shape, unless its parts are set too."""
+    if "SOLVER.STEPS" not in given:
+        solver.STEPS = tuple(sorted({solver.MAX_ITER * 6 // 9, solver.MAX_ITER * 8 // 9} - {0}))
+    if "SOLVER.WARMUP_ITERS" not in given:
+        solver.WARMUP_ITERS = min(solver.WARMUP_ITERS, solver.MAX_ITER // 10)

@@ -1,0 +1,145 @@
+"""COCO where detectron2 expects it, or a COCO-format data set of the user's own."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from detectron2.config import CfgNode
+from detectron2.data import DatasetCatalog, MetadataCatalog
+from detectron2.data.datasets import register_coco_instances
+from pycocotools.cocoeval import Params
+
+from vissl_uota import console
+from vissl_uota.errors import UsageError
+from vissl_uota.files import write_result
+
+
+@dataclass
+class OwnDataset:
+    name: str
+    images: Path
+    annotations: dict[str, Any]
+
+    @classmethod
+    def read(cls, split: str, images: Path, file: Path) -> "OwnDataset":
+        try:
+            content = json.loads(file.read_bytes())
+            _complete(content)
+            missing = [i for i in content["images"] if not (images / i["file_name"]).is_file()]
+        except OSError as problem:
+            raise UsageError(f"Cannot read {file}: {problem.strerror}.") from problem
+        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as problem:
+            raise UsageError(f"{file} is not COCO-format JSON: {problem!r}") from problem
+        if missing:
+            raise UsageError(
+                f"{len(missing)} images of {file} are not in {images}, "
+                f"such as {missing[0]['file_name']}."
+            )
+        if not content["annotations"]:
+            raise UsageError(f"{file} has no annotations.")
+        return cls(f"own_{split}", images.absolute(), content)
+
+    @property
+    def classes(self) -> list[tuple[int, str]]:
+        return sorted((each["id"], each["name"]) for each in self.annotations["categories"])
+
+    @property
+    def keypoint_names(self) -> list[str]:
+        for category in self.annotations["categories"]:
+            if category.get("keypoints"):
+                return category["keypoints"]
+        count = max(len(each.get("keypoints", ())) for each in self.annotations["annotations"]) // 3
+        return [str(number) for number in range(count)]
+
+    def save(self, folder: Path) -> None:
+        """detectron2 and pycocotools read this completed copy."""
+        with write_result(folder / f"{self.name}.json") as file:
+            file.write(json.dumps(self.annotations).encode())
+
+    def register(self, folder: Path) -> None:
+        names = self.keypoint_names
+        mirrored = [(name, _mirror(name)) for name in names if _mirror(name) in set(names) - {name}]
+        metadata = {"keypoint_names": names, "keypoint_flip_map": mirrored} if names else {}
+        register_coco_instances(self.name, metadata, f"{folder / self.name}.json", str(self.images))
+
+
+def use_own_data(cfg: CfgNode, train: OwnDataset | None, val: OwnDataset | None) -> None:
+    """Point the config at the data sets, and take the class and keypoint counts from them."""
+    given = [each for each in (train, val) if each]
+    if given[0].classes != given[-1].classes:
+        odd = sorted(set(given[0].classes) ^ set(given[-1].classes))
+        raise UsageError(f"The training and validation JSON differ in their categories: {odd[:5]}")
+    cfg.DATASETS.TRAIN, cfg.DATASETS.TEST = ((each.name,) if each else () for each in (train, val))
+    cfg.MODEL.ROI_HEADS.NUM_CLASSES = len(given[0].classes)
+    for dataset in given:
+        _check_task(cfg, dataset)
+    if cfg.MODEL.MASK_ON and train:
+        objects = (each for each in train.annotations["annotations"] if not each["iscrowd"])
+        if any(isinstance(each["segmentation"], dict) for each in objects):
+            cfg.INPUT.MASK_FORMAT = "bitmask"
+    if cfg.MODEL.KEYPOINT_ON:
+        count = cfg.MODEL.ROI_KEYPOINT_HEAD.NUM_KEYPOINTS = len(given[0].keypoint_names)
+        sigmas = Params("keypoints").kpt_oks_sigmas
+        if count != len(sigmas) and not cfg.TEST.KEYPOINT_OKS_SIGMAS:
+            cfg.TEST.KEYPOINT_OKS_SIGMAS = [round(float(np.mean(sigmas)), 3)] * count
+            console.say("Each keypoint gets COCO's mean tolerance; see TEST.KEYPOINT_OKS_SIGMAS.")
+
+
+def check_builtin_data(names: list[str]) -> None:
+    for name in names:
+        if name not in DatasetCatalog:
+            raise UsageError(f"detectron2 knows no data set {name}.")
+        metadata = MetadataCatalog.get(name)
+        paths = [Path(metadata.get(key, ".")).absolute() for key in ("json_file", "image_root")]
+        if not all(path.exists() for path in paths):
+            raise UsageError(
+                f"{name} was not found. It expects {paths[0]} and the images in {paths[1]}.\n"
+                "Set DETECTRON2_DATASETS to the folder that holds coco/, or pass your own data "
+                "with --train-images, --train-json, --val-images and --val-json."
+            )
+
+
+def _complete(content: dict[str, Any]) -> None:
+    """Fill in what labelling tools often leave out and the COCO tools cannot do without."""
+    content.setdefault("info", {})
+    known = {key: {each["id"] for each in content[key]} for key in ("images", "categories")}
+    if not all("width" in image and "height" in image for image in content["images"]):
+        raise ValueError("an image has no width or height")
+    # pycocotools never counts a match with the annotation whose id is 0.
+    for number, each in enumerate(content["annotations"], start=1):
+        if (
+            each["image_id"] not in known["images"]
+            or each["category_id"] not in known["categories"]
+        ):
+            raise ValueError(f"annotation {each.get('id')} names an unknown image or category")
+        each["id"] = number
+        each.setdefault("iscrowd", 0)
+        each.setdefault("area", each["bbox"][2] * each["bbox"][3])
+        if "keypoints" in each:
+            each.setdefault("num_keypoints", sum(flag > 0 for flag in each["keypoints"][2::3]))
+
+
+def _check_task(cfg: CfgNode, dataset: OwnDataset) -> None:
+    objects = dataset.annotations["annotations"]
+    split = dataset.name.removeprefix("own_")
+    if cfg.MODEL.MASK_ON and not all(each.get("segmentation") for each in objects):
+        raise UsageError(
+            f"Mask R-CNN needs a segmentation for every object, and --{split}-json lacks some. "
+            "For boxes alone, use faster_rcnn_R_50_FPN_1x."
+        )
+    if cfg.MODEL.KEYPOINT_ON:
+        if not any(each.get("num_keypoints") for each in objects):
+            raise UsageError(f"Keypoint R-CNN needs keypoints, and --{split}-json has none.")
+        values = 3 * len(dataset.keypoint_names)
+        for each in objects:
+            each["keypoints"] = each.get("keypoints") or [0] * values
+            each.setdefault("num_keypoints", 0)
+            if len(each["keypoints"]) != values:
+                raise UsageError(f"The objects of --{split}-json differ in their keypoint counts.")
+
+
+def _mirror(name: str) -> str:
+    """The keypoint that a horizontal flip turns this one into, if it is a left one."""
+    return name.replace("left", "right").replace("Left", "Right")

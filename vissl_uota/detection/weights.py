@@ -1,0 +1,96 @@
+"""`MODEL.WEIGHTS`: a pretrained backbone in any form that we read, or a finetuned detector."""
+
+from pathlib import Path
+
+from detectron2.config import CfgNode
+from detectron2.layers import ShapeSpec
+from detectron2.modeling import build_model, build_resnet_backbone
+from torch import nn
+
+from vissl_uota.errors import UsageError
+from vissl_uota.models.export import detectron2_weights
+from vissl_uota.models.loading import RESNETS, open_model, weights_path
+from vissl_uota.models.weight_files import load_strictly, read_weights_file
+
+
+def choose_weights(cfg: CfgNode, resume: bool, eval_only: bool) -> None:
+    """Set MODEL.WEIGHTS to the file to start from, check that it fits, and take its pixel scale."""
+    last = _last_detector(Path(cfg.OUTPUT_DIR))
+    if last and not (resume or eval_only):
+        raise UsageError(f"{cfg.OUTPUT_DIR} holds a run. Pass --resume, or another OUTPUT_DIR.")
+    if not cfg.MODEL.WEIGHTS and not last:
+        raise UsageError("Name the pretrained model: MODEL.WEIGHTS RUN_FOLDER, or a weights file.")
+    given = Path(cfg.MODEL.WEIGHTS).absolute()
+    if last and (resume or not cfg.MODEL.WEIGHTS):
+        path = last
+    else:
+        path = _last_detector(given) or weights_path(given)
+    if eval_only and not _is_detector(path):
+        if not last:
+            raise UsageError(f"--eval-only needs a finetuned detector, and {path} is a backbone.")
+        path = last  # the training command, with --eval-only added
+    cfg.MODEL.WEIGHTS = str(path)
+    if _is_detector(path):
+        _follow_detector(cfg, path)
+    else:
+        _follow_backbone(cfg, path)
+
+
+def load_weights(detector: nn.Module, path: Path) -> None:
+    if _is_detector(path):
+        load_strictly(detector, read_weights_file(path)["model"], path)
+    else:
+        backbone = detector.get_submodule("backbone")
+        resnet = getattr(backbone, "bottom_up", backbone)
+        load_strictly(resnet, detectron2_weights(open_model(path)), path)
+
+
+def _last_detector(folder: Path) -> Path | None:
+    pointer = folder.absolute() / "last_checkpoint"
+    return pointer.with_name(pointer.read_text().strip()) if pointer.is_file() else None
+
+
+def _is_detector(path: Path) -> bool:
+    return any(key.startswith("roi_heads.") for key in read_weights_file(path).get("model", ()))
+
+
+def _follow_detector(cfg: CfgNode, path: Path) -> None:
+    """A detector's checkpoint does not hold its pixel scale; the config beside it does."""
+    beside = path.with_name("config.yaml")
+    if not beside.exists():
+        raise UsageError(f"{path} needs its run's config.yaml beside it, for the pixel scale.")
+    trained = CfgNode(CfgNode.load_yaml_with_base(str(beside))).MODEL
+    cfg.MODEL.PIXEL_MEAN, cfg.MODEL.PIXEL_STD = trained.PIXEL_MEAN, trained.PIXEL_STD
+    _check_conventions(cfg)
+    on_cpu = cfg.clone()
+    on_cpu.MODEL.DEVICE = "cpu"
+    load_weights(build_model(on_cpu), path)
+
+
+def _follow_backbone(cfg: CfgNode, path: Path) -> None:
+    model = open_model(path)
+    if model.architecture not in RESNETS or model.arguments:
+        name = model.architecture or "one of VISSL's own trunks"
+        raise UsageError(f"detectron2's backbone is a plain ResNet, and {path} holds {name}.")
+    _check_conventions(cfg)
+    try:
+        resnet = build_resnet_backbone(cfg, ShapeSpec(channels=3))
+        load_strictly(resnet, detectron2_weights(model), path)
+    except (AssertionError, KeyError, UsageError) as problem:
+        raise UsageError(
+            f"The weights are a {model.architecture}'s, and MODEL.RESNETS describes another network "
+            f"(for ResNet-18, set its DEPTH to 18 and RES2_OUT_CHANNELS to 64). {problem}"
+        ) from problem
+    cfg.MODEL.PIXEL_MEAN = [round(255 * value, 4) for value in model.normalization.mean]
+    cfg.MODEL.PIXEL_STD = [round(255 * value, 4) for value in model.normalization.std]
+
+
+def _check_conventions(cfg: CfgNode) -> None:
+    """Either mistake would load without a word, and give wrong features."""
+    if cfg.MODEL.RESNETS.STRIDE_IN_1X1:
+        raise UsageError(
+            "These weights were trained with the stride in the 3x3 convolution. "
+            "Set MODEL.RESNETS.STRIDE_IN_1X1 False."
+        )
+    if cfg.INPUT.FORMAT != "RGB":
+        raise UsageError("These weights were trained on RGB images. Set INPUT.FORMAT RGB.")
