@@ -112,7 +112,7 @@ def test_reads_other_projects_checkpoints(resnet, tmp_path, author):
 
 @pytest.mark.parametrize("stride", [2, 1])
 def test_reads_stock_vissl_checkpoints(tmp_path, stride):
-    """With a stride of 1 the tensors are a ResNet-50's, and only the config tells the difference."""
+    """With a stride of 1 the tensors are a ResNet-50's, and only the config tells."""
     settings = [f"output={tmp_path}", f"config.MODEL.TRUNK.RESNETS.LAYER4_STRIDE={stride}"]
     cfg = AttrDict(compose_recipe(["config=pretrain/swav/swav_8node_resnet", *settings]).config)
     cfg.MODEL._MODEL_INIT_SEED = 0

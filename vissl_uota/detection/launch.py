@@ -1,4 +1,4 @@
-"""`vissl-uota detect`: checks everything, then trains or evaluates through detectron2's launcher."""
+"""`vissl-uota detect`: checks everything, then trains or evaluates by detectron2's launcher."""
 
 import argparse
 import json

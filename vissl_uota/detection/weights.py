@@ -78,8 +78,8 @@ def _follow_backbone(cfg: CfgNode, path: Path) -> None:
         load_strictly(resnet, detectron2_weights(model), path)
     except (AssertionError, KeyError, UsageError) as problem:
         raise UsageError(
-            f"The weights are a {model.architecture}'s, and MODEL.RESNETS describes another network "
-            f"(for ResNet-18, set its DEPTH to 18 and RES2_OUT_CHANNELS to 64). {problem}"
+            f"The weights are a {model.architecture}'s, and MODEL.RESNETS describes another "
+            f"network (for ResNet-18, set its DEPTH to 18 and RES2_OUT_CHANNELS to 64). {problem}"
         ) from problem
     cfg.MODEL.PIXEL_MEAN = [round(255 * value, 4) for value in model.normalization.mean]
     cfg.MODEL.PIXEL_STD = [round(255 * value, 4) for value in model.normalization.std]
