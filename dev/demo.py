@@ -21,13 +21,18 @@ from vissl_uota.report.sample import sample_views
 SPLITS = {"train": (3072, 0), "val": (900, 1)}  # scenes, seed
 SETTINGS = [
     "config=pretrain/swav_uota_small",
-    "config.OPTIMIZER.num_epochs=40",
+    "config.OPTIMIZER.num_epochs=24",
     "config.DISTRIBUTED.NUM_PROC_PER_NODE=1",
+    "config.DATA.TRAIN.TRANSFORMS.0.crop_scales=[[0.4,1.0],[0.08,0.2]]",
+    # While features are young, the unshrunk covariance hides the crops that missed the subject.
+    "config.UOTA.SHRINKAGE=0.5",
+    "config.UOTA.TAU=30",
+    "config.HOOKS.KNN.IMAGES=1000",
 ]
 
 
 def demo(folder: Path) -> None:
-    data, run = folder / "scenes", folder / "run"
+    data, run = folder / "scenes", folder / "demo_run"
     console.say(f"Drawing scenes, each a patterned subject on clutter, into {data}")
     for split, (count, seed) in SPLITS.items():
         write_scenes(data / split, count, seed)

@@ -13,13 +13,13 @@ def draw_scene(
     label: int, rng: np.random.Generator, size: int = 64
 ) -> tuple[np.ndarray, np.ndarray]:
     """An RGB image and the mask of its subject. Only the subject's pattern tells the class."""
-    image = cv2.resize(rng.integers(60, 196, (3, 3, 3), np.uint8), (size, size))
+    image = cv2.resize(rng.integers(70, 186, (3, 3, 3), np.uint8), (size, size))
     for _ in range(8):
         corners = rng.uniform(0, size, 2) + rng.uniform(-0.2, 0.2, (3, 2)) * size
         colour = rng.integers(60, 196, 3).tolist()
         cv2.fillPoly(image, [corners.astype(np.int32)], colour, cv2.LINE_AA)
 
-    radius = rng.uniform(0.24, 0.32) * size
+    radius = rng.uniform(0.27, 0.33) * size
     y, x = np.mgrid[:size, :size] - rng.uniform(radius, size - radius, (2, 1, 1))
     mask = np.hypot(x, y) < radius
     ink = (0.5 + 1.5 * _pattern(CLASSES[label], x / radius, y / radius, rng)).clip(0, 1)[..., None]
@@ -43,7 +43,7 @@ def numbered_scene(number: int, seed: int, size: int = 64) -> tuple[np.ndarray, 
 
 def _pattern(name: str, x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Positive where the subject is light, on coordinates in which its radius is 1."""
-    angle, frequency = rng.uniform(0, np.pi), rng.uniform(10, 14)
+    angle, frequency = rng.uniform(0, np.pi), rng.uniform(11, 13)
     along = np.cos(frequency * (x * np.cos(angle) + y * np.sin(angle)))
     across = np.cos(frequency * (y * np.cos(angle) - x * np.sin(angle)))
     return {

@@ -79,7 +79,7 @@ def effective_rank(z: Tensor) -> float:
 
 
 def sign_of_collapse(lines: list[dict[str, float]], chance_loss: float | None) -> str | None:
-    losses = [line["loss"] for line in lines[-3:]]
+    losses = [line["loss"] for line in lines[2:][-3:]]  # a run may begin at chance
     if chance_loss and len(losses) == 3 and all(abs(x / chance_loss - 1) < 0.005 for x in losses):
         return f"for three epochs the loss has stayed at {chance_loss:.2f}, which guessing gives"
     ranks = [line["embedding_rank"] for line in lines if "embedding_rank" in line]

@@ -29,7 +29,7 @@ class SwavUotaLoss(UotaLoss):
 
     title = "SwAV"
     collapse_cure = (
-        "Lower the loss's epsilon to 0.03 or the learning rate, or give a small batch a queue."
+        "Lower the loss's epsilon or the learning rate, crop less, or give a small batch a queue."
     )
     pairs: Tensor
     queue: Tensor

@@ -20,7 +20,7 @@ _CURVES = {
     "lr": "Learning rate",
     "knn_top1": "kNN top-1 on a sample of val/, %",
     "embedding_rank": "Effective rank of the embeddings",
-    "weight_ess": "Effective sample size of the weights (1 is flat)",
+    "weight_ess": "Effective sample size (1 is flat)",
 }
 
 
@@ -55,7 +55,7 @@ def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
     axes.axhline(SAFE, color=GREY, linestyle=":")
     axes.set_ylim(0, 1.1 * max(0.3, *(each.lost for each in bins)))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    yield "Views that the model cannot link to their image", _svg(axes)
+    yield "Views not linked to their own image", _svg(axes)
 
     axes = _area_axes(areas)
     low, median, high = np.transpose([each.weight_quartiles for each in bins])

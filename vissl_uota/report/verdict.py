@@ -1,6 +1,7 @@
 """Whether the crop scale is too aggressive, in a sentence."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -36,9 +37,8 @@ def judge_crop_scale(sample: ViewSample) -> Verdict:
     if bins[-1].lost > TOO_MANY:
         detail += " It loses even the largest crops, so the crop scale is not the cause."
         return Verdict("unknown", "The model is too weak to judge the crop scale", detail)
-    safe_from = max((each.most for each in bins if each.lost > SAFE), default=None)
-    if safe_from is not None and safe_from < bins[-1].most:
-        detail += f" Crops above {safe_from:.0%} of the image are rarely lost."
+    if safe := list(takewhile(lambda each: each.lost <= SAFE, reversed(bins))):
+        detail += f" Crops from about {safe[-1].middle:.0%} of the image up are rarely lost."
     if lost <= TOO_MANY:
         return Verdict("fair", "The crop scale is demanding", f"{detail} UOTA has work to do here.")
     detail += " Raise the lower bound in crop_scales."
@@ -48,7 +48,6 @@ def judge_crop_scale(sample: ViewSample) -> Verdict:
 @dataclass
 class AreaBin:
     middle: float
-    most: float
     lost: float
     weight_quartiles: np.ndarray
 
@@ -59,7 +58,6 @@ def by_area(sample: ViewSample, bins: int = 8) -> list[AreaBin]:
     return [
         AreaBin(
             float(np.median(areas[members])),
-            float(areas[members].max()),
             lost_share(astray[members]),
             np.percentile(weights[members], [25, 50, 75]),
         )
