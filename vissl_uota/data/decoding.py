@@ -23,7 +23,7 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 Image.init()
-_FORMATS = [
+_FORMATS: list[str] = [
     f for f in ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF") if f in Image.OPEN
 ]
 
@@ -40,7 +40,7 @@ class Photo:
     """An opened image, whose upright size is known before its pixels are decoded."""
 
     def __init__(self, file: BinaryIO) -> None:
-        image = Image.open(file, formats=_FORMATS)
+        image: Image.Image = Image.open(file, formats=_FORMATS)
         if image.width * image.height > MAX_PIXELS:
             raise ValueError(_TOO_LARGE)
         if image.format == "TIFF":

@@ -23,7 +23,7 @@ def create_timm_model(name: str, arguments: Mapping[str, Any]) -> nn.Module:
         raise UsageError(f"timm has no model {name!r}.{did_you_mean(name, timm.list_models())}")
     if timm.models.is_model_in_modules(name, ["resnet"]):
         arguments = {"zero_init_last": False, **arguments}  # as SwAV, MoCo and BYOL initialise
-    create = partial(timm.create_model, name, **{**arguments, "num_classes": 0})
+    create: Any = partial(timm.create_model, name, **{**arguments, "num_classes": 0})
     try:
         model = create()
     except (TypeError, ValueError) as problem:

@@ -23,7 +23,7 @@ class FusedSGD(torch.optim.SGD):
                 self.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
         if self.larc is None:
             super().step(closure)
             return
@@ -87,4 +87,4 @@ class ClassyAdamW(_SkipsOverflowOnDevice, AdamW):
         )
 
 
-OPTIMIZERS = {"sgd": ClassySGD, "adamw": ClassyAdamW}
+OPTIMIZERS: dict[str, Any] = {"sgd": ClassySGD, "adamw": ClassyAdamW}

@@ -51,7 +51,8 @@ def make_views(
 
 def pack(images: Sequence[Views]) -> dict[str, Any]:
     """Stack a batch's views, view by view, into one uint8 tensor for each crop size."""
-    pixels, stages = [], []
+    pixels: list[Tensor] = []
+    stages = []
     sizes = [crop.size for crop in images[0].crops]
     for _, group in groupby(range(len(sizes)), key=sizes.__getitem__):
         members = [(image, view) for view in group for image in images]

@@ -74,5 +74,5 @@ def resize(pixels: np.ndarray, size: int) -> np.ndarray:
     # Only with exactly these strides does PyTorch take its vectorised path and keep the layout.
     packed = torch.from_numpy(pixels.copy().reshape(1, *pixels.shape).transpose(0, 3, 1, 2))
     # The kernel of F.interpolate(antialias=True), whose wrapper costs a tenth as much again.
-    shrunk = torch._C._nn._upsample_bilinear2d_aa(packed, (size, size), False)
+    shrunk = torch._C._nn._upsample_bilinear2d_aa(packed, (size, size), False, None)
     return np.ascontiguousarray(shrunk.numpy()[0].transpose(1, 2, 0))
