@@ -37,6 +37,7 @@ config:
     lr_warmup_share: 0.0
   CHECKPOINT:
     KEEP: 3
+    ALLOW_TUNING: false
     EVERY_MINUTES: 30
   LOSS:
     swav_uota_loss:

@@ -6,10 +6,9 @@ It needs detectron2. A detector that cannot learn this much is wired wrongly.
 """
 
 import json
+import subprocess
 import sys
 from pathlib import Path
-
-from vissl_uota.cli import main
 
 IMAGES = 4
 OPTIONS = {
@@ -54,4 +53,5 @@ if __name__ == "__main__":
         for split in ("train", "val"):
             arguments += [f"--{split}-images", coco / "train2017", f"--{split}-json", file]
         options = {"MODEL.WEIGHTS": weights, "OUTPUT_DIR": output / task, **OPTIONS}
-        main([str(each) for each in (*arguments, *(x for pair in options.items() for x in pair))])
+        arguments += [text for pair in options.items() for text in pair]
+        subprocess.run([sys.executable, "-m", "vissl_uota", *map(str, arguments)], check=True)

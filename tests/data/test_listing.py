@@ -32,6 +32,8 @@ def test_follows_links_but_not_in_circles(tmp_path):
     (data / "alias").symlink_to("real")
     (data / "linked").symlink_to(tmp_path / "elsewhere")
     (data / "real/loop").symlink_to("..")
+    (data / "real/above").symlink_to("../..")
+    (tmp_path / "beside.jpg").touch()
     (data / "self").symlink_to("self")
     assert list(find_images(data).names()) == ["real/1.jpg", "linked/2.jpg"]
 

@@ -1,5 +1,6 @@
 import importlib.util
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -135,3 +136,25 @@ def test_refuses_a_backbone_that_is_no_resnet(trained, own_data, tmp_path):
     assert "uota_convnet" in refusal(
         *command("mask", trained("swav"), tmp_path, *own_flags(own_data))
     )
+
+
+@needs_detectron2
+def test_left_and_right_keypoints_are_paired_however_they_are_spelt():
+    from vissl_uota.detection.datasets import _mirrored
+
+    pairs = [
+        ("LEFT_EYE", "RIGHT_EYE"),
+        ("l_wrist", "r_wrist"),
+        ("LHip", "RHip"),
+        ("ear_l", "ear_r"),
+    ]
+    assert _mirrored(["nose", "lip", *(name for pair in pairs for name in pair)]) == pairs
+
+
+@needs_detectron2
+def test_a_truncated_image_is_passed_over(resnet50_run, own_data, tmp_path):
+    data = shutil.copytree(own_data, tmp_path / "data")
+    (data / "1.png").write_bytes((data / "1.png").read_bytes()[:2000])
+    arguments = command("faster", resnet50_run, tmp_path / "out", *own_flags(data))
+    result = succeed(*arguments, "SOLVER.MAX_ITER", "2")
+    assert "Leaving out" in result.err and "Passing over" in result.out

@@ -29,6 +29,7 @@ INIT = "config.MODEL.WEIGHTS_INIT.PARAMS_FILE"
 def resnet_run(scenes, tmp_path_factory):
     run = tmp_path_factory.mktemp("resnet")
     arguments = [each for each in tiny("swav", scenes, run) if "widths" not in each]
+    arguments.append("+config.MODEL.TRUNK.TIMM.ARGS.drop_path_rate=0.1")  # no part of the export
     succeed(*arguments, "config.MODEL.TRUNK.TIMM.NAME=resnet18", "config.OPTIMIZER.num_epochs=1")
     return run
 

@@ -1,12 +1,14 @@
 """What is inferred, warned of and refused before a run starts."""
 
 import json
+import shutil
 
 import pytest
 import torch
 
 from tests.support import refusal, tiny
 from vissl_uota.errors import UsageError
+from vissl_uota.locations import CONFIGS
 from vissl_uota.losses import loss_class
 from vissl_uota.training.plan import plan_run
 from vissl_uota.training.recipes import compose_recipe, shipped_recipes
@@ -114,6 +116,13 @@ def test_a_users_own_recipe_as_windows_saves_it(plan, tmp_path):
         plan(tmp_path / "mine.yaml")
 
 
+def test_a_copy_of_a_shipped_recipe_still_scales_its_rate(plan, tmp_path):
+    copy = shutil.copy(CONFIGS / "config/pretrain/moco_uota_in100.yaml", tmp_path)
+    assert plan(copy, "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=32").learning_rate.startswith(
+        "0.00375,"
+    )
+
+
 def test_the_catalog_named_by_the_environment(many, tmp_path, monkeypatch):
     file = tmp_path / "catalog.json"
     monkeypatch.setenv("VISSL_DATASET_CATALOG_PATH", str(file))
@@ -134,10 +143,13 @@ def test_the_catalog_named_by_the_environment(many, tmp_path, monkeypatch):
             "MOMENTUM=0.9",
         ),
         ("swav", "config.UOTA.TAU=5000", "TAU=175"),
+        ("swav", "config.MODEL.TRUNK.RESNETS.DEPTH=101", "TIMM.NAME"),
+        ("swav", "config.LOSS.swav_loss.epsilon=0.5", "LOSS.swav_uota_loss"),
+        ("swav", "config.OPTIMIZER.use_larc=true", "name=sgd"),
         ("byol", "config.UOTA.CENTER=all", "CENTER=clean"),
     ],
 )
-def test_warns_of_weighting_that_would_do_nothing(plan, method, settings, cure, capsys):
+def test_warns_of_settings_that_would_do_nothing(plan, method, settings, cure, capsys):
     plan(f"pretrain/{method}_uota_small", *settings.split())
     assert cure in capsys.readouterr().err
 
@@ -158,6 +170,9 @@ def test_warns_of_weighting_that_would_do_nothing(plan, method, settings, cure, 
         ("swav", "config.UOTA.ENABLED=no", "true or false"),
         ("swav", "config.UOTA.CENTER=7", "6 views"),
         ("swav", "config.OPTIMIZER.num_epochs=0", "at least 1"),
+        ("swav", "config.CHECKPOINT.EVERY_MINUTES=null", "a number"),
+        ("swav", "config.OPTIMIZER.param_schedulers.lr.name=cosin", "cosin"),
+        ("swav", "config.MODEL.TEMP_FROZEN_PARAMS_ITER_MAP=[[prototypes,9]]", "does not have"),
         ("swav", "data=/no/such/folder", "does not exist"),
         ("swav", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=601", "600 image.* one batch of 601"),
         ("swav", "config.MACHINE.DEVICE=gpu", "DEVICE=cpu"),

@@ -144,7 +144,8 @@ def test_a_failure_names_its_cause_and_leaves_the_last_checkpoint(
         (["config.OPTIMIZER.num_epochs=5"], "num_epochs: was 4, is now 5"),
         (["config.DISTRIBUTED.NUM_PROC_PER_NODE=2"], "BATCHSIZE_PER_REPLICA=6"),
         (["config.DISTRIBUTED.NUM_PROC_PER_NODE=5"], "1, 2, 3, 4, 6, 12"),
-        (["data=/usr"], "other images"),
+        (["+config.MODEL.TRUNK.TIMM.ARGS.strides=[1,1,1,1,1]"], "strides: was unset"),
+        (["config.SEED_VALUE=1", "config.CHECKPOINT.ALLOW_TUNING=true"], "SEED_VALUE"),
         (["config.CHECKPOINT.AUTO_RESUME=false"], "already holds a run"),
     ],
 )
@@ -188,3 +189,47 @@ def test_a_later_format_is_refused(scenes, unfinished):
     newest = unfinished / "model_phase2.torch"
     torch.save({**torch.load(newest), "format_version": 2}, newest)
     assert "Upgrade" in refusal(*tiny("swav", scenes, unfinished))
+
+
+def test_more_images_under_another_path_are_other_data(scenes, unfinished, tmp_path):
+    data = shutil.copytree(scenes / "train", tmp_path / "data")
+    shutil.copy(data / "dots/00001.png", data / "stripes/new.png")
+    assert "48 other images than the 49" in refusal(*tiny("swav", data, unfinished))
+
+
+def test_a_folder_of_stock_vissl_is_left_alone(scenes, unfinished):
+    newest = unfinished / "model_phase2.torch"
+    torch.save({k: v for k, v in torch.load(newest).items() if k != "config"}, newest)
+    assert "stock VISSL" in refusal(*tiny("swav", scenes, unfinished))
+
+
+def test_an_export_named_like_a_final_checkpoint_does_not_end_the_run(trained, scenes, unfinished):
+    (unfinished / "model_final.torch").touch()
+    succeed(*tiny("swav", scenes, unfinished))
+    assert_same_run(unfinished, trained("swav"))
+
+
+def test_diverged_weights_are_not_saved_and_a_lower_rate_resumes(trained, scenes, tmp_path):
+    saving = ["config.CHECKPOINT.CHECKPOINT_ITER_FREQUENCY=1", "config.CHECKPOINT.KEEP=1"]
+    arguments = tiny("swav", scenes, tmp_path, *saving)
+    assert "weights are not finite" in refusal(*arguments, "config.UOTA.LR_FACTOR=1e45", code=1)
+    assert "LR_FACTOR" in succeed(*arguments, "config.CHECKPOINT.ALLOW_TUNING=true").err
+    assert_same_run(tmp_path, trained("swav"))
+
+
+def test_a_run_killed_in_its_last_validation_is_not_finished(trained, scenes, tmp_path):
+    arguments = ["train", "config=benchmark/linear_in100", f"data={scenes}", f"output={tmp_path}"]
+    arguments += [
+        f"config.MODEL.WEIGHTS_INIT.PARAMS_FILE={trained('swav')}",
+        "config.MACHINE.DEVICE=cpu",
+    ]
+    arguments += ["config.OPTIMIZER.num_epochs=1", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=24"]
+    killed = Command(*arguments, prepare=before_step(2, _kill_in_validation)).wait()
+    assert killed.code == -signal.SIGKILL
+    assert "validation  top_1" in succeed(*arguments).out
+    assert "already finished" in succeed(*arguments).out
+
+
+def _kill_in_validation(task):
+    if not task.train:
+        os.kill(os.getpid(), signal.SIGKILL)

@@ -74,7 +74,9 @@ class ImageList:
 def find_images(source: Path) -> ImageList:
     """The images under a folder, at any depth and in a fixed order, or those of a file list."""
     if source.is_dir():
-        images = ImageList.of(source, _walk(source, "", set()))
+        # A link to a folder above would bring in its other contents, such as val/.
+        above = {_identity(folder) for folder in source.resolve().parents}
+        images = ImageList.of(source, _walk(source, "", above))
         if not images:
             raise UsageError(
                 f"There are no images in {source} or below it. "
@@ -155,10 +157,9 @@ def _some(names: set[str]) -> str:
 
 def _walk(folder: Path, prefix: str, visited: set[tuple[int, int]]) -> Iterator[str]:
     """Follows links, and enters each real folder once, so that loops end."""
-    status = folder.stat()
-    if (status.st_dev, status.st_ino) in visited:
+    if _identity(folder) in visited:
         return
-    visited.add((status.st_dev, status.st_ino))
+    visited.add(_identity(folder))
     files, folders = [], []
     try:
         with os.scandir(folder) as entries:
@@ -178,6 +179,11 @@ def _walk(folder: Path, prefix: str, visited: set[tuple[int, int]]) -> Iterator[
         yield prefix + name
     for _, name in sorted(folders):  # links last: a folder keeps its own name over an alias
         yield from _walk(folder / name, f"{prefix}{name}/", visited)
+
+
+def _identity(folder: Path) -> tuple[int, int]:
+    status = folder.stat()
+    return status.st_dev, status.st_ino
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

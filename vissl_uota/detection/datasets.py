@@ -1,6 +1,7 @@
 """COCO where detectron2 expects it, or a COCO-format data set of the user's own."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from detectron2.data.datasets import register_coco_instances
 from pycocotools.cocoeval import Params
 
 from vissl_uota import console
+from vissl_uota.data.decoding import BrokenImage, open_photo
 from vissl_uota.errors import UsageError
 from vissl_uota.files import write_result
 
@@ -37,6 +39,7 @@ class OwnDataset:
                 f"{len(missing)} images of {file} are not in {images}, "
                 f"such as {missing[0]['file_name']}."
             )
+        _leave_out_broken(content, images, decode=split == "val")
         if not content["annotations"]:
             raise UsageError(f"{file} has no annotations.")
         return cls(f"own_{split}", images.absolute(), content)
@@ -60,8 +63,7 @@ class OwnDataset:
 
     def register(self, folder: Path) -> None:
         names = self.keypoint_names
-        mirrored = [(name, _mirror(name)) for name in names if _mirror(name) in set(names) - {name}]
-        metadata = {"keypoint_names": names, "keypoint_flip_map": mirrored} if names else {}
+        metadata = {"keypoint_names": names, "keypoint_flip_map": _mirrored(names)} if names else {}
         register_coco_instances(self.name, metadata, f"{folder / self.name}.json", str(self.images))
 
 
@@ -81,6 +83,9 @@ def use_own_data(cfg: CfgNode, train: OwnDataset | None, val: OwnDataset | None)
             cfg.INPUT.MASK_FORMAT = "bitmask"
     if cfg.MODEL.KEYPOINT_ON:
         count = cfg.MODEL.ROI_KEYPOINT_HEAD.NUM_KEYPOINTS = len(given[0].keypoint_names)
+        if not _mirrored(given[0].keypoint_names) and cfg.INPUT.RANDOM_FLIP != "none":
+            cfg.INPUT.RANDOM_FLIP = "none"
+            console.say("No keypoints are named as left and right, so images are not flipped.")
         sigmas = Params("keypoints").kpt_oks_sigmas
         if count != len(sigmas) and not cfg.TEST.KEYPOINT_OKS_SIGMAS:
             cfg.TEST.KEYPOINT_OKS_SIGMAS = [round(float(np.mean(sigmas)), 3)] * count
@@ -140,6 +145,37 @@ def _check_task(cfg: CfgNode, dataset: OwnDataset) -> None:
                 raise UsageError(f"The objects of --{split}-json differ in their keypoint counts.")
 
 
-def _mirror(name: str) -> str:
-    """The keypoint that a horizontal flip turns this one into, if it is a left one."""
-    return name.replace("left", "right").replace("Left", "Right")
+def _mirrored(names: list[str]) -> list[tuple[str, str]]:
+    """The pairs that a horizontal flip swaps, such as left_eye and right_eye, or LHip and RHip."""
+
+    def right_of(name: str) -> str:
+        return (
+            re.sub("^l|(?<=[ _.-])l$", "r", name)
+            if "left" not in name
+            else name.replace("left", "right")
+        )
+
+    spelt = {name.lower(): name for name in names}
+    pairs = ((name, spelt.get(right_of(name.lower()), name)) for name in names)
+    return [(left, right) for left, right in pairs if left != right]
+
+
+def _leave_out_broken(content: dict[str, Any], folder: Path, decode: bool) -> None:
+    """Read each image's header, and with `decode` all of it: evaluation cannot replace one."""
+    broken = set()
+    for image in content["images"]:
+        try:
+            with open_photo(folder / image["file_name"]) as photo:
+                if decode:
+                    photo.rgb()
+        except BrokenImage as problem:
+            console.warn(f"Leaving out {problem.path}: {problem.reason}.")
+            broken.add(image["id"])
+            continue
+        if (photo.width, photo.height) != (image["width"], image["height"]):
+            raise UsageError(
+                f"{image['file_name']} is {photo.width}x{photo.height} when turned upright, but "
+                f"its annotations are for {image['width']}x{image['height']}."
+            )
+    content["images"] = [each for each in content["images"] if each["id"] not in broken]
+    content["annotations"] = [a for a in content["annotations"] if a["image_id"] not in broken]

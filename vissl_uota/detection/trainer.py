@@ -1,5 +1,6 @@
 """detectron2's default trainer, with COCO evaluation and this project's image decoding."""
 
+import logging
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -14,16 +15,25 @@ from detectron2.data import (
 )
 from detectron2.engine import DefaultTrainer
 from detectron2.evaluation import COCOEvaluator
+from detectron2.utils.logger import log_first_n
 
-from vissl_uota.data.decoding import read_image
+from vissl_uota.data.decoding import BrokenImage, read_image
+from vissl_uota.errors import UotaError
 
 
 class Mapper(DatasetMapper):
     """detectron2's own reader clips 16-bit images to white, and has no place to plug in another."""
 
-    def __call__(self, record: dict[str, Any]) -> dict[str, Any]:
-        with mock.patch.object(detection_utils, "read_image", _read_rgb):
-            return super().__call__(record)
+    def __call__(self, record: dict[str, Any]) -> dict[str, Any] | None:
+        try:
+            with mock.patch.object(detection_utils, "read_image", _read_rgb):
+                return super().__call__(record)
+        except BrokenImage as problem:
+            if not self.is_train:
+                raise UotaError(f"Cannot evaluate on {problem.path}: {problem.reason}.") from None
+            message = f"Passing over {problem.path}: {problem.reason}."
+            log_first_n(logging.WARNING, message, name="detectron2", key="message")
+            return None  # detectron2 then takes another image
 
 
 def _read_rgb(file_name: str, format: str) -> np.ndarray:

@@ -3,8 +3,11 @@
 import time
 from pathlib import Path
 
+import torch
+
 from vissl_uota.arbitration.ranks import rank
 from vissl_uota.hooks.base import Hook, Task
+from vissl_uota.hooks.log_points import diverged
 from vissl_uota.runs import checkpoints
 from vissl_uota.stopping import Stopped
 
@@ -14,7 +17,7 @@ from vissl.hooks import LogLossMetricsCheckpointHook
 class CheckpointHook(Hook):
     """Saves after epochs, within long ones, and when the run is asked to stop.
 
-    It acts only once the ranks have conferred, so a saved state has a finite loss. Only rank 0
+    It acts only once the ranks have conferred, and saves only finite weights. Only rank 0
     writes: no method keeps state that differs between ranks.
     """
 
@@ -32,20 +35,24 @@ class CheckpointHook(Hook):
             self._save(task, f"model_iteration{task.iteration}.torch", mid_epoch=True)
 
     def on_phase_end(self, task: Task) -> None:
-        if not task.train:
-            return
         epoch = task.train_phase_idx
-        if epoch == task.num_train_phases - 1:
+        if task.phase_idx == len(task.phases) - 1 and not task.test_only:
+            # After the last validation, if there is one: a run is not finished without its result.
             task.stopping = False
             self._save(task, f"model_final_checkpoint_phase{epoch}.torch", mid_epoch=False)
-        elif task.stopping or self._overdue() or (epoch + 1) % self.every_epochs == 0:
-            self._save(task, f"model_phase{epoch}.torch", mid_epoch=False)
+        elif task.train:
+            on_schedule = (epoch + 1) % self.every_epochs == 0 or epoch + 1 == task.num_train_phases
+            if task.stopping or on_schedule or self._overdue():
+                self._save(task, f"model_phase{epoch}.torch", mid_epoch=False)
 
     def _overdue(self) -> bool:
         return 0 < self.every_seconds < time.monotonic() - self._last_save
 
     def _save(self, task: Task, name: str, mid_epoch: bool) -> None:
         if rank() == 0:
+            # The last loss was taken before the last update, so it says nothing of these weights.
+            if not torch.stack([w.isfinite().all() for w in task.base_model.parameters()]).all():
+                raise diverged(task, "The weights are not finite")
             state = task.get_classy_state()
             if mid_epoch:  # VISSL resumes with the phase after the saved one
                 state["phase_idx"] -= 1

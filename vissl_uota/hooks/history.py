@@ -50,4 +50,5 @@ class HistoryHook(Hook):
         self._events.flush()
 
     def on_end(self, task: Task) -> None:
-        self._events.close()
+        if hasattr(self, "_events"):  # not if an earlier hook failed to start
+            self._events.close()

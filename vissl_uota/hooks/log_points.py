@@ -1,4 +1,4 @@
-"""Log points: the only moments at which the host waits for the device and the ranks confer."""
+"""Log points: the moments at which the host waits for the device and the ranks confer."""
 
 import logging
 import math
@@ -43,13 +43,17 @@ class LogPointHook(Hook):
         found.clear()
         task.stopping, any_news = task.tally.collect(stop_request.received, bool(news))
         if task.train and not math.isfinite(task.tally.loss()):
-            raise UotaError(
-                f"The loss is {task.tally.loss()} at step {task.iteration}, in epoch "
-                f"{task.train_phase_idx + 1}. No checkpoint holds this state. Lower the learning "
-                "rate or UOTA.LR_FACTOR, or use bfloat16 in place of float16."
-            )
+            raise diverged(task, f"The loss is {task.tally.loss()}")
         if any_news:
             _report_broken(task, news)
+
+
+def diverged(task: Task, symptom: str) -> UotaError:
+    return UotaError(
+        f"{symptom} at step {task.iteration}, in epoch {task.train_phase_idx + 1}. No checkpoint "
+        "holds this state. Resume with bfloat16 in place of float16, or with a lower learning "
+        "rate or UOTA.LR_FACTOR and config.CHECKPOINT.ALLOW_TUNING=true."
+    )
 
 
 def _report_broken(task: Task, news: dict[str, str]) -> None:

@@ -1,18 +1,23 @@
 """Watching the features while they train: kNN accuracy, and signs of collapse."""
 
+import contextlib
 import math
+import time
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from vissl_uota import console
+from vissl_uota.data.decoding import BrokenImage, read_image
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.plan import first_view_size
 from vissl_uota.evaluation.features import extract_features
 from vissl_uota.evaluation.knn import knn_votes, top_k_accuracy
 from vissl_uota.hooks.base import Hook, Task
 from vissl_uota.runs import epochs
+
+_PROBE_IMAGES, _MOST_SECONDS = 32, 120
 
 
 class KnnHook(Hook):
@@ -25,7 +30,17 @@ class KnnHook(Hook):
     def __init__(self, images: ImageList, every_epochs: int) -> None:
         super().__init__()
         self.images, self.every_epochs = images, every_epochs
-        splits, classes = zip(*(name.split("/")[:2] for name in images.names()), strict=True)
+
+    def on_start(self, task: Task) -> None:
+        """Slow images get a smaller sample, since the other ranks' wait has a time limit."""
+        probe, start = self.images.sample(_PROBE_IMAGES), time.monotonic()
+        for path in map(probe.path, range(len(probe))):
+            with contextlib.suppress(BrokenImage):
+                read_image(path)
+        affordable = int(_MOST_SECONDS * len(probe) / (time.monotonic() - start))
+        if affordable < len(self.images):
+            self.images = self.images.sample(max(affordable, _PROBE_IMAGES))
+        splits, classes = zip(*(name.split("/")[:2] for name in self.images.names()), strict=True)
         number = {name: index for index, name in enumerate(sorted(set(classes)))}
         self.labels = torch.tensor([number[name] for name in classes])
         self.in_bank = torch.tensor([split == "train" for split in splits])

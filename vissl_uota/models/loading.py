@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +23,7 @@ RESNETS = (
     *("resnet18", "resnet34", "resnet50", "resnet101", "resnet152"),
     *("resnext50_32x4d", "resnext101_32x8d", "wide_resnet50_2", "wide_resnet101_2"),
 )
+_TRAINING_ONLY = re.compile(r"pretrained.*|.*drop.*_rate|zero_init_last|checkpoint_path")
 IMAGENET = Normalization((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 SWAV_AUTHORS = Normalization(IMAGENET.mean, (0.228, 0.224, 0.225))
 
@@ -125,7 +127,10 @@ def _architecture(
     if config:
         trunk = config["MODEL"]["TRUNK"]
         if trunk["NAME"] == "timm":
-            return trunk["TIMM"]["NAME"], dict(trunk["TIMM"]["ARGS"])
+            name, arguments = trunk["TIMM"]["NAME"], trunk["TIMM"]["ARGS"]
+            untagged = name.partition(".")[0]
+            shaping = {k: v for k, v in arguments.items() if not _TRAINING_ONLY.fullmatch(k)}
+            return untagged if untagged in RESNETS else name, shaping
         plain = {"WIDTH_MULTIPLIER": 1, "NORM": "BatchNorm", "LAYER4_STRIDE": 2}
         standard = trunk["NAME"] == "resnet" and plain.items() <= trunk["RESNETS"].items()
         if not standard or _nearest_resnet(weights)[1] > 0:

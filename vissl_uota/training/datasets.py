@@ -3,7 +3,9 @@
 import json
 import os
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -64,8 +66,12 @@ def locate_data(cfg: AttrDict, data: Path | None) -> None:
             settings.DATA_PATHS = [str(absolute(settings.DATA_PATHS[0]))]
 
 
-def list_images(cfg: AttrDict, reuse: bool) -> dict[str, Listing]:
-    """List each split that reads plain files. With `reuse`, take the lists kept with the run."""
+def list_images(cfg: AttrDict, listed_for: dict[str, Any], resuming: bool) -> dict[str, Listing]:
+    """List each split that reads plain files.
+
+    `listed_for` is the config that the folder's lists were made for, if they may be reused. They
+    are reused for the same path. Under another, a resumed run must find the same names.
+    """
     listings, classes = {}, None
     for split in used_splits(cfg):
         settings = cfg.DATA[split]
@@ -73,11 +79,13 @@ def list_images(cfg: AttrDict, reuse: bool) -> dict[str, Listing]:
             continue
         path, folder = Path(settings.DATA_PATHS[0]), Path(cfg.CHECKPOINT.DIR)
         kept = folder / f"{split.lower()}_images.bin"
-        if reuse and kept.exists():
+        same_path = listed_for and listed_for["DATA"][split]["DATA_PATHS"] == settings.DATA_PATHS
+        if same_path and kept.exists() and path.exists():
             images = ImageList.load(root_of(path), kept)
-            _check_same_images(images, kept)
         else:
             images = _with_new_prefix(find_images(path), settings, path)
+            if resuming and kept.exists():
+                _check_same_images(images, ImageList.load(images.root, kept))
         labels = None
         if settings.LABEL_SOURCES == ["disk_folder"]:
             labels, classes = class_labels(images, classes)
@@ -93,14 +101,12 @@ def list_images(cfg: AttrDict, reuse: bool) -> dict[str, Listing]:
     return listings
 
 
-def list_knn_images(
-    cfg: AttrDict, data: Path | None, train: Listing, reuse: bool
-) -> Listing | None:
+def list_knn_images(cfg: AttrDict, data: Path | None, train: Listing) -> Listing | None:
     """A sample of train/ and val/ for kNN during pretraining, when `data` has both, labelled."""
     knn, kept = cfg.HOOKS.KNN, Path(cfg.CHECKPOINT.DIR, "knn_images.bin")
     if data is None or split_folder(data, "val") == data or knn.EVERY_EPOCHS == 0 or cfg.TEST_MODEL:
         return None
-    if reuse and kept.exists():
+    if train.images.file is not None and kept.exists():
         images = ImageList.load(data, kept)
     else:
         try:
@@ -185,13 +191,13 @@ def _with_new_prefix(images: ImageList, settings: AttrDict, path: Path) -> Image
     return ImageList.of(images.root, names)
 
 
-def _check_same_images(images: ImageList, kept: Path) -> None:
-    sample = np.linspace(0, len(images) - 1, 20).astype(int)
-    missing = [images.path(index) for index in sample if not images.path(index).exists()]
-    if len(missing) > len(sample) // 2:
+def _check_same_images(images: ImageList, kept: ImageList) -> None:
+    """A file list's entries may be absolute, so only their last parts are compared."""
+    ours, theirs = ((name.rsplit("/", 2)[-2:] for name in each.names()) for each in (images, kept))
+    if any(a != b for a, b in zip_longest(ours, theirs)):
         raise UsageError(
-            f"The run in {kept.parent} trains on other images than these: {missing[0]} does not "
-            "exist. Pass the data that it began with, or choose another output=."
+            f"The run in that folder trains on {len(kept):,} other images than the {len(images):,} "
+            f"in {images.root}. Pass the data that it began with, or choose another output=."
         )
 
 

@@ -76,10 +76,10 @@ class _CleanUpHook(Hook):
 
     def clean_up(self) -> None:
         if self.task is not None:
+            self.task.close()
             for hook in self.task.hooks:
                 if isinstance(hook, Hook):
                     hook.on_end(self.task)
-            self.task.close()
 
 
 class RankLink:

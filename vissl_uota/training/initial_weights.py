@@ -13,7 +13,6 @@ from vissl_uota.models.weight_files import backbone_weights, load_strictly, read
 from vissl_uota.training.recipes import absolute
 
 from vissl.config import AttrDict
-from vissl.models import build_model
 from vissl.utils.io import cache_url, is_url
 
 
@@ -39,12 +38,6 @@ def locate(cfg: AttrDict, explicit: Set[str], before: dict[str, Any]) -> None:
     init.PARAMS_FILE = str(weights_path(absolute(init.PARAMS_FILE)))
     if init.FOLLOW:
         _follow(cfg, explicit)
-
-
-def check(cfg: AttrDict) -> None:
-    """Load the weights once here, so that a misfit is refused before any rank starts."""
-    if cfg.MODEL.WEIGHTS_INIT.PARAMS_FILE:
-        load(build_model(cfg.MODEL, cfg.OPTIMIZER), cfg.MODEL)
 
 
 def load(model: Any, settings: AttrDict) -> None:

@@ -3,15 +3,20 @@
 import copy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from vissl_uota.errors import UsageError
+import yaml
+
+from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.runs import checkpoints
 from vissl_uota.training import datasets, initial_weights, machine, resume, schedule
 from vissl_uota.training.method import complete_method
 from vissl_uota.training.recipes import Recipe
 from vissl_uota.training.settings import check_settings
 
+from classy_vision.optim import build_optimizer_schedulers
 from vissl.config import AttrDict
+from vissl.models import build_model
 from vissl.utils.hydra_config import infer_and_assert_hydra_config
 
 _STOCK_TRAINER = {"TASK_NAME": "self_supervision_task", "TRAIN_STEP_NAME": "standard_train_step"}
@@ -50,10 +55,11 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     before = checkpoints.read(checkpoint).get("config", {}) if checkpoint else {}
     if before:
         resume.keep_global_batch(cfg, recipe.explicit, before)
-    reuse = checkpoint is not None or (cfg.SLURM.USE_SLURM and not submitting)
-    listings = datasets.list_images(cfg, reuse)
+    on_compute_node = cfg.SLURM.USE_SLURM and not submitting
+    listed_for = _submitted_config(cfg) if on_compute_node else before
+    listings = datasets.list_images(cfg, listed_for, resuming=checkpoint is not None)
     if "TRAIN" in listings and (
-        knn := datasets.list_knn_images(cfg, recipe.data, listings["TRAIN"], reuse)
+        knn := datasets.list_knn_images(cfg, recipe.data, listings["TRAIN"])
     ):
         listings["KNN"] = knn
 
@@ -62,18 +68,43 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     datasets.choose_pipeline(cfg)
     schedule.respect_explicit_rate(cfg, recipe.explicit)
     cfg.OPTIMIZER.momentum = float(cfg.OPTIMIZER.momentum)
-    cfg.CHECKPOINT.update(APPEND_DISTR_RUN_ID=False, RESUME_FILE=str(checkpoint or ""))
+    # Whether the run is finished is decided here. VISSL would go by any file named *model_final*.
+    cfg.CHECKPOINT.update(APPEND_DISTR_RUN_ID=False, OVERWRITE_EXISTING=True)
+    cfg.CHECKPOINT.RESUME_FILE = str(checkpoint or "")
     try:
         infer_and_assert_hydra_config(cfg)
-    except AssertionError as problem:
-        raise UsageError(f"VISSL refuses this recipe: {problem!r}") from problem
-    learning_rate = schedule.add_warmup(cfg)
+        learning_rate = schedule.add_warmup(cfg)
+        build_optimizer_schedulers(cfg.OPTIMIZER)
+    except (AssertionError, KeyError, RuntimeError, ValueError) as problem:
+        raise UsageError(f"VISSL refuses this recipe or its schedule: {problem!r}") from problem
     _choose_trainer(cfg, recipe.engine_name)
     if checkpoint:
         resume.refuse_changed_recipe(cfg, before, checkpoint)
     else:
-        initial_weights.check(cfg)
+        _check_model(cfg.MODEL, cfg.OPTIMIZER)
     return RunPlan(cfg, listings, checkpoint, damaged, learning_rate)
+
+
+def _submitted_config(cfg: AttrDict) -> dict[str, Any]:
+    """The folder's config, which was written with its lists when a job was last submitted."""
+    file = Path(cfg.CHECKPOINT.DIR, "train_config.yaml")
+    return yaml.safe_load(file.read_bytes()) if file.exists() else {}
+
+
+def _check_model(settings: AttrDict, optimizer: AttrDict) -> None:
+    """What can only be checked on the built model, before any rank starts."""
+    frozen = [name for name, _ in settings.TEMP_FROZEN_PARAMS_ITER_MAP]
+    if not frozen and not settings.WEIGHTS_INIT.PARAMS_FILE:
+        return
+    model = build_model(settings, optimizer)
+    if settings.WEIGHTS_INIT.PARAMS_FILE:
+        initial_weights.load(model, settings)
+    names = [f"module.{name}" for name, _ in model.named_parameters()]
+    if frozen and not set(frozen) & set(names):
+        raise UsageError(
+            f"config.MODEL.TEMP_FROZEN_PARAMS_ITER_MAP names {frozen[0]}, which the model does not "
+            f"have.{did_you_mean(frozen[0], names)}"
+        )
 
 
 def _choose_trainer(cfg: AttrDict, engine_name: str) -> None:

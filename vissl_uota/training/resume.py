@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from vissl_uota import console
 from vissl_uota.errors import UsageError
 from vissl_uota.training.machine import global_batch, world_size
 from vissl_uota.training.recipes import leaves
@@ -29,6 +30,9 @@ _NO_CHANGE = (
 )
 # These repeat or follow from other settings, whose difference says it better.
 _DERIVED = ("LOSS.*.uota.*", "LOSS.*.name", "MODEL._MODEL_INIT_SEED", "*.lr_head.*")
+_FREE_FORM = ("MODEL.TRUNK.TIMM.ARGS.*", "DATA.*.COLLATE_FUNCTION_PARAMS.*")
+# What may have to change to get a run past a divergence. None of it shapes the saved state.
+_TUNABLE = ("UOTA.TAU", "UOTA.LR_FACTOR", "OPTIMIZER.param_schedulers.*", "MODEL.GRAD_CLIP.*")
 
 
 def keep_global_batch(cfg: AttrDict, explicit: Set[str], before: dict[str, Any]) -> None:
@@ -50,22 +54,34 @@ def keep_global_batch(cfg: AttrDict, explicit: Set[str], before: dict[str, Any])
 
 
 def refuse_changed_recipe(cfg: AttrDict, before: dict[str, Any], checkpoint: Path) -> None:
-    """Keys that only one side has came with a later release, and are no change."""
+    if not before:
+        raise UsageError(
+            f"{checkpoint.parent} holds a run of stock VISSL, which is left as it is. To go on "
+            "from its weights, choose another output= and set config.MODEL.WEIGHTS_INIT.PARAMS_FILE."
+        )
     if not cfg.CHECKPOINT.AUTO_RESUME:
         raise UsageError(
             f"{checkpoint.parent} already holds a run, and config.CHECKPOINT.AUTO_RESUME is false. "
             "Choose another output=."
         )
-    old = dict(leaves(before))
-    changes = [
-        f"\n  config.{key}: was {old[key]}, is now {value}"
-        for key, value in leaves(cfg.to_dict())
-        if key in old
-        and old[key] != value
-        and not any(fnmatchcase(key, pattern) for pattern in (*_NO_CHANGE, *_DERIVED))
-    ]
-    if changes:
+    old, new = dict(leaves(before)), dict(leaves(cfg.to_dict()))
+    # Any other key that only one side has came with another release, and is no change.
+    keys = (old.keys() & new.keys()) | {key for key in old | new if _matches(key, _FREE_FORM)}
+    changes = {
+        key: f"\n  config.{key}: was {old.get(key, 'unset')}, is now {new.get(key, 'unset')}"
+        for key in sorted(keys)
+        if old.get(key) != new.get(key) and not _matches(key, (*_NO_CHANGE, *_DERIVED))
+    }
+    tuning = all(_matches(key, _TUNABLE) for key in changes)
+    if changes and tuning and cfg.CHECKPOINT.ALLOW_TUNING:
+        console.warn(f"Resuming with changed settings:{''.join(changes.values())}")
+    elif changes:
         raise UsageError(
-            f"{checkpoint.parent} holds a run with another recipe. Resume it with its own "
-            f"settings, or choose another output=.{''.join(changes)}"
+            f"{checkpoint.parent} holds a run with another recipe. Resume it with its own settings"
+            + (", or with config.CHECKPOINT.ALLOW_TUNING=true" if tuning else "")
+            + f", or choose another output=.{''.join(changes.values())}"
         )
+
+
+def _matches(key: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(key, pattern) for pattern in patterns)

@@ -14,7 +14,7 @@ _LARGE_BATCH_WARMUP = 0.05  # 10 of 200 epochs, as SwAV does at large batches
 def respect_explicit_rate(cfg: AttrDict, explicit: Set[str]) -> None:
     """VISSL's scaling would silently replace a rate that the user has set."""
     rates = {f"{_LR}.{key}" for key in ("start_value", "value", "values")}
-    if rates & explicit and f"{_LR}.auto_lr_scaling.auto_scale" not in explicit:
+    if rates & explicit and not any(key.startswith(f"{_LR}.auto_lr_scaling") for key in explicit):
         cfg.OPTIMIZER.param_schedulers.lr.auto_lr_scaling.auto_scale = False
 
 
@@ -24,6 +24,8 @@ def add_warmup(cfg: AttrDict) -> str:
     scaling, batch = lr.auto_lr_scaling, global_batch(cfg)
     peak = peak_of(lr)
     text, start = f"{peak:.4g}", 0.0
+    if not scaling.auto_scale:
+        text += ", not scaled with the batch"
     if scaling.auto_scale and batch != scaling.base_lr_batch_size:
         text += (
             f", scaled from {scaling.base_value:g} because the global batch is {batch} "

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Callable
 from typing import Any
 
+from vissl_uota import console
 from vissl_uota.arbitration import COVARIANCES
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.losses.moco import OBJECTIVES
@@ -89,6 +90,26 @@ def check_settings(recipe: Recipe) -> None:
     for key, (expected, holds) in _RULES.items():
         if not holds(values.get(key)):
             raise UsageError(f"config.{key} must be {expected}, but is {values.get(key)!r}.")
+    for key in sorted(recipe.explicit & values.keys()):
+        if values[key] != defaults.get(key) and (reason := _why_unused(key, values)):
+            console.warn(f"config.{key} has no effect, because {reason}.")
+
+
+def _why_unused(key: str, values: dict[str, Any]) -> str | None:
+    loss, trunk = values["LOSS.name"], values["MODEL.TRUNK.NAME"]
+    if key.startswith("LOSS.") and key.count(".") > 1 and not key.startswith(f"LOSS.{loss}."):
+        return f"the loss is {loss}, whose settings are in config.LOSS.{loss}"
+    if key.startswith("MODEL.TRUNK.") and key != "MODEL.TRUNK.NAME":
+        if key.startswith("MODEL.TRUNK.TIMM.") and trunk != "timm":
+            return f"config.MODEL.TRUNK.NAME is {trunk}, not timm"
+        if not key.startswith("MODEL.TRUNK.TIMM.") and trunk == "timm":
+            return "the trunk is timm's, chosen by config.MODEL.TRUNK.TIMM.NAME"
+    if (
+        key.startswith(("OPTIMIZER.use_larc", "OPTIMIZER.larc_"))
+        and values["OPTIMIZER.name"] != "sgd"
+    ):
+        return "LARC needs config.OPTIMIZER.name=sgd"
+    return None
 
 
 def _refuse_misspelling(key: str, defaults: dict[str, Any]) -> None:
@@ -114,5 +135,5 @@ def _check_type(key: str, value: Any, default: Any) -> None:
         ("a list", lambda v: isinstance(v, list)),
     ]
     for expected, holds in kinds:
-        if holds(default) and not holds(value) and value is not None:
+        if holds(default) and not holds(value):
             raise UsageError(f"config.{key} must be {expected}, but is {value!r}.")
