@@ -108,6 +108,7 @@ def test_the_head_follows_any_timm_trunk(plan, name):
 
 def test_a_users_own_recipe_as_windows_saves_it(plan, tmp_path):
     text = "defaults: [/config/pretrain/swav_uota_small, _self_]\nconfig:\n  UOTA:\n    TAU: 7\n"
+    text += "  SLURM:\n    # PARTITION: gpu\n  MODEL:\n    TRUNK:\n"
     (tmp_path / "mine.yaml").write_text(text, "utf-8-sig", newline="\r\n")
     cfg = plan(tmp_path / "mine.yaml").cfg
     assert (cfg.UOTA.TAU, cfg.MODEL.TRUNK.TIMM.NAME) == (7, "uota_convnet")
@@ -173,6 +174,7 @@ def test_warns_of_settings_that_would_do_nothing(plan, method, settings, cure, c
         ("swav", "config.CHECKPOINT.EVERY_MINUTES=null", "a number"),
         ("swav", "config.OPTIMIZER.param_schedulers.lr.name=cosin", "cosin"),
         ("swav", "config.MODEL.TEMP_FROZEN_PARAMS_ITER_MAP=[[prototypes,9]]", "does not have"),
+        ("swav", "config.SLURM=null", "is a section"),
         ("swav", "data=/no/such/folder", "does not exist"),
         ("swav", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=601", "600 image.* one batch of 601"),
         ("swav", "config.MACHINE.DEVICE=gpu", "DEVICE=cpu"),

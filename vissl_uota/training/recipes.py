@@ -1,5 +1,6 @@
 """From `config=NAME data=DIR output=DIR config.KEY=VALUE ...` to a composed recipe."""
 
+import functools
 import json
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -59,6 +60,9 @@ def compose_recipe(arguments: Sequence[str]) -> Recipe:
     file = _find_recipe(ours["config"])
     tree, explicit = _compose(file, overrides)
     config = tree["config"]
+    for section in {key.partition(".")[0] for key in default_config() if "." in key}:
+        if not isinstance(config.get(section), dict):
+            raise UsageError(f"config.{section} is a section. Set the keys inside it.")
     folder = ours.get("output") or config["CHECKPOINT"]["DIR"]
     if "output" not in ours and "CHECKPOINT.DIR" not in explicit:
         folder = f"runs/{file.stem}"
@@ -78,6 +82,7 @@ def shipped_recipes() -> list[str]:
     ]
 
 
+@functools.cache
 def default_config() -> dict[str, Any]:
     """Every key that VISSL or this project defines, dotted, with its default."""
     files = UPSTREAM / "vissl/config/defaults.yaml", CONFIGS / "uota_defaults.yaml"
@@ -123,7 +128,9 @@ def _compose(file: Path, overrides: list[str]) -> tuple[dict[str, Any], set[str]
             raise UsageError(f"{file} is not a recipe: its settings must lie under `config:`.")
         if not any(file.is_relative_to(root.resolve()) for root in _SHIPPED):
             own: Any = OmegaConf.to_container(recipe)
-            explicit |= {key for key, _ in leaves(own.get("config") or {})}
+            own["config"] = _without_empty_sections(own.get("config") or {})
+            explicit |= {key for key, _ in leaves(own["config"])}
+            recipe = OmegaConf.create(own)
         # Stored, so that it needs no `@package` line, which Hydra would miss after a BOM.
         ConfigStore.instance().store("chosen", recipe, group="config", package="_global_")
         return _hydra_compose(overrides), explicit
@@ -131,6 +138,18 @@ def _compose(file: Path, overrides: list[str]) -> tuple[dict[str, Any], set[str]
         raise UsageError(f"{file} is not valid UTF-8 YAML: {problem}") from problem
     except (HydraException, OmegaConfBaseException) as problem:
         raise _explain(problem, overrides) from problem
+
+
+def _without_empty_sections(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A heading whose settings are all commented out is null, and would wipe out its section."""
+    kept = {}
+    for key, value in tree.items():
+        inner = f"{prefix}{key}."
+        if isinstance(value, dict):
+            kept[key] = _without_empty_sections(value, inner)
+        elif value is not None or not any(name.startswith(inner) for name in default_config()):
+            kept[key] = value
+    return kept
 
 
 def _hydra_compose(overrides: list[str]) -> dict[str, Any]:

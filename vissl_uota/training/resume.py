@@ -57,7 +57,8 @@ def refuse_changed_recipe(cfg: AttrDict, before: dict[str, Any], checkpoint: Pat
     if not before:
         raise UsageError(
             f"{checkpoint.parent} holds a run of stock VISSL, which is left as it is. To go on "
-            "from its weights, choose another output= and set config.MODEL.WEIGHTS_INIT.PARAMS_FILE."
+            "from its weights, choose another output= and set "
+            "config.MODEL.WEIGHTS_INIT.PARAMS_FILE."
         )
     if not cfg.CHECKPOINT.AUTO_RESUME:
         raise UsageError(

@@ -83,6 +83,8 @@ _RULES: dict[str, Rule] = {
 def check_settings(recipe: Recipe) -> None:
     values, defaults = dict(leaves(recipe.config)), default_config()
     for key in sorted(recipe.explicit & values.keys()):
+        if values[key] == {}:  # a heading without settings
+            continue
         if key not in defaults:
             _refuse_misspelling(key, defaults)
         elif key not in _RULES:
