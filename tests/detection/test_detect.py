@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from PIL import Image
 
 from tests.support import refusal, relative_error, succeed
 from vissl_uota import load_backbone
@@ -154,7 +155,8 @@ def test_left_and_right_keypoints_are_paired_however_they_are_spelt():
 @needs_detectron2
 def test_a_truncated_image_is_passed_over(resnet50_run, own_data, tmp_path):
     data = shutil.copytree(own_data, tmp_path / "data")
-    (data / "1.png").write_bytes((data / "1.png").read_bytes()[:2000])
+    Image.open(own_data / "1.png").save(data / "1.png", "JPEG")  # whose header opens when cut short
+    (data / "1.png").write_bytes((data / "1.png").read_bytes()[:1200])
     arguments = command("faster", resnet50_run, tmp_path / "out", *own_flags(data))
     result = succeed(*arguments, "SOLVER.MAX_ITER", "2")
     assert "Leaving out" in result.err and "Passing over" in result.out
