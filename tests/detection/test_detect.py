@@ -158,5 +158,5 @@ def test_a_truncated_image_is_passed_over(resnet50_run, own_data, tmp_path):
     Image.open(own_data / "1.png").save(data / "1.png", "JPEG")  # whose header opens when cut short
     (data / "1.png").write_bytes((data / "1.png").read_bytes()[:1200])
     arguments = command("faster", resnet50_run, tmp_path / "out", *own_flags(data))
-    result = succeed(*arguments, "SOLVER.MAX_ITER", "2")
+    result = succeed(*arguments, "SOLVER.MAX_ITER", "4")  # every image comes up
     assert "Leaving out" in result.err and "Passing over" in result.out

@@ -22,6 +22,7 @@ import torch
 
 def apply_all() -> None:
     _restore_kinetics400()
+    _turn_off_telemetry()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # deprecations inside VISSL, which no user can act on
         _import_without_pkg_resources()
@@ -37,6 +38,11 @@ def _restore_kinetics400() -> None:
     kinetics: Any = import_module("torchvision.datasets.kinetics")
     if not hasattr(kinetics, "Kinetics400"):
         kinetics.Kinetics400 = kinetics.Kinetics
+
+
+def _turn_off_telemetry() -> None:
+    """iopath 0.1.9, which detectron2 requires, prints a traceback from it at the first file."""
+    import_module("iopath.common.file_io").g_pathmgr.set_logging(False)
 
 
 def _import_without_pkg_resources() -> None:

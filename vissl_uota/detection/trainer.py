@@ -1,6 +1,9 @@
 """detectron2's default trainer, with COCO evaluation and this project's image decoding."""
 
+import contextlib
 import logging
+import random
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -12,6 +15,7 @@ from detectron2.data import (
     build_detection_test_loader,
     build_detection_train_loader,
     detection_utils,
+    get_detection_dataset_dicts,
 )
 from detectron2.engine import DefaultTrainer
 from detectron2.evaluation import COCOEvaluator
@@ -20,20 +24,35 @@ from detectron2.utils.logger import log_first_n
 from vissl_uota.data.decoding import BrokenImage, read_image
 from vissl_uota.errors import UotaError
 
+Record = dict[str, Any]
+_SPARES = 200
+
 
 class Mapper(DatasetMapper):
-    """detectron2's own reader clips 16-bit images to white, and has no place to plug in another."""
+    """detectron2's own reader clips 16-bit images to white, and has no place to plug in another.
 
-    def __call__(self, record: dict[str, Any]) -> dict[str, Any] | None:
+    In training, one of the `spares` takes a broken image's place. detectron2 0.6 would choose
+    another image itself, but its way of choosing fails from Python 3.11 on.
+    """
+
+    spares: Sequence[Record] = ()
+
+    def __call__(self, record: Record) -> Record:
         try:
-            with mock.patch.object(detection_utils, "read_image", _read_rgb):
-                return super().__call__(record)
+            return self._map(record)
         except BrokenImage as problem:
-            if not self.is_train:
-                raise UotaError(f"Cannot evaluate on {problem.path}: {problem.reason}.") from None
-            message = f"Passing over {problem.path}: {problem.reason}."
-            log_first_n(logging.WARNING, message, name="detectron2", key="message")
-            return None  # detectron2 then takes another image
+            cause = f"{problem.path}: {problem.reason}."
+        if not self.is_train:
+            raise UotaError(f"Cannot evaluate on {cause}")
+        log_first_n(logging.WARNING, f"Passing over {cause}", name="detectron2", key="message")
+        for spare in random.sample(self.spares, len(self.spares)):
+            with contextlib.suppress(BrokenImage):
+                return self._map(spare)
+        raise UotaError(f"None of {len(self.spares)} training images can be read, such as {cause}")
+
+    def _map(self, record: Record) -> Record:
+        with mock.patch.object(detection_utils, "read_image", _read_rgb):
+            return super().__call__(record)
 
 
 def _read_rgb(file_name: str, format: str) -> np.ndarray:
@@ -43,7 +62,14 @@ def _read_rgb(file_name: str, format: str) -> np.ndarray:
 class Trainer(DefaultTrainer):
     @classmethod
     def build_train_loader(cls, cfg: CfgNode) -> Any:
-        return build_detection_train_loader(cfg, mapper=Mapper(cfg, is_train=True))
+        keypoints = cfg.MODEL.ROI_KEYPOINT_HEAD.MIN_KEYPOINTS_PER_IMAGE * cfg.MODEL.KEYPOINT_ON
+        proposals = cfg.DATASETS.PROPOSAL_FILES_TRAIN if cfg.MODEL.LOAD_PROPOSALS else None
+        records = get_detection_dataset_dicts(
+            cfg.DATASETS.TRAIN, cfg.DATALOADER.FILTER_EMPTY_ANNOTATIONS, keypoints, proposals
+        )
+        mapper = Mapper(cfg, is_train=True)
+        mapper.spares = random.sample(records, min(_SPARES, len(records)))
+        return build_detection_train_loader(cfg, mapper=mapper, dataset=records)
 
     @classmethod
     def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Any:
