@@ -7,6 +7,9 @@ config:
   UOTA:
     ENABLED: false
     WARMUP_EPOCHS: null
+    ESTIMATOR: paper
+    TARGET_ESS: 0.6
+    BY_SIZE: false
     TAU: 350.0
     CENTER: all
     COVARIANCE: global
@@ -22,6 +25,7 @@ config:
       IMAGES: 4000
   DATA:
     VIEW_PIPELINE: auto
+    FOREIGN_RATE: 0.0
   MODEL:
     CHANNELS_LAST: false
     COMPILE: false
@@ -39,6 +43,8 @@ config:
     KEEP: 3
     ALLOW_TUNING: false
     EVERY_MINUTES: 30
+    STOP_AFTER_EPOCHS: null
+    BRANCH_FROM: null
   LOSS:
     swav_uota_loss:
       num_crops: null

@@ -3,7 +3,7 @@ import tarfile
 import pytest
 
 import vissl_uota.compat  # noqa: F401
-from tests.support import IMAGES, shared_file, succeed, tiny
+from tests.support import IMAGES, on_cluster, shared_file, succeed, tiny, unavailable
 from vissl_uota.data.scenes import write_scenes
 
 
@@ -43,3 +43,11 @@ def shared_data(tmp_path_factory):
         return folder / name
 
     return unpack
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if on_cluster("sinfo").returncode != 0:
+        unavailable("the SLURM tests need a cluster: run `dev/slurm up` as root")
+    yield
+    on_cluster("scancel", "--partition=cpu")

@@ -2,6 +2,8 @@
 
 import numpy as np
 import torch
+from scipy.linalg import sqrtm
+from scipy.optimize import brentq
 
 
 def weights(z, tau, center_views=None, center=None, covariance="global", shrinkage=0.0):
@@ -24,6 +26,28 @@ def weights(z, tau, center_views=None, center=None, covariance="global", shrinka
             r = z[j, i] - mu[i]
             result[j, i] = np.exp(-r @ np.linalg.solve(tau * sigma, r))
     return result / result.sum() * result.size
+
+
+def agreement(z, sizes):
+    z = np.asarray(z, np.float64)
+    views, images, dim = z.shape
+    centred = np.array([view - view.mean(0) for view in z])
+    sigma = np.cov(centred.reshape(-1, dim).T, bias=True)
+    root = sqrtm(np.linalg.inv((sigma + np.trace(sigma) / dim * np.eye(dim)) / 2))
+    unit = [[root @ row / np.linalg.norm(root @ row) for row in view] for view in centred]
+    result = np.empty((views, images))
+    for j, i in np.ndindex(views, images):
+        others = sum(sizes[k] * unit[k][i] for k in range(views) if k != j)
+        result[j, i] = unit[j][i] @ others / np.linalg.norm(others)
+    return result
+
+
+def tempered(scores, ess):
+    def weights(beta):
+        w = np.exp(beta * (scores - scores.max()))
+        return w / w.mean()
+
+    return weights(brentq(lambda beta: 1 / np.mean(weights(beta) ** 2) - ess, 0, 1e4))
 
 
 def swav_codes(scores, epsilon, iterations):

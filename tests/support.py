@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -20,7 +21,7 @@ IMAGES, BATCH = 48, 12
 METHODS = ["swav", "moco", "moco_multicrop", "byol"]
 
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["vissl_uota.training.slurm", "vissl_uota.report.page", __name__])
+_processes.set_forkserver_preload(["vissl_uota.study.cluster", "vissl_uota.report.page", __name__])
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=[needs_cuda, pytest.mark.cuda])]
@@ -107,6 +108,17 @@ def refusal(*arguments, code=2, **options):
     assert "Traceback" not in result.err
     assert result.err.count("Error: ") == 1
     return result.err
+
+
+def on_cluster(*command):
+    return subprocess.run([ROOT / "dev/slurm", "run", *command], capture_output=True, text=True)
+
+
+def wait_until(condition, log):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, log.read_text()
+        time.sleep(0.02)
 
 
 def tiny(method, data, output, *settings):

@@ -3,39 +3,16 @@
 import os
 import re
 import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
-import pytest
-
-from tests.support import ROOT, TWO_RANKS, Command, assert_same_run, refusal, tiny, unavailable
+from tests.support import TWO_RANKS, Command, assert_same_run, on_cluster, refusal, tiny, wait_until
 from vissl_uota.runs import epochs
 
 from vissl.utils.misc import find_free_tcp_port
 
 TWO_NODES = ["config.DISTRIBUTED.NUM_NODES=2", TWO_RANKS[1]]
 SLURM = ["config.SLURM.USE_SLURM=true", "config.SLURM.PARTITION=cpu"]
-
-
-def on_cluster(*command):
-    return subprocess.run([ROOT / "dev/slurm", "run", *command], capture_output=True, text=True)
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    if on_cluster("sinfo").returncode != 0:
-        unavailable("the SLURM tests need a cluster: run `dev/slurm up` as root")
-    yield
-    on_cluster("scancel", "--partition=cpu")
-
-
-def wait_until(condition, log):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline, log.read_text()
-        time.sleep(0.02)
 
 
 def test_two_nodes_without_slurm_equal_two_ranks(trained, scenes, tmp_path):

@@ -33,6 +33,10 @@ CASES = {
         ),
     ],
     "moco": [],
+    "moco_multicrop": [
+        *("config.UOTA.ESTIMATOR=robust", "config.UOTA.BY_SIZE=true"),
+        "config.DATA.FOREIGN_RATE=0.3",
+    ],
     "byol": ["config.OPTIMIZER.name=lars"],
 }
 

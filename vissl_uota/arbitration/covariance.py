@@ -61,12 +61,14 @@ def squared_distances(
     sigma = global_mean(rows.T @ rows, len(rows))
     if running is not None:
         sigma = running(sigma)
-    variance = sigma.diagonal().mean()
     if covariance == "identity":
-        return residuals.square().sum(-1) / (variance + RIDGE)
+        return residuals.square().sum(-1) / (sigma.diagonal().mean() + RIDGE)
+    return whitened(rows, sigma, shrinkage).square().sum(1).view(residuals.shape[:2])
 
-    sigma = (1 - shrinkage) * sigma
-    sigma.diagonal().add_(shrinkage * variance + RIDGE)
-    factor = torch.linalg.cholesky_ex(sigma).L  # `cholesky` would wait for the device
-    whitened = torch.linalg.solve_triangular(factor, rows.T, upper=False)
-    return whitened.square().sum(0).view(residuals.shape[:2])
+
+def whitened(rows: Tensor, sigma: Tensor, shrinkage: float) -> Tensor:
+    """`rows` in coordinates where `sigma`, shrunk towards a multiple of the identity, is it."""
+    shrunk = (1 - shrinkage) * sigma
+    shrunk.diagonal().add_(shrinkage * sigma.diagonal().mean() + RIDGE)
+    factor = torch.linalg.cholesky_ex(shrunk).L  # `cholesky` would wait for the device
+    return torch.linalg.solve_triangular(factor, rows.T, upper=False).T

@@ -43,7 +43,12 @@ def view_weights(
     residuals = exact - (exact[:center_views].mean(0) if center is None else center.double())
     exponent = -squared_distances(residuals, covariance, shrinkage, running) / tau
     weights = (exponent - global_max(exponent.max())).exp()
-    return with_mean_one(weights).to(torch.promote_types(z.dtype, torch.float32))
+    return like(z, with_mean_one(weights))
+
+
+def like(z: Tensor, weights: Tensor) -> Tensor:
+    """`weights` in the precision of `z`, but never in half precision."""
+    return weights.to(torch.promote_types(z.dtype, torch.float32))
 
 
 def with_mean_one(weights: Tensor) -> Tensor:
@@ -56,6 +61,18 @@ def effective_sample_size(weights: Tensor) -> Tensor:
     return weights.mean().square() / weights.square().mean()
 
 
+def check_embeddings(z: Tensor, per_image: Tensor | None, name: str) -> None:
+    """`per_image` is the optional argument `name`, with one embedding for each image."""
+    if z.ndim != 3 or z.numel() == 0:
+        raise ValueError(f"z must have the shape [views, images, dim], got {list(z.shape)}.")
+    if per_image is None and len(z) == 1:
+        raise ValueError(f"A single view is its own mean. Pass the clean images' z as {name}.")
+    if per_image is not None and per_image.shape != z.shape[1:]:
+        raise ValueError(
+            f"{name} must have the shape {list(z.shape[1:])}, got {list(per_image.shape)}."
+        )
+
+
 def _check(
     z: Tensor,
     tau: float,
@@ -64,22 +81,14 @@ def _check(
     covariance: str,
     shrinkage: float,
 ) -> None:
-    if z.ndim != 3 or z.numel() == 0:
-        raise ValueError(f"z must have the shape [views, images, dim], got {list(z.shape)}.")
+    check_embeddings(z, center, "center")
     if not tau > 0:
         raise ValueError(f"tau must be positive, got {tau}.")
     if covariance not in COVARIANCES:
         raise ValueError(f"covariance must be one of {', '.join(COVARIANCES)}, got {covariance!r}.")
     if not 0 <= shrinkage <= 1:
         raise ValueError(f"shrinkage must be between 0 and 1, got {shrinkage}.")
-    if center is not None:
-        if center_views is not None:
-            raise ValueError("Pass either center or center_views, not both.")
-        if center.shape != z.shape[1:]:
-            raise ValueError(
-                f"center must have the shape {list(z.shape[1:])}, got {list(center.shape)}."
-            )
-    elif len(z) == 1:
-        raise ValueError("A single view is its own mean. Pass the clean images' z as center.")
-    elif center_views is not None and not 1 <= center_views <= len(z):
+    if center is not None and center_views is not None:
+        raise ValueError("Pass either center or center_views, not both.")
+    if center_views is not None and not 1 <= center_views <= len(z):
         raise ValueError(f"center_views must be from 1 to {len(z)}, got {center_views}.")

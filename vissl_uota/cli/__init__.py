@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from vissl_uota import console
-from vissl_uota.cli import analysis, detect, evaluate, train, weights
+from vissl_uota.cli import analysis, detect, evaluate, study, train, weights
 from vissl_uota.errors import UotaError
 
 
@@ -15,9 +15,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         prog="vissl-uota", description="Self-supervised image pretraining with UOTA, on VISSL."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (train, evaluate, weights, analysis, detect):
+    for module in (train, evaluate, weights, analysis, study, detect):
         module.add_commands(commands)
-    options = parser.parse_args(arguments)
+    options, rest = parser.parse_known_args(arguments)
+    if hasattr(options, "settings") and not any(each.startswith("-") for each in rest):
+        options.settings += rest  # argparse takes only those before the first flag
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     logging.getLogger().addHandler(logging.NullHandler())  # libraries' chatter is for log.txt
     try:
         options.run(options)

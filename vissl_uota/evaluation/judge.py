@@ -70,17 +70,21 @@ class Judge:
             clean = self.project(self.features([np.asarray(image.clean) for image in images]))
         return z.unflatten(0, (len(sizes), -1)).cpu(), clean.cpu()
 
-    def weights(self, z: Tensor, clean: Tensor, all_views: bool = False) -> Tensor:
+    def weights(
+        self, z: Tensor, clean: Tensor, sizes: Sequence[int] | None = None, all_views: bool = False
+    ) -> Tensor:
         """The whole sample is one batch, so it needs no running covariance."""
         views, images, dim = z.shape
         arbiter = Arbiter(dim, tau=dim, shrinkage=0.5)
         if self.own:
             arbiter = Arbiter.from_config({**self.config.UOTA, "COVARIANCE_MOMENTUM": 0}, dim)
+        if arbiter.estimator == "oracle":  # these views have no ground truth
+            arbiter.estimator = "robust"
         if all_views:
-            arbiter.center = "all"
+            arbiter.center, arbiter.by_size = "all", False
         if (views - 1) * images < 2 * dim:  # too few residuals would give flat weights
             arbiter.shrinkage = max(arbiter.shrinkage, 0.5)
-        return arbiter(z, clean)
+        return arbiter(z, clean, sizes)
 
     def _view_plan(self) -> ViewPlan:
         if self.own:

@@ -22,11 +22,17 @@ class CheckpointHook(Hook):
     """
 
     def __init__(
-        self, every_epochs: int, every_steps: int, every_minutes: float, keep: int
+        self,
+        every_epochs: int,
+        every_steps: int,
+        every_minutes: float,
+        keep: int,
+        stop_after: int | None,
     ) -> None:
         super().__init__()
         self.every_epochs, self.every_steps = every_epochs, every_steps
         self.every_seconds, self.keep = 60 * every_minutes, keep
+        self.stop_after = stop_after
         self._last_save = time.monotonic()
 
     def on_log_point(self, task: Task) -> None:
@@ -41,6 +47,7 @@ class CheckpointHook(Hook):
             task.stopping = False
             self._save(task, f"model_final_checkpoint_phase{epoch}.torch", mid_epoch=False)
         elif task.train:
+            task.stopping |= epoch + 1 == self.stop_after
             on_schedule = (epoch + 1) % self.every_epochs == 0 or epoch + 1 == task.num_train_phases
             if task.stopping or on_schedule or self._overdue():
                 self._save(task, f"model_phase{epoch}.torch", mid_epoch=False)

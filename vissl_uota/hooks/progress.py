@@ -41,6 +41,8 @@ class ProgressHook(Hook):
         parts = [_epoch(task), f"loss {line['loss']:.4f}", f"lr {line['lr']:.3g}"]
         if line["uota_active"]:
             parts.append(f"weight ESS {line['weight_ess']:.3f}")
+        if "foreign_auroc" in line:
+            parts.append(f"foreign AUROC {line['foreign_auroc']:.3f}")
         if "knn_top1" in line:
             parts.append(f"kNN {line['knn_top1']:.1f}%")
         if line["broken_images"]:

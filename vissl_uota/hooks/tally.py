@@ -31,6 +31,16 @@ class Tally:
         counts = weights.new_zeros(len(HISTOGRAM_EDGES) - 1)
         self._add("histogram", counts.index_add_(0, bins, torch.ones_like(weights).flatten()))
 
+    def add_ranking(self, weights: Tensor, foreign: Tensor) -> None:
+        """Count the pairs of an own and a foreign view, and those in which the own weighs more."""
+        weights, foreign = weights.flatten(), foreign.flatten()
+        strangers = torch.where(foreign, weights, math.inf).sort().values
+        below, up_to = (
+            torch.searchsorted(strangers, weights, right=right) for right in (False, True)
+        )
+        wins = ((below + up_to) * ~foreign).sum().double() / 2  # a tie counts half
+        self._add("ranking", torch.stack([wins, foreign.sum() * (~foreign).sum()]))
+
     def collect(self, *flags: bool) -> list[bool]:
         """Wait for the device and the other ranks. Returns whether any rank raised each flag."""
         raised = torch.tensor(flags, dtype=torch.float64).to(self.device, non_blocking=True)
@@ -54,8 +64,9 @@ class Tally:
         if "histogram" not in self.totals:
             return {"loss": self.loss(), "weight_ess": 1.0}
         by_view, histogram = self.totals["by_view"], self.totals["histogram"]
-        count = sum(histogram)
+        count, (wins, pairs) = sum(histogram), self.totals.get("ranking", (0, 0))
         return {
+            **({"foreign_auroc": round(wins / pairs, 4)} if pairs else {}),
             "loss": self.loss(),
             "weight_ess": sum(by_view) ** 2 / (count * self.totals["squares"][0]),
             "weight_by_view": [round(total * len(by_view) / count, 5) for total in by_view],

@@ -26,6 +26,8 @@ class UotaLoss(ClassyLoss):
         weighting: Whether weights are applied. `UotaSwitchHook` sets it from the epoch.
         weights: The last step's weights, `[trained views, images]`, or None while unweighted.
         trained_views: The views that pass through the online network and carry a loss.
+        sizes: Each view's side in pixels. `MethodHook` sets it, and `foreign`, at every step.
+        foreign: `[views, images]`, which views `DATA.FOREIGN_RATE` took from another image.
     """
 
     title = ""
@@ -37,6 +39,8 @@ class UotaLoss(ClassyLoss):
         self.trained_views = list(trained_views)
         self.weighting = False
         self.weights: Tensor | None = None
+        self.sizes: list[int] | None = None
+        self.foreign: Tensor | None = None
         self._clean: Tensor | None = None
 
     @classmethod
@@ -86,11 +90,16 @@ class UotaLoss(ClassyLoss):
     def weigh(self, z: Tensor) -> Tensor:
         """Weights of mean 1 over the trained views, whose embeddings are `z`."""
         others = {} if self.arbiter.center == "clean" else self.untrained_embeddings()
-        if not others:
-            return self.arbiter(z, self._clean)
         by_view = {**others, **dict(zip(self.trained_views, z, strict=True))}
         views = sorted(by_view)
-        weights = self.arbiter(torch.stack([by_view[view] for view in views]))
+        weights = self.arbiter(
+            torch.stack([by_view[view] for view in views]),
+            self._clean,
+            self.sizes and [self.sizes[view] for view in views],
+            None if self.foreign is None else torch.stack([self.foreign[view] for view in views]),
+        )
+        if not others:
+            return weights
         return with_mean_one(torch.stack([weights[views.index(v)] for v in self.trained_views]))
 
 

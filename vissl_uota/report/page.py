@@ -12,6 +12,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.judge import Judge
 from vissl_uota.files import write_result
 from vissl_uota.hooks.switch import switch_epoch
+from vissl_uota.losses.arbiter import describe_estimator
 from vissl_uota.models.loading import open_model
 from vissl_uota.report import gallery, plots
 from vissl_uota.report.sample import sample_views
@@ -64,8 +65,10 @@ def _facts(judge: Judge, lines: list[dict[str, Any]]) -> dict[str, str]:
         "Loss": config.LOSS.name,
         "Backbone": judge.model.architecture or config.MODEL.TRUNK.NAME,
         "Epochs": f"{len(lines)} of {config.OPTIMIZER.num_epochs}",
-        "UOTA": "off" if switch is None else f"from epoch {switch + 1}, tau {config.UOTA.TAU:g}",
+        "UOTA": "off",
     }
+    if switch is not None:
+        facts["UOTA"] = f"from epoch {switch + 1}, {describe_estimator(config.UOTA)}"
     if accuracies := [line["knn_top1"] for line in lines if "knn_top1" in line]:
         facts["kNN top-1, on a sample"] = f"{accuracies[-1]:.1f}%"
     if lines and lines[-1].get("broken_images"):

@@ -21,6 +21,7 @@ _CURVES = {
     "knn_top1": "kNN top-1 on a sample of val/, %",
     "embedding_rank": "Effective rank of the embeddings",
     "weight_ess": "Effective sample size (1 is flat)",
+    "foreign_auroc": "AUROC of the weights on foreign crops",
 }
 
 

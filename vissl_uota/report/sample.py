@@ -46,7 +46,7 @@ def sample_views(judge: Judge, images: ImageList) -> ViewSample:
     embedded = [judge.embed_as_in_training([views[n] for n in batch]) for batch in batches]
     z, clean = torch.cat([z for z, _ in embedded], dim=1), torch.cat([c for _, c in embedded])
     areas = [[c.width * c.height / np.prod(each.image_size) for c in each.crops] for each in views]
-    weights = judge.weights(z, clean).numpy()
+    weights = judge.weights(z, clean, [crop.size for crop in views[0].crops]).numpy()
     return ViewSample(images, rows, views, weights, np.array(areas).T, _astray(z, clean))
 
 

@@ -1,10 +1,10 @@
-"""Keeps a second run out of a folder. The kernel frees the lock, however its holder ends."""
+"""Locks on a run's folder and on a shared file. The kernel frees them, however a holder ends."""
 
 import fcntl
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vissl_uota import console
@@ -27,4 +27,18 @@ def exclusive(folder: Path) -> Iterator[None]:
         file.truncate(0)
         file.write(f"process {os.getpid()} on {socket.gethostname()}")
         file.flush()
+        yield
+
+
+@contextmanager
+def in_turn(path: Path) -> Iterator[None]:
+    """Wait until no other process is rewriting `path`."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.with_name(f".{path.name}.lock").open("a")
+    except OSError as problem:
+        raise UsageError(f"Cannot write {path}: {problem.strerror}.") from problem
+    with file:
+        with suppress(OSError):  # `exclusive` has warned of a disk without locks
+            fcntl.flock(file, fcntl.LOCK_EX)
         yield

@@ -85,7 +85,7 @@ def list_images(cfg: AttrDict, listed_for: dict[str, Any], resuming: bool) -> di
         else:
             images = _with_new_prefix(find_images(path), settings, path)
             if resuming and kept.exists():
-                _check_same_images(images, ImageList.load(images.root, kept))
+                check_same_images(images, ImageList.load(images.root, kept))
         labels = None
         if settings.LABEL_SOURCES == ["disk_folder"]:
             labels, classes = class_labels(images, classes)
@@ -191,7 +191,7 @@ def _with_new_prefix(images: ImageList, settings: AttrDict, path: Path) -> Image
     return ImageList.of(images.root, names)
 
 
-def _check_same_images(images: ImageList, kept: ImageList) -> None:
+def check_same_images(images: ImageList, kept: ImageList) -> None:
     """A file list's entries may be absolute, so only their last parts are compared."""
     ours, theirs = ((name.rsplit("/", 2)[-2:] for name in each.names()) for each in (images, kept))
     if any(a != b for a, b in zip_longest(ours, theirs)):

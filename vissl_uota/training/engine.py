@@ -54,7 +54,8 @@ def uota_hook_generator(cfg: AttrDict) -> list[Any]:
         hooks += _monitors(cfg)
         hooks += [HistoryHook(cfg.LOG_FREQUENCY), ProgressHook(switch, cfg.UOTA.LR_FACTOR)]
     periods = saving.CHECKPOINT_FREQUENCY, saving.CHECKPOINT_ITER_FREQUENCY, saving.EVERY_MINUTES
-    return [*hooks, MetricsHook(world_size=1), CheckpointHook(*periods, saving.KEEP)]
+    saver = CheckpointHook(*periods, saving.KEEP, saving.STOP_AFTER_EPOCHS)
+    return [*hooks, MetricsHook(world_size=1), saver]
 
 
 def _monitors(cfg: AttrDict) -> list[Hook]:

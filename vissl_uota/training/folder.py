@@ -10,6 +10,7 @@ from vissl_uota.compat.patches import log_to_folder
 from vissl_uota.errors import UsageError
 from vissl_uota.files import PARTIAL_SUFFIX, atomic_write
 from vissl_uota.runs import checkpoints, lock
+from vissl_uota.training import branch
 from vissl_uota.training.plan import RunPlan, plan_run
 from vissl_uota.training.recipes import Recipe
 
@@ -49,7 +50,9 @@ def _write_folder(plan: RunPlan, first_node: bool) -> None:
             path.rename(path.with_suffix(".damaged"))
     if not first_node:
         return
-    if plan.checkpoint:
+    if plan.checkpoint and plan.branching:
+        branch.inherit_history(plan.checkpoint, plan.folder)
+    elif plan.checkpoint:
         checkpoints.link(plan.checkpoint)
         for leftover in plan.folder.glob(f".*{PARTIAL_SUFFIX}"):
             leftover.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from vissl_uota.data.workers import deaf_children
 from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.hooks.switch import switch_epoch
 from vissl_uota.losses import loss_class
+from vissl_uota.losses.arbiter import describe_estimator
 from vissl_uota.runs import checkpoints
 from vissl_uota.stopping import Stopped, stop_request
 from vissl_uota.training import machine
@@ -63,10 +64,14 @@ def _announce(recipe: Recipe, plan: RunPlan) -> None:
             f"{cfg.DATA.VIEW_PIPELINE} pipeline"
         )
     if switch is not None:
-        rows["UOTA"] = f"from epoch {switch + 1}, tau {cfg.UOTA.TAU:g}"
-    rows["Output"] = f"{plan.folder}" + (
-        f", resuming from {plan.checkpoint.name}" if plan.checkpoint else ""
-    )
+        rows["UOTA"] = f"from epoch {switch + 1}, {describe_estimator(cfg.UOTA)}"
+    if cfg.DATA.FOREIGN_RATE:
+        rows["Foreign"] = f"{cfg.DATA.FOREIGN_RATE:.0%} of local crops show another image"
+    rows["Output"] = f"{plan.folder}"
+    if plan.branching:
+        rows["Output"] += f", branching from {plan.checkpoint}"
+    elif plan.checkpoint:
+        rows["Output"] += f", resuming from {plan.checkpoint.name}"
     for label, text in rows.items():
         console.say(f"{label:<8} {text}")
 

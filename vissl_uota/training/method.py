@@ -1,17 +1,16 @@
 """Checks that views, model, loss and estimator fit together, and infers what follows from them."""
 
 import copy
-import math
 from typing import Any
 
 import torch
 from PIL import Image
 
 import vissl_uota.models.model  # noqa: F401
-from vissl_uota import console
+from vissl_uota.data.foreign import local_views
 from vissl_uota.errors import UsageError, did_you_mean
-from vissl_uota.hooks.switch import switch_epoch
-from vissl_uota.losses import UotaLoss, loss_class
+from vissl_uota.losses import loss_class
+from vissl_uota.training.estimator import check_estimator
 from vissl_uota.training.machine import global_batch, world_size
 
 from classy_vision.losses import build_loss
@@ -34,6 +33,10 @@ def complete_method(cfg: AttrDict) -> None:
         if cfg.UOTA.ENABLED:
             raise UsageError(
                 f"config.UOTA.ENABLED needs a loss such as swav_uota_loss, not {cfg.LOSS.name}."
+            )
+        if cfg.DATA.FOREIGN_RATE:
+            raise UsageError(
+                f"config.DATA.FOREIGN_RATE needs a loss like swav_uota_loss, not {cfg.LOSS.name}."
             )
         _fit_heads(cfg.MODEL, [])
         return
@@ -61,8 +64,14 @@ def complete_method(cfg: AttrDict) -> None:
         raise UsageError("Batch norm needs config.DATA.TRAIN.BATCHSIZE_PER_REPLICA of at least 2.")
     if "queue" in settings:
         settings.queue.queue_length -= settings.queue.queue_length % global_batch(cfg)
+    loss = build_loss(AttrDict({**settings, "name": cfg.LOSS.name}))
+    if cfg.DATA.FOREIGN_RATE and not set(local_views(sizes)) & set(loss.trained_views):
+        raise UsageError(
+            "config.DATA.FOREIGN_RATE swaps local crops, and this recipe trains on none: its "
+            f"views have {sizes} pixels. Use a multi-crop recipe."
+        )
     if cfg.UOTA.ENABLED:
-        _check_estimator(cfg, build_loss(AttrDict({**settings, "name": cfg.LOSS.name})))
+        check_estimator(cfg, loss)
     if world_size(cfg) == 1:
         cfg.MODEL.SYNC_BN_CONFIG.CONVERT_BN_TO_SYNC_BN = False
 
@@ -141,44 +150,3 @@ def _trunk_width(model: AttrDict, sizes: list[int]) -> int:
             f"The {name} trunk cannot be built, or cannot take views of {sorted(set(sizes))} "
             f"pixels: {problem}"
         ) from problem
-
-
-def _check_estimator(cfg: AttrDict, loss: UotaLoss) -> None:
-    uota, dim = cfg.UOTA, cfg.LOSS[cfg.LOSS.name].embedding_dim
-    clean = uota.CENTER == "clean"
-    views = len({*loss.trained_views, *(() if clean else getattr(loss, "teacher_views", ()))})
-    if isinstance(uota.CENTER, int) and views < uota.CENTER:
-        raise UsageError(f"config.UOTA.CENTER is {uota.CENTER}, but there are {views} views.")
-    if views == 1 and uota.COVARIANCE == "per_image":
-        raise UsageError("config.UOTA.COVARIANCE=per_image needs more than one weighted view.")
-    if switch_epoch(cfg) is None:
-        console.warn(
-            f"config.UOTA.WARMUP_EPOCHS is {uota.WARMUP_EPOCHS} and the run has "
-            f"{cfg.OPTIMIZER.num_epochs} epoch(s), so weighting will never turn on."
-        )
-    elif math.isfinite(uota.TAU):  # an infinite tau asks for flat weights
-        for warning in _causes_of_flat_weights(uota, views, global_batch(cfg), dim):
-            console.warn(warning)
-
-
-def _causes_of_flat_weights(uota: AttrDict, views: int, images: int, dim: int) -> list[str]:
-    causes = []
-    clean = uota.CENTER == "clean"
-    if views == 2 and not clean:
-        causes.append(
-            "With two views and a centre made of them, the weights are flat within an image and "
-            "cannot tell which view is the outlier. Set config.UOTA.CENTER=clean."
-        )
-    residuals = images * (views if clean else views - 1) / (1 - uota.COVARIANCE_MOMENTUM)
-    if uota.COVARIANCE == "global" and not uota.SHRINKAGE and residuals < 1.5 * dim:
-        causes.append(
-            f"The weights will be nearly flat: {residuals:.0f} independent residuals are too few "
-            f"for a covariance in {dim} dimensions. Set config.UOTA.COVARIANCE_MOMENTUM=0.9 or "
-            "config.UOTA.SHRINKAGE=0.5, or raise the batch."
-        )
-    if 10 * dim < uota.TAU:
-        causes.append(
-            f"The weights will be nearly flat: tau {uota.TAU:g} is large for {dim} dimensions. "
-            f"The paper's setting corresponds to config.UOTA.TAU={350 * dim / 128:.0f}."
-        )
-    return causes

@@ -9,7 +9,7 @@ import yaml
 
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.runs import checkpoints
-from vissl_uota.training import datasets, initial_weights, machine, resume, schedule
+from vissl_uota.training import branch, datasets, initial_weights, machine, resume, schedule
 from vissl_uota.training.method import complete_method
 from vissl_uota.training.recipes import Recipe
 from vissl_uota.training.settings import check_settings
@@ -28,7 +28,7 @@ class RunPlan:
     """
     Attributes:
         cfg: The complete config that the ranks receive.
-        checkpoint: Where the run resumes, if it does.
+        checkpoint: Where the run resumes, if it does. That of a new branch is another run's.
         damaged: Newer checkpoints that cannot be used.
         learning_rate: The schedule, in words.
     """
@@ -43,6 +43,10 @@ class RunPlan:
     def folder(self) -> Path:
         return Path(self.cfg.CHECKPOINT.DIR)
 
+    @property
+    def branching(self) -> bool:
+        return self.checkpoint is not None and self.checkpoint.parent != self.folder
+
 
 def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     """Complete the recipe for this machine, or for a SLURM job that it is `submitting`."""
@@ -52,6 +56,8 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     datasets.locate_data(cfg, recipe.data)
 
     checkpoint, damaged = checkpoints.newest(Path(cfg.CHECKPOINT.DIR))
+    origin = None if checkpoint else branch.origin(cfg, submitting)
+    checkpoint = checkpoint or origin
     before = checkpoints.read(checkpoint).get("config", {}) if checkpoint else {}
     if before:
         resume.keep_global_batch(cfg, recipe.explicit, before)
@@ -78,7 +84,10 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     except (AssertionError, KeyError, RuntimeError, ValueError) as problem:
         raise UsageError(f"VISSL refuses this recipe or its schedule: {problem!r}") from problem
     _choose_trainer(cfg, recipe.engine_name)
-    if checkpoint:
+    if origin:
+        branch.refuse_misfit(before, cfg.to_dict(), "A branch")
+        branch.check_images(origin, listings)
+    elif checkpoint:
         resume.refuse_changed_recipe(cfg, before, checkpoint)
     else:
         _check_model(cfg.MODEL, cfg.OPTIMIZER)

@@ -8,7 +8,7 @@ from typing import Any
 from vissl_uota import console
 from vissl_uota.errors import UsageError
 from vissl_uota.training.machine import global_batch, world_size
-from vissl_uota.training.recipes import leaves
+from vissl_uota.training.recipes import default_config, leaves
 
 from vissl.config import AttrDict
 
@@ -32,7 +32,10 @@ _NO_CHANGE = (
 _DERIVED = ("LOSS.*.uota.*", "LOSS.*.name", "MODEL._MODEL_INIT_SEED", "*.lr_head.*")
 _FREE_FORM = ("MODEL.TRUNK.TIMM.ARGS.*", "DATA.*.COLLATE_FUNCTION_PARAMS.*")
 # What may have to change to get a run past a divergence. None of it shapes the saved state.
-_TUNABLE = ("UOTA.TAU", "UOTA.LR_FACTOR", "OPTIMIZER.param_schedulers.*", "MODEL.GRAD_CLIP.*")
+TUNABLE = (
+    *("UOTA.TAU", "UOTA.TARGET_ESS", "UOTA.LR_FACTOR"),
+    *("OPTIMIZER.param_schedulers.*", "MODEL.GRAD_CLIP.*"),
+)
 
 
 def keep_global_batch(cfg: AttrDict, explicit: Set[str], before: dict[str, Any]) -> None:
@@ -65,15 +68,8 @@ def refuse_changed_recipe(cfg: AttrDict, before: dict[str, Any], checkpoint: Pat
             f"{checkpoint.parent} already holds a run, and config.CHECKPOINT.AUTO_RESUME is false. "
             "Choose another output=."
         )
-    old, new = dict(leaves(before)), dict(leaves(cfg.to_dict()))
-    # Any other key that only one side has came with another release, and is no change.
-    keys = (old.keys() & new.keys()) | {key for key in old | new if _matches(key, _FREE_FORM)}
-    changes = {
-        key: f"\n  config.{key}: was {old.get(key, 'unset')}, is now {new.get(key, 'unset')}"
-        for key in sorted(keys)
-        if old.get(key) != new.get(key) and not _matches(key, (*_NO_CHANGE, *_DERIVED))
-    }
-    tuning = all(_matches(key, _TUNABLE) for key in changes)
+    changes = changed_settings(before, cfg.to_dict())
+    tuning = all(matches(key, TUNABLE) for key in changes)
     if changes and tuning and cfg.CHECKPOINT.ALLOW_TUNING:
         console.warn(f"Resuming with changed settings:{''.join(changes.values())}")
     elif changes:
@@ -84,5 +80,22 @@ def refuse_changed_recipe(cfg: AttrDict, before: dict[str, Any], checkpoint: Pat
         )
 
 
-def _matches(key: str, patterns: tuple[str, ...]) -> bool:
+def changed_settings(before: dict[str, Any], now: dict[str, Any]) -> dict[str, str]:
+    """A line for each key that makes `now` another recipe than `before`."""
+    old, new = dict(leaves(before)), dict(leaves(now))
+    # A key that only one side has came with another release. Without it, its default held.
+    old = {key: default_config()[key] for key in new.keys() & default_config().keys()} | old
+    keys = (old.keys() & new.keys()) | {key for key in old | new if matches(key, _FREE_FORM)}
+    return {
+        key: f"\n  config.{key}: was {old.get(key, 'unset')}, is now {new.get(key, 'unset')}"
+        for key in sorted(keys)
+        if old.get(key) != new.get(key) and shapes_learning(key)
+    }
+
+
+def shapes_learning(key: str) -> bool:
+    return not matches(key, (*_NO_CHANGE, *_DERIVED))
+
+
+def matches(key: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(key, pattern) for pattern in patterns)

@@ -7,6 +7,7 @@ from typing import Any
 from vissl_uota import console
 from vissl_uota.arbitration import COVARIANCES
 from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.losses.arbiter import ESTIMATOR_SETTINGS
 from vissl_uota.losses.moco import OBJECTIVES
 from vissl_uota.training.recipes import Recipe, default_config, leaves
 
@@ -36,6 +37,8 @@ _SHARE: Rule = "from 0 to 1", lambda value: _number(value) and 0 <= value <= 1
 _BELOW_ONE: Rule = "at least 0 and below 1", lambda value: _number(value) and 0 <= value < 1
 
 _RULES: dict[str, Rule] = {
+    "UOTA.ESTIMATOR": _one_of(*ESTIMATOR_SETTINGS),
+    "UOTA.TARGET_ESS": ("above 0 and at most 1", lambda value: _number(value) and 0 < value <= 1),
     "UOTA.TAU": _POSITIVE,
     "UOTA.LR_FACTOR": _POSITIVE,
     "UOTA.WARMUP_EPOCHS": _or_null(_whole(0)),
@@ -55,6 +58,7 @@ _RULES: dict[str, Rule] = {
     "DISTRIBUTED.NUM_PROC_PER_NODE": _whole(1),
     "DISTRIBUTED.BACKEND": _one_of("nccl", "gloo"),
     "DATA.VIEW_PIPELINE": _one_of("auto", "vissl", "opencv", "device"),
+    "DATA.FOREIGN_RATE": _SHARE,
     "DATA.NUM_DATALOADER_WORKERS": _whole(0),
     "DATA.TRAIN.BATCHSIZE_PER_REPLICA": _whole(1),
     "MODEL.AMP_PARAMS.DTYPE": _one_of("auto", "bfloat16", "float16"),
@@ -66,6 +70,7 @@ _RULES: dict[str, Rule] = {
     "CHECKPOINT.CHECKPOINT_FREQUENCY": _whole(1),
     "HOOKS.KNN.EVERY_EPOCHS": _or_null(_whole(0)),
     "HOOKS.KNN.IMAGES": _whole(1),
+    "CHECKPOINT.STOP_AFTER_EPOCHS": _or_null(_whole(1)),
     "CHECKPOINT.KEEP": _whole(0),
     "LOSS.swav_uota_loss.temperature": _POSITIVE,
     "LOSS.swav_uota_loss.epsilon": _POSITIVE,
@@ -80,7 +85,7 @@ _RULES: dict[str, Rule] = {
 }
 
 
-def check_settings(recipe: Recipe) -> None:
+def check_settings(recipe: Recipe, warn: bool = True) -> None:
     values, defaults = dict(leaves(recipe.config)), default_config()
     for key in sorted(recipe.explicit & values.keys()):
         if values[key] == {}:  # a heading without settings
@@ -92,7 +97,7 @@ def check_settings(recipe: Recipe) -> None:
     for key, (expected, holds) in _RULES.items():
         if not holds(values.get(key)):
             raise UsageError(f"config.{key} must be {expected}, but is {values.get(key)!r}.")
-    for key in sorted(recipe.explicit & values.keys()):
+    for key in sorted(recipe.explicit & values.keys()) if warn else ():
         if values[key] != defaults.get(key) and (reason := _why_unused(key, values)):
             console.warn(f"config.{key} has no effect, because {reason}.")
 
@@ -101,6 +106,10 @@ def _why_unused(key: str, values: dict[str, Any]) -> str | None:
     loss, trunk = values["LOSS.name"], values["MODEL.TRUNK.NAME"]
     if key.startswith("LOSS.") and key.count(".") > 1 and not key.startswith(f"LOSS.{loss}."):
         return f"the loss is {loss}, whose settings are in config.LOSS.{loss}"
+    for estimator, names in ESTIMATOR_SETTINGS.items():
+        own = key in (f"UOTA.{name}" for name in names)
+        if own and values["UOTA.ENABLED"] and values["UOTA.ESTIMATOR"] != estimator:
+            return f"config.UOTA.ESTIMATOR is {values['UOTA.ESTIMATOR']}, not {estimator}"
     if key.startswith("MODEL.TRUNK.") and key != "MODEL.TRUNK.NAME":
         if key.startswith("MODEL.TRUNK.TIMM.") and trunk != "timm":
             return f"config.MODEL.TRUNK.NAME is {trunk}, not timm"

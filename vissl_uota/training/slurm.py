@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from vissl_uota.runs import checkpoints
 from vissl_uota.stopping import Stopped, stop_request
 from vissl_uota.training.folder import claimed_folder
 from vissl_uota.training.launch import run_on_this_node
+from vissl_uota.training.plan import RunPlan
 from vissl_uota.training.recipes import Recipe, absolute
 
 from vissl.config import AttrDict
@@ -27,25 +29,34 @@ _WARNING_SECONDS = 180  # before the time limit, to reach a log point and save
 
 
 def submit(recipe: Recipe) -> None:
+    plan = prepare_submission(recipe)
+    if plan.checkpoint and checkpoints.is_final(plan.checkpoint):
+        console.say(f"The run in {plan.folder} is already finished.")
+        return
+    number = send(plan, TrainingJob(recipe))
+    console.say(f"Submitted job {number}.", "bold")
+    console.say(f"Its progress goes to {Path(plan.cfg.SLURM.LOG_FOLDER, f'{number}_0_log.out')}")
+    console.say(f"Checkpoints, epochs.jsonl and log.txt go to {plan.folder}")
+
+
+def prepare_submission(recipe: Recipe) -> RunPlan:
     """Everything that does not depend on the compute node is checked, and the data listed, here."""
     if not recipe.config["SLURM"]["PARTITION"]:
         raise UsageError("Name a partition with config.SLURM.PARTITION=NAME; `sinfo` lists them.")
     if not shutil.which("sbatch"):
         raise UsageError("config.SLURM.USE_SLURM is set, but there is no sbatch on this machine.")
     with claimed_folder(recipe, first_node=True, submitting=True) as plan:
-        cfg = plan.cfg
-    if plan.checkpoint and checkpoints.is_final(plan.checkpoint):
-        console.say(f"The run in {plan.folder} is already finished.")
-        return
-    chosen = "SLURM.LOG_FOLDER" in recipe.explicit
+        return plan
+
+
+def send(plan: RunPlan, job: "TrainingJob") -> str:
+    """Returns the job's number."""
+    cfg, chosen = plan.cfg, "SLURM.LOG_FOLDER" in job.recipe.explicit
     cfg.SLURM.LOG_FOLDER = str(absolute(cfg.SLURM.LOG_FOLDER) if chosen else plan.folder / "slurm")
     try:
-        job = submit_with_vissl(cfg, TrainingJob(recipe), _corrections(cfg, recipe))
+        return submit_with_vissl(cfg, job, _corrections(cfg, job.recipe)).job_id
     except FailedJobError as problem:
         raise UsageError(f"SLURM refused the job: {problem}".strip()) from problem
-    console.say(f"Submitted job {job.job_id}.", "bold")
-    console.say(f"Its progress goes to {Path(cfg.SLURM.LOG_FOLDER, f'{job.job_id}_0_log.out')}")
-    console.say(f"Checkpoints, epochs.jsonl and log.txt go to {plan.folder}")
 
 
 def _corrections(cfg: AttrDict, recipe: Recipe) -> dict[str, Any]:
@@ -73,14 +84,14 @@ class TrainingJob:
     and only three times.
     """
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
+    def __init__(self, recipe: Recipe, work: Callable[[Recipe], None] = run_on_this_node) -> None:
+        self.recipe, self.work = recipe, work
 
     def __call__(self) -> None:
         job = submitit.JobEnvironment()
         try:
             with stop_request.listening():
-                run_on_this_node(self._recipe_for(job))
+                self.work(self._recipe_for(job))
         except UotaError as problem:
             if not (isinstance(problem, Stopped) and signal.SIGUSR2 in stop_request.signals):
                 console.error(str(problem))

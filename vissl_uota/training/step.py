@@ -1,8 +1,11 @@
 """The train step. It runs VISSL's hooks at VISSL's moments, and never waits for the device."""
 
+from random import Random
+
 import torch
 
 from vissl_uota.arbitration.ranks import rank
+from vissl_uota.data.foreign import swap_local_crops
 from vissl_uota.data.views.batch import image_rng
 from vissl_uota.losses import UotaLoss
 from vissl_uota.training.task import UotaTask
@@ -16,6 +19,9 @@ def uota_train_step(task: UotaTask) -> UotaTask:
     sample = construct_sample_for_model(next(task.data_iterator), task)
     batch = task.last_batch = LastBatchInfo(sample=sample, target=sample["target"])
     _seed_step(task)
+    if rate := task.config.DATA.FOREIGN_RATE:
+        rng = Random(f"foreign/{task.config.SEED_VALUE}/{task.iteration}/{rank()}")
+        sample["foreign"] = swap_local_crops(sample["input"], rate, rng)
 
     inputs = batch.sample["input"]
     if isinstance(task.loss, UotaLoss):

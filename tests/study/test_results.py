@@ -1,0 +1,73 @@
+"""The CSV, and what is read from it."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy.stats import ttest_rel
+
+from tests.support import succeed
+from vissl_uota.errors import UsageError
+from vissl_uota.study.paired import differences
+from vissl_uota.study.results import Key, add_result, read_results
+
+HEADER = "arm,seed,foreign_rate,knn_top1,linear_top1\n"
+ROWS = "control,0,0.0,40,50\ncontrol,1,0.0,42,60\nuota,0,0.0,41,52.1\nuota,1,0.0,40,62\n"
+SCORES = {"knn_top1": 1.0, "linear_top1": 2.0}
+
+
+@pytest.mark.parametrize("seeds", [2, 3, 5])
+def test_intervals_are_those_of_a_paired_t_test(seeds):
+    scores = np.random.default_rng(seeds).normal(50, 2, (2, seeds))
+    results = {Key("uota", 99, 0.0): {"top1": 0.0}, Key("control", 99, 0.4): {"top1": 0.0}}
+    for row, arm in enumerate(("uota", "control")):
+        results |= {Key(arm, seed, 0.0): {"top1": scores[row, seed]} for seed in range(seeds)}
+    (found,) = differences(results, 0.0, "top1")
+    interval = found.mean - found.margin, found.mean + found.margin
+    assert interval == pytest.approx(ttest_rel(*scores).confidence_interval(0.95))
+
+
+def test_the_tables_say_what_an_interval_allows(tmp_path):
+    csv = tmp_path / "rows.csv"
+    csv.write_text(HEADER + ROWS + "$[b]\\x$,0,0.0,1,1\n")
+    lines = [" ".join(line.split()) for line in succeed("study", "--csv", csv).out.splitlines()]
+    assert "uota 2 57.05 40.50" in lines
+    assert "uota - control 2 +2.05 ± 0.64 better" in lines
+    assert "uota - control 2 -0.50 ± 19.06 no detectable difference" in lines
+    assert "$[b]\\x$ - control 1 -49.00 needs a second seed" in lines
+    assert csv.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_file_from_a_spreadsheet_reads_alike_and_keeps_its_notes(tmp_path):
+    clean, saved = tmp_path / "clean.csv", tmp_path / "saved.csv"
+    clean.write_text(HEADER + ROWS)
+    rows = [f'"née, {n}",{row.replace("0.0,", "0, ")}' for n, row in enumerate(ROWS.splitlines())]
+    saved.write_bytes("\r\n".join([f"note,{HEADER[:-1]}", *rows, ",,,,,"]).encode("utf-8-sig"))
+    for path in (clean, saved):
+        add_result(path, Key("new", 0, 0.4), SCORES)
+    assert read_results(saved) == read_results(clean) and len(read_results(saved)) == 5
+    assert '"née, 3",uota' in saved.read_text()
+
+
+def test_jobs_that_end_together_lose_no_row(tmp_path):
+    csv = tmp_path / "rows.csv"
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda seed: add_result(csv, Key("a", seed % 20, 0.0), SCORES), range(40)))
+    assert csv.read_text().startswith(HEADER) and len(csv.read_text().splitlines()) == 21
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ((HEADER + ROWS).replace(",", ";"), "separated by commas"),
+        (HEADER + "uota,0,0.0,41\n", "two percentages"),
+        (HEADER + "uota,0,0.0,41,nan\n", "two percentages"),
+        (HEADER + ROWS + "uota,1,0,40,63\n", "two different rows"),
+    ],
+)
+def test_a_bad_file_is_refused_and_left_alone(tmp_path, text, cause):
+    csv = tmp_path / "rows.csv"
+    csv.write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        add_result(csv, Key("new", 0, 0.0), SCORES)
+    assert csv.read_text() == text

@@ -1,0 +1,158 @@
+"""Whole studies of tiny runs."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+
+import pytest
+
+from tests.support import Command, assert_same_run, on_cluster, refusal, succeed, tiny, wait_until
+from vissl_uota.errors import UsageError
+from vissl_uota.runs import epochs
+from vissl_uota.study.arms import BUILT_IN, chosen_arms
+from vissl_uota.study.design import design_study
+from vissl_uota.study.results import Key, read_results
+
+FOREIGN = ("--foreign-rate", "0.25", "--seeds", "0")
+SEED = "seed0_foreign0.25"
+ARMS = ("--arm", "recipe", "", "--jobs", "2")
+
+
+def study(scenes, output, *more):
+    return ["study", *tiny("swav", scenes, output)[1:], *more]
+
+
+@pytest.fixture(scope="module")
+def finished(scenes, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    (folder / "console.txt").write_text(succeed(*study(scenes, folder, *FOREIGN, *ARMS)).out)
+    return folder
+
+
+def test_an_arm_is_the_run_that_it_would_have_been_alone(finished, trained, scenes):
+    alone = trained("swav", "config.DATA.FOREIGN_RATE=0.25")
+    assert_same_run(finished / SEED / "recipe", alone)
+    scores = json.loads(succeed("eval", alone, "--data", scenes, "--json").out)
+    row = read_results(finished / "results.csv")[Key("recipe", 0, 0.25)]
+    assert row == {name: scores[name] for name in ("knn_top1", "linear_top1")}
+
+
+def test_each_arm_does_what_its_name_says(finished):
+    history = {arm: epochs.read(finished / SEED / arm) for arm in BUILT_IN}
+    assert all(lines[:2] == epochs.read(finished / SEED / "warmup") for lines in history.values())
+    last = {arm: lines[-1] for arm, lines in history.items()}
+    assert len({line["loss"] for line in last.values()}) == len(BUILT_IN)
+    for arm in BUILT_IN[1:]:
+        assert last[arm]["lr"] == pytest.approx(2 * last["baseline"]["lr"])
+    assert last["control"]["weight_ess"] == 1 and last["control"]["foreign_auroc"] == 0.5
+    assert last["oracle"]["weight_ess"] == pytest.approx(5 / 6)  # a quarter of four views in six
+    assert last["oracle"]["foreign_auroc"] == 1
+    assert last["uota_robust"]["weight_ess"] == pytest.approx(0.6, abs=0.01)
+    assert len(set(last["by_size"]["weight_by_view"])) == 2
+    assert last["by_size"]["foreign_auroc"] == 0.5
+    assert "tau 175" in (finished / SEED / "uota.txt").read_text()
+    assert "uota_robust - by_size" in (finished / "console.txt").read_text()
+
+
+def test_a_stopped_study_goes_on_to_the_same_rows(finished, scenes, tmp_path):
+    arguments = study(scenes, tmp_path, *FOREIGN, "--arms", "uota_robust")
+    for run, number in (("warmup", signal.SIGINT), ("uota_robust", signal.SIGTERM)):
+        command, log = Command(*arguments), tmp_path / SEED / f"{run}.txt"
+        command.wait_until(lambda log=log: log.exists() and "loss" in log.read_text())
+        os.killpg(command.process.pid, number)
+        result = command.wait()
+        assert result.code == 75 and "same command" in result.err
+    succeed(*arguments)
+    assert_same_run(tmp_path / SEED / "uota_robust", finished / SEED / "uota_robust")
+    rows = read_results(tmp_path / "results.csv")
+    assert len(rows) == 1 and rows.items() <= read_results(finished / "results.csv").items()
+
+
+@pytest.fixture
+def moved(finished, tmp_path):
+    """The finished study's CSV and its record, without the runs."""
+    shutil.copy(finished / "results.yaml", tmp_path / "kept.yaml")
+    return shutil.copy(finished / "results.csv", tmp_path / "kept.csv")
+
+
+def test_the_csv_alone_says_what_is_done_and_a_failure_stops_no_other_arm(scenes, moved, tmp_path):
+    arms = ["--arm", "wild", "config.UOTA.LR_FACTOR=1e30", "--arm", "mild", "config.UOTA.TAU=9"]
+    result = Command(*study(scenes, tmp_path / "runs", *FOREIGN, "--csv", moved, *arms)).wait()
+    assert result.code == 1 and f"did not finish: {SEED}/wild." in result.err
+    assert "not finite" in result.err
+    ran = {each.name for each in (tmp_path / "runs" / SEED).iterdir() if each.is_dir()}
+    assert ran == {"warmup", "wild", "mild"}
+    assert {key.arm for key in read_results(moved)} == {*BUILT_IN, "recipe", "mild"}
+
+
+@pytest.fixture
+def design(scenes, tmp_path):
+    def make(*settings, arms=(), own=(), rate=0.0, csv=None, method="swav", output=None):
+        arguments = tiny(method, scenes, output or tmp_path / "runs", *settings)[1:]
+        return design_study(arguments, chosen_arms(arms, own, rate), rate, csv)
+
+    return make
+
+
+def test_other_settings_do_not_mix_with_earlier_rows_or_runs(design, finished, moved, tmp_path):
+    before = moved.with_suffix(".yaml").read_bytes()
+    with pytest.raises(UsageError, match="num_epochs: was 4, is now 6"):
+        design("config.OPTIMIZER.num_epochs=6", arms=["uota"], csv=moved)
+    with pytest.raises(UsageError, match="another arm called recipe"):
+        design(own=[("recipe", "config.UOTA.LR_FACTOR=3")], csv=moved)
+    with pytest.raises(UsageError, match="global batch: was 12, is now 8"):
+        batch = "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=8"
+        design(batch, arms=["uota"], csv=tmp_path / "new.csv", output=finished)
+    assert moved.with_suffix(".yaml").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "options", "cause"),
+    [
+        ([], {"arms": ["robust"]}, "Did you mean uota_robust"),
+        ([], {"arms": ["oracle"]}, "foreign rate above 0"),
+        ([], {"own": [("../up", "")]}, "cannot be called"),
+        ([], {"own": [("uota", "")]}, "cannot be called"),
+        ([], {"own": [("a", "data=/other")]}, "only config.KEY=VALUE"),
+        ([], {"own": [("a", "config.UOTA.TAO=1")]}, "In the arm a: There is no setting"),
+        ([], {"own": [("a", "config.UOTA.WARMUP_EPOCHS=1")]}, "same for all arms"),
+        ([], {"own": [("a", "config.OPTIMIZER.num_epochs=9")]}, "The arm a goes on from"),
+        ([], {"arms": ["uota"], "rate": 0.2, "method": "byol"}, "multi-crop recipe"),
+        (["config.SEED_VALUE=3"], {"arms": ["uota"]}, "Use --seeds"),
+        (["config.UOTA.WARMUP_EPOCHS=4"], {"arms": ["uota"]}, "leaves the arms none"),
+    ],
+)
+def test_a_bad_study_is_refused_before_anything_is_written(
+    design, tmp_path, settings, options, cause
+):
+    with pytest.raises(UsageError, match=cause):
+        design(*settings, **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_settings_may_follow_flags(scenes, tmp_path):
+    arguments = study(scenes, tmp_path, "--seeds", "0", f"data={scenes}/train")
+    assert "needs labels" in refusal(*arguments)
+
+
+def test_slurm_jobs_give_the_same_run_and_are_submitted_once(cluster, finished, scenes, tmp_path):
+    slurm = ["config.SLURM.USE_SLURM=true", "config.SLURM.PARTITION=cpu"]
+    arguments = study(scenes, tmp_path, *slurm, *FOREIGN, "--arms", "uota_robust")
+
+    def submit():
+        result = on_cluster(sys.executable, "-m", "vissl_uota", *arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    on_cluster("scontrol", "update", "PartitionName=cpu", "State=DOWN")
+    try:
+        assert submit().count("submitted job") == 2
+        assert submit().count("already in the queue") == 2
+    finally:
+        on_cluster("scontrol", "update", "PartitionName=cpu", "State=UP")
+    run = tmp_path / SEED / "uota_robust"
+    wait_until(lambda: not on_cluster("squeue", "--noheader").stdout, run / "log.txt")
+    assert_same_run(run, finished / SEED / "uota_robust")
+    assert list(read_results(tmp_path / "results.csv")) == [Key("uota_robust", 0, 0.25)]

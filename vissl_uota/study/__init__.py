@@ -1,0 +1,1 @@
+"""Paired comparisons of methods over seeds, and a simulation of the paper's theory."""

@@ -1,0 +1,65 @@
+"""The arms of a study, each as overrides of the study's recipe."""
+
+import re
+import shlex
+from collections.abc import Sequence, Set
+from typing import Any
+
+from vissl_uota.errors import UsageError, did_you_mean
+
+WARMUP = "warmup"
+BUILT_IN = ("baseline", "control", "uota", "uota_robust", "by_size", "oracle")
+_AUTHORS_JUMP = 2.0
+_AUTHORS_TAU_PER_DIMENSION = 350 / 128
+
+
+def chosen_arms(
+    names: Sequence[str] | None, custom: Sequence[Sequence[str]], foreign_rate: float
+) -> dict[str, list[str]]:
+    """Each arm with the overrides that the user gave it. `custom` holds names and command lines."""
+    own: dict[str, list[str]] = {}
+    for name, text in custom:
+        if not re.fullmatch(r"[A-Za-z][\w.-]{0,39}", name) or name in (WARMUP, *BUILT_IN, *own):
+            raise UsageError(
+                f"An arm cannot be called {name!r}. Give it a name of its own: a letter, then up "
+                "to 39 letters, digits, dots, dashes or underscores."
+            )
+        try:
+            own[name] = shlex.split(text)
+        except ValueError as problem:
+            raise UsageError(f"Cannot read the overrides of the arm {name}: {problem}.") from None
+        if strays := [each for each in own[name] if not each.lstrip("+~").startswith("config.")]:
+            raise UsageError(f"The arm {name} takes only config.KEY=VALUE, not {strays[0]!r}.")
+    if names is None:
+        names = [name for name in BUILT_IN if foreign_rate or name != "oracle"]
+    for name in names:
+        if name not in (*BUILT_IN, *own):
+            hint = did_you_mean(name, [*BUILT_IN, *own]) or f" Built in: {', '.join(BUILT_IN)}."
+            raise UsageError(f"There is no arm {name}.{hint}")
+    if not names and not own:
+        raise UsageError("A study needs at least one arm.")
+    return {name: [] for name in names} | own
+
+
+def overrides_of(name: str, cfg: Any, explicit: Set[str]) -> list[str]:
+    """What the arm `name` changes in the completed config `cfg`, before any overrides of its own.
+
+    An arm's usual settings give way to the `explicit` ones; those that define it do not.
+    """
+    uota, loss = cfg.UOTA, cfg.LOSS[cfg.LOSS.name]
+    usual: dict[str, Any] = {"LR_FACTOR": _AUTHORS_JUMP if uota.LR_FACTOR == 1 else uota.LR_FACTOR}
+    # With two views the authors' estimator is flat, so those recipes keep their own.
+    if name == "uota" and uota.CENTER != "clean":
+        usual |= {"TAU": _AUTHORS_TAU_PER_DIMENSION * loss.embedding_dim, "CENTER": 2}
+        usual |= {"COVARIANCE": "global", "SHRINKAGE": 0.0, "COVARIANCE_MOMENTUM": 0.0}
+    defining: dict[str, dict[str, Any]] = {
+        "baseline": {"ENABLED": False},
+        "control": {"ESTIMATOR": "paper", "TAU": "inf"},
+        "uota": {"ESTIMATOR": "paper", "BY_SIZE": False},
+        "uota_robust": {"ESTIMATOR": "robust", "BY_SIZE": False},
+        "by_size": {"ESTIMATOR": "robust", "BY_SIZE": True},
+        "oracle": {"ESTIMATOR": "oracle", "BY_SIZE": False},
+    }
+    settings = {key: value for key, value in usual.items() if f"UOTA.{key}" not in explicit}
+    settings |= {"ENABLED": True, **defining.get(name, {})}
+    return [f"config.UOTA.{key}={value}" for key, value in settings.items()]

@@ -1,0 +1,170 @@
+"""From a recipe, arms and seeds to the runs of a study. All of it is checked before any starts."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.accuracy import LabelledData
+from vissl_uota.hooks.switch import switch_epoch
+from vissl_uota.losses import loss_class
+from vissl_uota.losses.arbiter import unused_settings
+from vissl_uota.study.arms import WARMUP, overrides_of
+from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
+from vissl_uota.study.ledger import Ledger
+from vissl_uota.study.results import Key, read_results
+from vissl_uota.training import branch, machine, resume
+from vissl_uota.training.method import complete_method
+from vissl_uota.training.recipes import Recipe, compose_recipe, default_config, leaves
+from vissl_uota.training.settings import check_settings
+
+from vissl.config import AttrDict
+
+# A study sets these itself. Where the user does, this is what to do in their place.
+_RESERVED = {
+    "SEED_VALUE": "Use --seeds.",
+    "DATA.FOREIGN_RATE": "Use --foreign-rate.",
+    "CHECKPOINT.BRANCH_FROM": "Every arm branches from its seed's warm-up.",
+    "CHECKPOINT.STOP_AFTER_EPOCHS": "Every arm runs to the end.",
+}
+_SHARED = ("UOTA.WARMUP_EPOCHS", "SLURM.USE_SLURM", "CHECKPOINT.DIR")
+
+
+@dataclass
+class Study:
+    """
+    Attributes:
+        recipes: Those of the warm-up and of each arm, without seed and folder.
+        switch: The number of warm-up epochs.
+    """
+
+    recipes: dict[str, Recipe]
+    switch: int
+    foreign_rate: float
+    folder: Path
+    csv: Path
+
+    @property
+    def on_cluster(self) -> bool:
+        return self.recipes[WARMUP].config["SLURM"]["USE_SLURM"]
+
+    def jobs(self, seeds: Sequence[int]) -> list[Job]:
+        """What the CSV still lacks, each warm-up before its arms."""
+        done = read_results(self.csv)
+        jobs: list[Job] = []
+        for seed in seeds:
+            keys = (Key(arm, seed, self.foreign_rate) for arm in self.recipes if arm != WARMUP)
+            missing = [key for key in keys if key not in done]
+            warmup = WarmUpJob(self._recipe(WARMUP, seed)) if self.switch else None
+            if missing and warmup and not warmup.done():
+                jobs.append(warmup)
+            jobs += [ArmJob(self._recipe(key.arm, seed), warmup, key, self.csv) for key in missing]
+        return jobs
+
+    def _recipe(self, name: str, seed: int) -> Recipe:
+        recipe = copy.deepcopy(self.recipes[name])
+        suffix = f"_foreign{self.foreign_rate}" if self.foreign_rate else ""
+        folder, saving = self.folder / f"seed{seed}{suffix}", recipe.config["CHECKPOINT"]
+        recipe.config["SEED_VALUE"], saving["DIR"] = seed, str(folder / name)
+        if name == WARMUP:
+            saving["STOP_AFTER_EPOCHS"] = self.switch
+        elif self.switch:
+            saving["BRANCH_FROM"] = str(folder / WARMUP)
+        return recipe
+
+
+def design_study(
+    arguments: Sequence[str], arms: Mapping[str, list[str]], foreign_rate: float, csv: Path | None
+) -> Study:
+    """`arguments` are those of `train`, and `arms` is what `chosen_arms` gives."""
+    given = compose_recipe(arguments)
+    _refuse_reserved(given.explicit)
+    if given.data is None:
+        raise UsageError("A study needs data=DIR, with labelled train/ and val/ to score arms on.")
+    data = LabelledData.find(given.data)
+    common = [*arguments, f"config.DATA.FOREIGN_RATE={foreign_rate}"]
+    if "HOOKS.KNN.EVERY_EPOCHS" not in given.explicit:
+        common.append("config.HOOKS.KNN.EVERY_EPOCHS=0")
+
+    recipes = {WARMUP: compose_recipe([*common, "config.UOTA.ENABLED=false"])}
+    shared = _completed(recipes[WARMUP], warn=True)
+    switch = _switch(shared)
+    for name, own in arms.items():
+        try:
+            usual = overrides_of(name, shared, given.explicit)
+            recipes[name] = compose_recipe([*common, *usual, *own])
+            _refuse_own(own)
+            cfg = _completed(recipes[name], warn=bool(own))
+        except UsageError as problem:
+            raise UsageError(f"In the arm {name}: {problem}") from problem
+        if switch:
+            branch.refuse_misfit(shared.to_dict(), cfg.to_dict(), f"The arm {name}")
+
+    folder = Path(given.config["CHECKPOINT"]["DIR"])
+    named = any(each.startswith("output=") for each in arguments)
+    if not named and "CHECKPOINT.DIR" not in given.explicit:
+        folder = folder.with_name(f"{folder.name}_study")
+    study = Study(recipes, switch, foreign_rate, folder, (csv or folder / "results.csv").absolute())
+    facts = {"warm-up epochs": switch, "global batch": machine.global_batch(shared)}
+    facts |= {f"{split} images": len(images) for split, images in data.images.items()}
+    _register(study, facts)
+    return study
+
+
+def _refuse_reserved(keys: set[str]) -> None:
+    for key in sorted(keys & _RESERVED.keys()):
+        raise UsageError(f"A study sets config.{key} itself. {_RESERVED[key]}")
+
+
+def _refuse_own(overrides: list[str]) -> None:
+    keys = {each.partition("=")[0].lstrip("+~").removeprefix("config.") for each in overrides}
+    _refuse_reserved(keys)
+    for key in sorted(keys & set(_SHARED)):
+        raise UsageError(f"config.{key} is the same for all arms. Set it for the whole study.")
+
+
+def _completed(recipe: Recipe, warn: bool) -> AttrDict:
+    check_settings(recipe, warn)
+    cfg = AttrDict(copy.deepcopy(recipe.config))
+    machine.fit_to_machine(cfg, recipe.explicit, submitting=cfg.SLURM.USE_SLURM)
+    complete_method(cfg)
+    return cfg
+
+
+def _switch(cfg: AttrDict) -> int:
+    if loss_class(cfg.LOSS.name) is None:
+        raise UsageError(f"A study needs a loss such as swav_uota_loss, not {cfg.LOSS.name}.")
+    switch = switch_epoch({**cfg, "UOTA": {**cfg.UOTA, "ENABLED": True}})
+    if switch is None:
+        raise UsageError(
+            f"config.UOTA.WARMUP_EPOCHS is {cfg.UOTA.WARMUP_EPOCHS}, which leaves the arms none of "
+            f"the run's {cfg.OPTIMIZER.num_epochs} epoch(s)."
+        )
+    return switch
+
+
+def _register(study: Study, facts: dict[str, int]) -> None:
+    """Refuse to mix this study with a different one, in the CSV or in the folder."""
+    settings = {name: _learning_settings(recipe) for name, recipe in study.recipes.items()}
+    shared = {k: v for k, v in settings.pop(WARMUP).items() if not k.startswith("UOTA.")}
+    shared = {k: v for k, v in shared.items() if v != default_config().get(k)}
+    known = default_config() | shared
+    arms = {
+        name: {key: value for key, value in own.items() if value != known.get(key)}
+        for name, own in settings.items()
+    }
+    recorded = {key.arm for key in read_results(study.csv)}
+    started = {each.name for each in study.folder.glob("seed*/*") if each.is_dir()}
+    ledgers = [(Ledger(study.csv), recorded), (Ledger(study.folder / "results.csv"), started)]
+    for ledger, used in ledgers:
+        ledger.refuse_changes(facts | shared, arms, used)
+    for ledger, _ in ledgers:
+        ledger.define(facts | shared, arms)
+
+
+def _learning_settings(recipe: Recipe) -> dict[str, Any]:
+    unused = {*_RESERVED, *(f"UOTA.{key}" for key in unused_settings(recipe.config["UOTA"]))}
+    settings = leaves(recipe.config)
+    return {k: v for k, v in settings if resume.shapes_learning(k) and k not in unused}

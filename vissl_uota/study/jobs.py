@@ -1,0 +1,85 @@
+"""The two kinds of work in a study. Each can be stopped and run again, here or on a cluster."""
+
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+
+from vissl_uota import console
+from vissl_uota.errors import UotaError
+from vissl_uota.evaluation.accuracy import LabelledData, evaluate
+from vissl_uota.models.loading import open_model
+from vissl_uota.runs import checkpoints, epochs
+from vissl_uota.stopping import Stopped
+from vissl_uota.study.ledger import Ledger
+from vissl_uota.study.results import Key, add_result
+from vissl_uota.training.launch import run_on_this_node
+from vissl_uota.training.recipes import Recipe
+
+
+@dataclass(eq=False)
+class Job:
+    """
+    Attributes:
+        after: The warm-up that must be done first.
+    """
+
+    recipe: Recipe
+    after: "WarmUpJob | None" = None
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.recipe.config["CHECKPOINT"]["DIR"])
+
+    @property
+    def title(self) -> str:
+        return f"{self.folder.parent.name}/{self.folder.name}"
+
+    def run(self, recipe: Recipe) -> None:
+        """`recipe` is the job's own, as fitted to the node that it runs on."""
+        raise NotImplementedError
+
+
+class WarmUpJob(Job):
+    """The first part of the baseline run, which all arms of a seed share."""
+
+    def done(self) -> bool:
+        last = self.recipe.config["CHECKPOINT"]["STOP_AFTER_EPOCHS"] - 1
+        return checkpoints.newest(self.folder)[0] == self.folder / f"model_phase{last}.torch"
+
+    def run(self, recipe: Recipe) -> None:
+        try:
+            if not self.done():
+                run_on_this_node(recipe)
+        except Stopped:
+            if not self.done():
+                raise
+
+
+class ArmJob(Job):
+    """Trains an arm from the warm-up on, evaluates it, and adds its row to the CSV."""
+
+    def __init__(self, recipe: Recipe, after: WarmUpJob | None, key: Key, csv: Path) -> None:
+        super().__init__(recipe, after)
+        self.key, self.csv = key, csv
+
+    def run(self, recipe: Recipe) -> None:
+        if self.after and not self.after.done():
+            raise UotaError(f"{self.after.folder} does not end where the warm-up should.")
+        run_on_this_node(recipe)
+        if recipe.node_id != 0:
+            return
+        assert recipe.data is not None
+        model, data = open_model(self.folder), LabelledData.find(recipe.data)
+        accuracies = evaluate(model.network, data, model.image_size, model.normalization)
+        Ledger(self.csv).add_weights(self.key, self._weight_figures())
+        add_result(self.csv, self.key, accuracies)
+        console.say(f"Added its row to {self.csv}")
+
+    def _weight_figures(self) -> dict[str, float]:
+        """Means over the weighted epochs."""
+        lines = [line for line in epochs.read(self.folder) if line["uota_active"]]
+        found = {
+            name: [line[name] for line in lines if name in line]
+            for name in ("weight_ess", "foreign_auroc")
+        }
+        return {name: round(statistics.mean(each), 4) for name, each in found.items() if each}

@@ -1,0 +1,86 @@
+"""The YAML file beside a study's CSV: what its rows were trained with, and how arms weighted."""
+
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from vissl_uota.errors import UsageError
+from vissl_uota.files import write_result
+from vissl_uota.runs import lock
+from vissl_uota.study.results import Key
+
+Settings = dict[str, Any]
+_SECTIONS = ("shared", "arms", "weights")
+
+
+class Ledger:
+    """Settings that are at their default are left out, so a later release's new keys fit in."""
+
+    def __init__(self, csv: Path) -> None:
+        self.csv, self.path = csv, csv.with_suffix(".yaml")
+
+    def refuse_changes(
+        self, shared: Settings, arms: Mapping[str, Settings], used: Set[str]
+    ) -> None:
+        """Definitions bind once they have been `used`, that is, have left a run or a row."""
+        stored = self._read()
+        if used and stored["shared"] and (changes := _changes(stored["shared"], shared)):
+            raise UsageError(
+                f"{self.path} describes a study with other settings. Undo these changes, or choose "
+                f"another output= and --csv.{changes}"
+            )
+        for name in sorted(used & arms.keys() & stored["arms"].keys()):
+            if changes := _changes(stored["arms"][name], arms[name]):
+                raise UsageError(
+                    f"{self.path} describes another arm called {name}. Undo these changes, or give "
+                    f"them a new name with --arm.{changes}"
+                )
+
+    def define(self, shared: Settings, arms: Mapping[str, Settings]) -> None:
+        with self._editing() as stored:
+            stored["shared"] = shared
+            stored["arms"].update(arms)
+
+    def add_weights(self, key: Key, figures: dict[str, float]) -> None:
+        with self._editing() as stored:
+            stored["weights"][_label(key)] = figures
+
+    def weights(self, keys: list[Key]) -> list[dict[str, float]]:
+        stored = self._read()["weights"]
+        return [stored.get(_label(key), {}) for key in keys]
+
+    def _read(self) -> dict[str, Any]:
+        if not self.path.exists():
+            return {section: {} for section in _SECTIONS}
+        try:
+            stored = yaml.safe_load(self.path.read_bytes())
+        except (OSError, yaml.YAMLError) as problem:
+            raise UsageError(f"Cannot read {self.path}: {problem}") from problem
+        if not isinstance(stored, dict) or any(type(stored.get(s)) is not dict for s in _SECTIONS):
+            raise UsageError(
+                f"{self.path} is not a study's record. Move it, or choose another --csv."
+            )
+        return stored
+
+    @contextmanager
+    def _editing(self) -> Iterator[dict[str, Any]]:
+        with lock.in_turn(self.csv):
+            stored = self._read()
+            yield stored
+            with write_result(self.path) as file:
+                yaml.safe_dump(stored, file, encoding="utf-8", default_flow_style=None, width=100)
+
+
+def _label(key: Key) -> str:
+    return f"{key.arm},{key.seed},{key.foreign_rate}"
+
+
+def _changes(before: Settings, now: Settings) -> str:
+    return "".join(
+        f"\n  {key}: was {before.get(key, 'the default')}, is now {now.get(key, 'the default')}"
+        for key in sorted(before | now)
+        if before.get(key) != now.get(key)
+    )

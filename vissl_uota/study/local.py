@@ -1,0 +1,102 @@
+"""Running a study's jobs on this machine, several at a time, each in a process of its own."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+import torch
+
+from vissl_uota import console
+from vissl_uota.data.workers import deaf_children
+from vissl_uota.errors import UotaError
+from vissl_uota.stopping import STOP_SIGNALS, Stopped, stop_request
+from vissl_uota.study.jobs import ArmJob, Job
+from vissl_uota.study.results import read_results
+
+
+def run_here(jobs: Sequence[Job], at_once: int) -> list[Job]:
+    """Returns the jobs that failed, or could not start for that. A failure stops no other job."""
+    cores = sorted(os.sched_getaffinity(0))
+    # The shares are equal, so that every arm computes with the same number of threads.
+    share = max(1, len(cores) // at_once)
+    free = [(cores * at_once)[slot * share :][:share] for slot in range(at_once)]
+    waiting, failed = list(jobs), []
+    running: dict[int, tuple[Job, BaseProcess, list[int]]] = {}
+    with stop_request.listening(), console.progress_bar() as bar:
+        row = bar.add_task("study", total=len(jobs))
+        while running or (waiting and not stop_request.received):
+            unfinished = [*waiting, *(job for job, *_ in running.values())]
+            ready = [job for job in waiting if job.after not in unfinished]
+            if ready and free and not stop_request.received:
+                job, slot = ready[0], free.pop()
+                waiting.remove(job)
+                process = _start(job, slot)
+                running[process.sentinel] = job, process, slot
+                continue
+            for sentinel in wait(list(running)):
+                job, process, slot = running.pop(sentinel)  # type: ignore[call-overload]
+                process.join()
+                free.append(slot)
+                bar.advance(row)
+                if process.exitcode == 0:
+                    _announce(job)
+                elif not stop_request.received:
+                    console.warn(f"{job.title} failed. {_cause(job, process.exitcode)}")
+                    failed += [job, *(other for other in waiting if other.after == job)]
+                    waiting = [other for other in waiting if other.after != job]
+    if stop_request.received:
+        raise Stopped("The study is stopped.")
+    return failed
+
+
+def _log_of(job: Job) -> Path:
+    return job.folder.with_name(f"{job.folder.name}.txt")
+
+
+def _start(job: Job, cores: list[int]) -> BaseProcess:
+    job.folder.parent.mkdir(parents=True, exist_ok=True)
+    console.say(f"{job.title}: started; its progress goes to {_log_of(job)}")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])  # VISSL is then imported once for all jobs
+    process = context.Process(target=_work, args=(job, cores))
+    with deaf_children():
+        process.start()
+    return process
+
+
+def _work(job: Job, cores: list[int]) -> None:
+    with _log_of(job).open("a") as log:
+        for stream in (1, 2):
+            os.dup2(log.fileno(), stream)
+    logging.getLogger().addHandler(logging.NullHandler())
+    os.sched_setaffinity(0, cores)
+    torch.set_num_threads(len(cores))
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        job.run(job.recipe)
+    except UotaError as problem:
+        console.error(str(problem))
+        sys.exit(problem.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(Stopped.exit_code)
+
+
+def _announce(job: Job) -> None:
+    outcome = "done"
+    if isinstance(job, ArmJob):
+        row = read_results(job.csv)[job.key]
+        outcome = f"kNN {row['knn_top1']:.2f}%, linear {row['linear_top1']:.2f}%"
+    console.say(f"{job.title}: {outcome}", "bold")
+
+
+def _cause(job: Job, exit_code: int | None) -> str:
+    if exit_code is not None and exit_code < 0:
+        return f"It was killed by {signal.Signals(-exit_code).name}."
+    last_error = _log_of(job).read_text(errors="replace").rpartition("Error: ")[2]
+    return f"{last_error.strip()[-1000:]} (See {_log_of(job)})"

@@ -1,0 +1,77 @@
+"""The study's CSV. It is also its state: an arm that has a row is not run again."""
+
+import csv
+import io
+from pathlib import Path
+from typing import NamedTuple
+
+from vissl_uota.errors import UsageError
+from vissl_uota.files import write_result
+from vissl_uota.runs import lock
+
+METRICS = ("knn_top1", "linear_top1")
+
+
+class Key(NamedTuple):
+    arm: str
+    seed: int
+    foreign_rate: float
+
+
+Results = dict[Key, dict[str, float]]
+COLUMNS = (*Key._fields, *METRICS)
+
+
+def read_results(path: Path) -> Results:
+    """Each row's accuracies in percent. A file that does not exist has no rows."""
+    header, *rows = _read_rows(path)
+    results: Results = {}
+    for row in rows:
+        cells = dict(zip(header, row, strict=False))
+        try:
+            key = Key(cells["arm"], int(cells["seed"]), float(cells["foreign_rate"]))
+            values = {metric: float(cells[metric]) for metric in METRICS}
+            if not key.arm or not all(0 <= value <= 100 for value in values.values()):
+                raise ValueError
+        except (KeyError, ValueError):
+            raise UsageError(
+                f"{path} has the row {','.join(row)}, which is not an arm's name, a seed, a "
+                "foreign rate and two percentages."
+            ) from None
+        if results.setdefault(key, values) != values:
+            raise UsageError(
+                f"{path} has two different rows for {key.arm} at seed {key.seed} and foreign rate "
+                f"{key.foreign_rate:g}."
+            )
+    return results
+
+
+def add_result(path: Path, key: Key, accuracies: dict[str, float]) -> None:
+    """Jobs may do this at the same time. Columns that a user has added are kept."""
+    cells = key._asdict() | {metric: f"{accuracies[metric]:.2f}" for metric in METRICS}
+    with lock.in_turn(path):
+        if key in read_results(path):
+            return
+        rows, text = _read_rows(path), io.StringIO()
+        rows.append([cells.get(column, "") for column in rows[0]])
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        with write_result(path) as file:
+            file.write(text.getvalue().encode())
+
+
+def _read_rows(path: Path) -> list[list[str]]:
+    """The header, then each row that holds anything."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows = [[cell.strip() for cell in row] for row in csv.reader(file, strict=True)]
+    except FileNotFoundError:
+        rows = []
+    except (OSError, UnicodeError, csv.Error) as problem:
+        raise UsageError(f"Cannot read {path} as a UTF-8 CSV file: {problem}") from problem
+    rows = [row for row in rows if any(row)] or [list(COLUMNS)]
+    if any(rows[0].count(column) != 1 for column in COLUMNS):
+        raise UsageError(
+            f"{path} is not a study's CSV: its first line must name the columns "
+            f"{','.join(COLUMNS)}, separated by commas."
+        )
+    return rows
