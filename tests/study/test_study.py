@@ -81,7 +81,7 @@ def test_the_csv_alone_says_what_is_done_and_a_failure_stops_no_other_arm(scenes
     arms = ["--arm", "wild", "config.UOTA.LR_FACTOR=1e30", "--arm", "mild", "config.UOTA.TAU=9"]
     result = Command(*study(scenes, tmp_path / "runs", *FOREIGN, "--csv", moved, *arms)).wait()
     assert result.code == 1 and f"did not finish: {SEED}/wild." in result.err
-    assert "not finite" in result.err
+    assert "The loss is nan" in result.err
     ran = {each.name for each in (tmp_path / "runs" / SEED).iterdir() if each.is_dir()}
     assert ran == {"warmup", "wild", "mild"}
     assert {key.arm for key in read_results(moved)} == {*BUILT_IN, "recipe", "mild"}

@@ -86,7 +86,8 @@ def shipped_recipes() -> list[str]:
 def default_config() -> dict[str, Any]:
     """Every key that VISSL or this project defines, dotted, with its default."""
     files = UPSTREAM / "vissl/config/defaults.yaml", CONFIGS / "uota_defaults.yaml"
-    return {k: v for file in files for k, v in leaves(yaml.safe_load(file.read_bytes())["config"])}
+    trees: list[Any] = [OmegaConf.to_container(OmegaConf.load(file)) for file in files]
+    return {key: value for tree in trees for key, value in leaves(tree["config"])}
 
 
 def leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
