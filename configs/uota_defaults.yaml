@@ -8,7 +8,7 @@ config:
     ENABLED: false
     WARMUP_EPOCHS: null
     ESTIMATOR: paper
-    TARGET_ESS: 0.6
+    SHARPNESS: 1.0
     BY_SIZE: false
     TAU: 350.0
     CENTER: all

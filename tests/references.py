@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from scipy.linalg import sqrtm
-from scipy.optimize import brentq
+from scipy.stats import norm
 
 
 def weights(z, tau, center_views=None, center=None, covariance="global", shrinkage=0.0):
@@ -28,7 +28,7 @@ def weights(z, tau, center_views=None, center=None, covariance="global", shrinka
     return result / result.sum() * result.size
 
 
-def agreement(z, sizes):
+def robust_shares(z, sizes):
     z = np.asarray(z, np.float64)
     views, images, dim = z.shape
     centred = np.array([view - view.mean(0) for view in z])
@@ -36,18 +36,12 @@ def agreement(z, sizes):
     root = sqrtm(np.linalg.inv((sigma + np.trace(sigma) / dim * np.eye(dim)) / 2))
     unit = [[root @ row / np.linalg.norm(root @ row) for row in view] for view in centred]
     result = np.empty((views, images))
-    for j, i in np.ndindex(views, images):
-        others = sum(sizes[k] * unit[k][i] for k in range(views) if k != j)
-        result[j, i] = unit[j][i] @ others / np.linalg.norm(others)
+    for j in range(views):
+        sums = [sum(sizes[k] * unit[k][i] for k in range(views) if k != j) for i in range(images)]
+        for i in range(images):
+            cosines = [unit[j][i] @ each / np.linalg.norm(each) for each in sums]
+            result[j, i] = norm.cdf(cosines[i], np.mean(cosines), np.std(cosines))
     return result
-
-
-def tempered(scores, ess):
-    def weights(beta):
-        w = np.exp(beta * (scores - scores.max()))
-        return w / w.mean()
-
-    return weights(brentq(lambda beta: 1 / np.mean(weights(beta) ** 2) - ess, 0, 1e4))
 
 
 def swav_codes(scores, epsilon, iterations):

@@ -49,7 +49,7 @@ def test_each_arm_does_what_its_name_says(finished):
     assert last["control"]["weight_ess"] == 1 and last["control"]["foreign_auroc"] == 0.5
     assert last["oracle"]["weight_ess"] == pytest.approx(5 / 6)  # a quarter of four views in six
     assert last["oracle"]["foreign_auroc"] == 1
-    assert last["uota_robust"]["weight_ess"] == pytest.approx(0.6, abs=0.01)
+    assert last["uota_robust"]["weight_ess"] < last["by_size"]["weight_ess"] < 1
     assert len(set(last["by_size"]["weight_by_view"])) == 2
     assert last["by_size"]["foreign_auroc"] == 0.5
     assert "tau 175" in (finished / SEED / "uota.txt").read_text()

@@ -1,5 +1,6 @@
-"""This project's estimator: a view is trusted as far as it agrees with its image's other views."""
+"""This project's estimator: does a view fit its own image better than it fits the others?"""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -7,28 +8,31 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota.arbitration.covariance import whitened
-from vissl_uota.arbitration.ranks import global_max, global_mean, global_sum
+from vissl_uota.arbitration.ranks import global_max, global_mean
 from vissl_uota.arbitration.weights import check_embeddings, like, with_mean_one
 
 _SHRINKAGE = 0.5
-_SHARPNESS_OCTAVES = (-6, 12, 145)  # a grid of eight steps to the octave
+_LEAST_VARIANCE = 1e-8
 
 
 @torch.no_grad()
 def robust_view_weights(
     z: Tensor,
-    target_ess: float = 0.6,
+    sharpness: float = 1.0,
     sizes: Sequence[int] | None = None,
     *,
     clean: Tensor | None = None,
 ) -> Tensor:
-    """Weight each view by its `agreement`, as sharply as `target_ess` allows.
+    """Weight each view by the share of the batch's images that it fits worse than its own.
 
-    It takes the place of `view_weights`, under `torch.distributed` too, and has no tau to tune.
+    That share is near 1 for any view that shows its subject, and uniform for one that tells nothing
+    of its image. So a batch without outliers stays flat, and no tau has to be fitted to the
+    dimension. It takes the place of `view_weights`, under `torch.distributed` too.
 
     Args:
         z: L2-normalised embeddings, `[views, images, dim]`.
-        target_ess: The weights' effective sample size, as a share of the views. 1 is flat.
+        sharpness: The power of the share. A view of another image keeps `1 / (1 + sharpness)` of
+            a sure view's weight on average.
         sizes: Each view's side in pixels. A larger view has more say in what its image shows.
         clean: The unaugmented images' embeddings, `[images, dim]`, which vote as one more view.
             Two views need them to tell which of the two is the outlier.
@@ -36,44 +40,38 @@ def robust_view_weights(
     Returns:
         Weights `[views, images]` with mean 1 over the global batch, and no gradient.
     """
-    _check(z, target_ess, sizes, clean)
+    _check(z, sharpness, sizes, clean)
     sizes = list(sizes or [1] * len(z))
     voters = z.double()
     if clean is not None:
         voters, sizes = torch.cat([voters, clean.double()[None]]), [*sizes, max(sizes)]
-    return like(z, tempered(agreement(voters, sizes)[: len(z)], target_ess))
+    logs = sharpness * torch.special.log_ndtr(_standard_scores(voters, sizes)[: len(z)])
+    return like(z, with_mean_one((logs - global_max(logs.max())).exp()))
 
 
-def agreement(z: Tensor, sizes: Sequence[int]) -> Tensor:
-    """The cosine between each view and the sum of its image's other views, `[views, images]`.
+def _standard_scores(z: Tensor, sizes: Sequence[int]) -> Tensor:
+    """Each view's cosine with its own image, against its cosines with all images of the batch.
 
-    Young embeddings share a large mean, which differs by crop size, and a few strong directions.
-    Both are taken out first. The covariance is that of the embeddings, not of the residuals as in
-    Eq. 10, so outliers do not inflate it.
+    An image is the sum of its other views. The cosines' mean and variance follow from the moments
+    of those sums, so the ranks need not gather embeddings.
     """
-    centred = z - global_mean(z.sum(1), z.shape[1])[:, None]
-    rows = centred.flatten(0, 1)
-    sigma = global_mean(rows.T @ rows, len(rows))
-    directions = F.normalize(whitened(rows, sigma, _SHRINKAGE)).view_as(z)
+    directions, images = _directions(z), z.shape[1]
     votes = torch.stack([size * view for size, view in zip(sizes, directions, strict=True)])
-    return F.cosine_similarity(directions, votes.sum(0) - votes, dim=-1)
+    centres = F.normalize(votes.sum(0) - votes, dim=-1)
+    centres = centres - global_mean(centres.sum(1), images)[:, None]
+    variance = (directions @ global_mean(centres.mT @ centres, images) * directions).sum(-1)
+    return (directions * centres).sum(-1) / (variance + _LEAST_VARIANCE).sqrt()
 
 
-def tempered(scores: Tensor, target_ess: float) -> Tensor:
-    """`exp(beta * scores)` with mean 1, for the `beta` that gives this effective sample size.
+def _directions(z: Tensor) -> Tensor:
+    """Unit vectors without the mean, which differs by crop size, and the few strong directions.
 
-    A search would wait for the device at each step, so a whole grid is tried at once.
+    The covariance is that of the embeddings, not of the residuals as in Eq. 10, so outliers do not
+    inflate it.
     """
-    scores = scores - global_max(scores.max())
-    grid = torch.logspace(*_SHARPNESS_OCTAVES, base=2, dtype=scores.dtype, device=scores.device)
-    grid = F.pad(grid, (1, 0))
-    trials = (grid[:, None] * scores.flatten()).exp()
-    moments = torch.stack([trials.pow(power).sum(1) for power in (0, 1, 2)])
-    count, total, squares = global_sum(moments)
-    ess = total.square() / (count * squares)  # falls along the grid
-    # Each step of the grid is taken as far as the target lies beyond its start.
-    taken = ((ess[:-1] - target_ess) / (ess[:-1] - ess[1:]).clamp_min(1e-15)).clamp(0, 1)
-    return with_mean_one((taken @ grid.diff() * scores).exp())
+    rows = (z - global_mean(z.sum(1), z.shape[1])[:, None]).flatten(0, 1)
+    sigma = global_mean(rows.T @ rows, len(rows))
+    return F.normalize(whitened(rows, sigma, _SHRINKAGE)).view_as(z)
 
 
 def mean_by_size(weights: Tensor, sizes: Sequence[int]) -> Tensor:
@@ -83,9 +81,9 @@ def mean_by_size(weights: Tensor, sizes: Sequence[int]) -> Tensor:
     return torch.stack([torch.stack(each).mean() for each in peers])[:, None].expand_as(weights)
 
 
-def _check(z: Tensor, target_ess: float, sizes: Sequence[int] | None, clean: Tensor | None) -> None:
+def _check(z: Tensor, sharpness: float, sizes: Sequence[int] | None, clean: Tensor | None) -> None:
     check_embeddings(z, clean, "clean")
-    if not 0 < target_ess <= 1:
-        raise ValueError(f"target_ess must be above 0 and at most 1, got {target_ess}.")
+    if not 0 < sharpness < math.inf:
+        raise ValueError(f"sharpness must be a positive number, got {sharpness}.")
     if sizes is not None and (len(sizes) != len(z) or min(sizes) <= 0):
         raise ValueError(f"sizes must be {len(z)} positive numbers, one a view, got {sizes}.")

@@ -14,7 +14,7 @@ from vissl_uota.arbitration.weights import with_mean_one
 # Each estimator, with the keys of `config.UOTA` that it alone reads.
 ESTIMATOR_SETTINGS = {
     "paper": ("TAU", "COVARIANCE", "SHRINKAGE", "COVARIANCE_MOMENTUM"),
-    "robust": ("TARGET_ESS",),
+    "robust": ("SHARPNESS",),
     "oracle": (),
 }
 
@@ -41,12 +41,12 @@ class Arbiter(nn.Module):
         momentum: float = 0.0,
         *,
         estimator: str = "paper",
-        target_ess: float = 0.6,
+        sharpness: float = 1.0,
         by_size: bool = False,
     ) -> None:
         super().__init__()
         self.tau, self.center, self.covariance, self.shrinkage = tau, center, covariance, shrinkage
-        self.estimator, self.target_ess, self.by_size = estimator, target_ess, by_size
+        self.estimator, self.sharpness, self.by_size = estimator, sharpness, by_size
         running = momentum and estimator == "paper"
         self.running = RunningCovariance(dim, momentum) if running else None
         self.register_load_state_dict_pre_hook(_fit_state)
@@ -54,7 +54,7 @@ class Arbiter(nn.Module):
     @classmethod
     def from_config(cls, uota: Mapping[str, Any], dim: int) -> "Arbiter":
         keys = ("TAU", "CENTER", "COVARIANCE", "SHRINKAGE", "COVARIANCE_MOMENTUM")
-        optional = ("ESTIMATOR", "TARGET_ESS", "BY_SIZE")  # a stored config may lack them
+        optional = ("ESTIMATOR", "SHARPNESS", "BY_SIZE")  # a stored config may lack them
         chosen = {key.lower(): uota[key] for key in optional if key in uota}
         return cls(dim, *(uota[key] for key in keys), **chosen)
 
@@ -77,7 +77,7 @@ class Arbiter(nn.Module):
         elif clean is None:
             raise ValueError("With the clean image as centre, its embedding must be passed.")
         if self.estimator == "robust":
-            weights = robust_view_weights(z, self.target_ess, sizes, clean=clean)
+            weights = robust_view_weights(z, self.sharpness, sizes, clean=clean)
         elif self.estimator == "oracle":
             own = torch.ones(z.shape[:2], device=z.device) if foreign is None else ~foreign
             weights = with_mean_one(own.float())
@@ -97,7 +97,7 @@ class Arbiter(nn.Module):
 def describe_estimator(uota: Mapping[str, Any]) -> str:
     text = f"tau {uota['TAU']:g}"
     if uota.get("ESTIMATOR") == "robust":
-        text = f"robust estimator at an effective sample size of {uota['TARGET_ESS']:g}"
+        text = f"robust estimator at sharpness {uota['SHARPNESS']:g}"
     elif uota.get("ESTIMATOR") == "oracle":
         text = "dropping the foreign views"
     return text + (", averaged by crop size" if uota.get("BY_SIZE") else "")

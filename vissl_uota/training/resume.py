@@ -33,7 +33,7 @@ _DERIVED = ("LOSS.*.uota.*", "LOSS.*.name", "MODEL._MODEL_INIT_SEED", "*.lr_head
 _FREE_FORM = ("MODEL.TRUNK.TIMM.ARGS.*", "DATA.*.COLLATE_FUNCTION_PARAMS.*")
 # What may have to change to get a run past a divergence. None of it shapes the saved state.
 TUNABLE = (
-    *("UOTA.TAU", "UOTA.TARGET_ESS", "UOTA.LR_FACTOR"),
+    *("UOTA.TAU", "UOTA.SHARPNESS", "UOTA.LR_FACTOR"),
     *("OPTIMIZER.param_schedulers.*", "MODEL.GRAD_CLIP.*"),
 )
 

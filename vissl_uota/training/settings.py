@@ -1,6 +1,7 @@
 """Checks on single settings: their names, types and ranges."""
 
 import difflib
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -38,7 +39,7 @@ _BELOW_ONE: Rule = "at least 0 and below 1", lambda value: _number(value) and 0 
 
 _RULES: dict[str, Rule] = {
     "UOTA.ESTIMATOR": _one_of(*ESTIMATOR_SETTINGS),
-    "UOTA.TARGET_ESS": ("above 0 and at most 1", lambda value: _number(value) and 0 < value <= 1),
+    "UOTA.SHARPNESS": ("a positive number", lambda value: _number(value) and 0 < value < math.inf),
     "UOTA.TAU": _POSITIVE,
     "UOTA.LR_FACTOR": _POSITIVE,
     "UOTA.WARMUP_EPOCHS": _or_null(_whole(0)),
