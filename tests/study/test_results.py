@@ -42,7 +42,9 @@ def test_a_file_from_a_spreadsheet_reads_alike_and_keeps_its_notes(tmp_path):
     clean, saved = tmp_path / "clean.csv", tmp_path / "saved.csv"
     clean.write_text(HEADER + ROWS)
     rows = [f'"née, {n}",{row.replace("0.0,", "0, ")}' for n, row in enumerate(ROWS.splitlines())]
-    saved.write_bytes("\r\n".join([f"note,{HEADER[:-1]}", *rows, ",,,,,"]).encode("utf-8-sig"))
+    saved.write_bytes(
+        "\r\n".join([f"Note,{HEADER[:-1].title()}", *rows, ",,,,,"]).encode("utf-8-sig")
+    )
     for path in (clean, saved):
         add_result(path, Key("new", 0, 0.4), SCORES)
     assert read_results(saved) == read_results(clean) and len(read_results(saved)) == 5
@@ -62,6 +64,7 @@ def test_jobs_that_end_together_lose_no_row(tmp_path):
         ((HEADER + ROWS).replace(",", ";"), "separated by commas"),
         (HEADER + "uota,0,0.0,41\n", "two percentages"),
         (HEADER + "uota,0,0.0,41,nan\n", "two percentages"),
+        (HEADER + "uota,0,nan,41,50\n", "a foreign rate"),
         (HEADER + ROWS + "uota,1,0,40,63\n", "two different rows"),
     ],
 )

@@ -39,8 +39,8 @@ def run_here(jobs: Sequence[Job], at_once: int) -> list[Job]:
                 process = _start(job, slot)
                 running[process.sentinel] = job, process, slot
                 continue
-            for sentinel in wait(list(running)):
-                job, process, slot = running.pop(sentinel)  # type: ignore[call-overload]
+            for sentinel in set(running).intersection(wait(list(running))):
+                job, process, slot = running.pop(sentinel)
                 process.join()
                 free.append(slot)
                 bar.advance(row)

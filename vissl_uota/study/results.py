@@ -27,11 +27,12 @@ def read_results(path: Path) -> Results:
     header, *rows = _read_rows(path)
     results: Results = {}
     for row in rows:
-        cells = dict(zip(header, row, strict=False))
+        cells = dict(zip(map(str.lower, header), row, strict=False))
         try:
             key = Key(cells["arm"], int(cells["seed"]), float(cells["foreign_rate"]))
             values = {metric: float(cells[metric]) for metric in METRICS}
-            if not key.arm or not all(0 <= value <= 100 for value in values.values()):
+            percentages = [100 * key.foreign_rate, *values.values()]
+            if not key.arm or not all(0 <= value <= 100 for value in percentages):
                 raise ValueError
         except (KeyError, ValueError):
             raise UsageError(
@@ -53,7 +54,7 @@ def add_result(path: Path, key: Key, accuracies: dict[str, float]) -> None:
         if key in read_results(path):
             return
         rows, text = _read_rows(path), io.StringIO()
-        rows.append([cells.get(column, "") for column in rows[0]])
+        rows.append([cells.get(column.lower(), "") for column in rows[0]])
         csv.writer(text, lineterminator="\n").writerows(rows)
         with write_result(path) as file:
             file.write(text.getvalue().encode())
@@ -69,7 +70,8 @@ def _read_rows(path: Path) -> list[list[str]]:
     except (OSError, UnicodeError, csv.Error) as problem:
         raise UsageError(f"Cannot read {path} as a UTF-8 CSV file: {problem}") from problem
     rows = [row for row in rows if any(row)] or [list(COLUMNS)]
-    if any(rows[0].count(column) != 1 for column in COLUMNS):
+    names = [cell.lower() for cell in rows[0]]
+    if any(names.count(column) != 1 for column in COLUMNS):
         raise UsageError(
             f"{path} is not a study's CSV: its first line must name the columns "
             f"{','.join(COLUMNS)}, separated by commas."
