@@ -34,7 +34,7 @@ def test_the_tables_say_what_an_interval_allows(tmp_path):
     assert "uota 2 57.05 40.50" in lines
     assert "uota - control 2 +2.05 ± 0.64 better" in lines
     assert "uota - control 2 -0.50 ± 19.06 no detectable difference" in lines
-    assert "$[b]\\x$ - control 1 -49.00 needs a second seed" in lines
+    assert "$[b]\\x$ - control 1 -49.00 needs another seed" in lines
     assert csv.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
 
 

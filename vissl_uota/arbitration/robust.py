@@ -41,7 +41,7 @@ def robust_view_weights(
         Weights `[views, images]` with mean 1 over the global batch, and no gradient.
     """
     _check(z, sharpness, sizes, clean)
-    sizes = list(sizes or [1] * len(z))
+    sizes = [1] * len(z) if sizes is None else list(sizes)
     voters = z.double()
     if clean is not None:
         voters, sizes = torch.cat([voters, clean.double()[None]]), [*sizes, max(sizes)]

@@ -69,6 +69,8 @@ def _facts(judge: Judge, lines: list[dict[str, Any]]) -> dict[str, str]:
     }
     if switch is not None:
         facts["UOTA"] = f"from epoch {switch + 1}, {describe_estimator(config.UOTA)}"
+        if config.UOTA.get("ESTIMATOR") == "oracle":
+            facts["Pictures ranked by"] = "the robust estimator, for lack of a ground truth"
     if accuracies := [line["knn_top1"] for line in lines if "knn_top1" in line]:
         facts["kNN top-1, on a sample"] = f"{accuracies[-1]:.1f}%"
     if lines and lines[-1].get("broken_images"):

@@ -41,10 +41,10 @@ def chosen_arms(
     return {name: [] for name in names} | own
 
 
-def overrides_of(name: str, cfg: Any, explicit: Set[str]) -> list[str]:
+def overrides_of(name: str, cfg: Any, typed: Set[str]) -> list[str]:
     """What the arm `name` changes in the completed config `cfg`, before any overrides of its own.
 
-    An arm's usual settings give way to the `explicit` ones; those that define it do not.
+    An arm's usual settings give way to the keys `typed` as arguments; its defining ones do not.
     """
     uota, loss = cfg.UOTA, cfg.LOSS[cfg.LOSS.name]
     usual: dict[str, Any] = {"LR_FACTOR": _AUTHORS_JUMP if uota.LR_FACTOR == 1 else uota.LR_FACTOR}
@@ -60,6 +60,6 @@ def overrides_of(name: str, cfg: Any, explicit: Set[str]) -> list[str]:
         "by_size": {"ESTIMATOR": "robust", "BY_SIZE": True},
         "oracle": {"ESTIMATOR": "oracle", "BY_SIZE": False},
     }
-    settings = {key: value for key, value in usual.items() if f"UOTA.{key}" not in explicit}
+    settings = {key: value for key, value in usual.items() if f"UOTA.{key}" not in typed}
     settings |= {"ENABLED": True, **defining.get(name, {})}
     return [f"config.UOTA.{key}={value}" for key, value in settings.items()]

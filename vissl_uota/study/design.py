@@ -4,20 +4,19 @@ import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.accuracy import LabelledData
 from vissl_uota.hooks.switch import switch_epoch
 from vissl_uota.losses import loss_class
-from vissl_uota.losses.arbiter import unused_settings
 from vissl_uota.study.arms import WARMUP, overrides_of
+from vissl_uota.study.identity import definition_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
-from vissl_uota.study.ledger import Ledger
+from vissl_uota.study.ledger import Definition, Ledger
 from vissl_uota.study.results import Key, read_results
-from vissl_uota.training import branch, machine, resume
+from vissl_uota.training import branch, datasets, machine
 from vissl_uota.training.method import complete_method
-from vissl_uota.training.recipes import Recipe, compose_recipe, default_config, leaves
+from vissl_uota.training.recipes import Recipe, compose_recipe
 from vissl_uota.training.settings import check_settings
 
 from vissl.config import AttrDict
@@ -29,7 +28,10 @@ _RESERVED = {
     "CHECKPOINT.BRANCH_FROM": "Every arm branches from its seed's warm-up.",
     "CHECKPOINT.STOP_AFTER_EPOCHS": "Every arm runs to the end.",
 }
-_SHARED = ("UOTA.WARMUP_EPOCHS", "SLURM.USE_SLURM", "CHECKPOINT.DIR")
+_SHARED = (
+    *("UOTA.WARMUP_EPOCHS", "SLURM.USE_SLURM", "CHECKPOINT.DIR"),
+    *("MODEL.WEIGHTS_INIT.PARAMS_FILE", "DATA.TRAIN.BATCHSIZE_PER_REPLICA"),
+)
 
 
 @dataclass
@@ -41,6 +43,7 @@ class Study:
     """
 
     recipes: dict[str, Recipe]
+    definition: Definition
     switch: int
     foreign_rate: float
     folder: Path
@@ -60,7 +63,9 @@ class Study:
             warmup = WarmUpJob(self._recipe(WARMUP, seed)) if self.switch else None
             if missing and warmup and not warmup.done():
                 jobs.append(warmup)
-            jobs += [ArmJob(self._recipe(key.arm, seed), warmup, key, self.csv) for key in missing]
+            for key in missing:
+                recipe = self._recipe(key.arm, seed)
+                jobs.append(ArmJob(recipe, warmup, key, self.csv, self.definition))
         return jobs
 
     def _recipe(self, name: str, seed: int) -> Recipe:
@@ -91,9 +96,10 @@ def design_study(
     recipes = {WARMUP: compose_recipe([*common, "config.UOTA.ENABLED=false"])}
     shared = _completed(recipes[WARMUP], warn=True)
     switch = _switch(shared)
+    datasets.check_one_batch(shared, given.data / "train", len(data.images["train"]))
     for name, own in arms.items():
         try:
-            usual = overrides_of(name, shared, given.explicit)
+            usual = overrides_of(name, shared, _keys(arguments))
             recipes[name] = compose_recipe([*common, *usual, *own])
             _refuse_own(own)
             cfg = _completed(recipes[name], warn=bool(own))
@@ -106,10 +112,10 @@ def design_study(
     named = any(each.startswith("output=") for each in arguments)
     if not named and "CHECKPOINT.DIR" not in given.explicit:
         folder = folder.with_name(f"{folder.name}_study")
-    study = Study(recipes, switch, foreign_rate, folder, (csv or folder / "results.csv").absolute())
     facts = {"warm-up epochs": switch, "global batch": machine.global_batch(shared)}
-    facts |= {f"{split} images": len(images) for split, images in data.images.items()}
-    _register(study, facts)
+    csv = (csv or folder / "results.csv").absolute()
+    study = Study(recipes, definition_of(recipes, data, facts), switch, foreign_rate, folder, csv)
+    _register(study)
     return study
 
 
@@ -118,8 +124,12 @@ def _refuse_reserved(keys: set[str]) -> None:
         raise UsageError(f"A study sets config.{key} itself. {_RESERVED[key]}")
 
 
+def _keys(overrides: Sequence[str]) -> set[str]:
+    return {each.partition("=")[0].lstrip("+~").removeprefix("config.") for each in overrides}
+
+
 def _refuse_own(overrides: list[str]) -> None:
-    keys = {each.partition("=")[0].lstrip("+~").removeprefix("config.") for each in overrides}
+    keys = _keys(overrides)
     _refuse_reserved(keys)
     for key in sorted(keys & set(_SHARED)):
         raise UsageError(f"config.{key} is the same for all arms. Set it for the whole study.")
@@ -145,26 +155,13 @@ def _switch(cfg: AttrDict) -> int:
     return switch
 
 
-def _register(study: Study, facts: dict[str, int]) -> None:
+def _register(study: Study) -> None:
     """Refuse to mix this study with a different one, in the CSV or in the folder."""
-    settings = {name: _learning_settings(recipe) for name, recipe in study.recipes.items()}
-    shared = {k: v for k, v in settings.pop(WARMUP).items() if not k.startswith("UOTA.")}
-    shared = {k: v for k, v in shared.items() if v != default_config().get(k)}
-    known = default_config() | shared
-    arms = {
-        name: {key: value for key, value in own.items() if value != known.get(key)}
-        for name, own in settings.items()
-    }
     recorded = {key.arm for key in read_results(study.csv)}
-    started = {each.name for each in study.folder.glob("seed*/*") if each.is_dir()}
-    ledgers = [(Ledger(study.csv), recorded), (Ledger(study.folder / "results.csv"), started)]
-    for ledger, used in ledgers:
-        ledger.refuse_changes(facts | shared, arms, used)
-    for ledger, _ in ledgers:
-        ledger.define(facts | shared, arms)
-
-
-def _learning_settings(recipe: Recipe) -> dict[str, Any]:
-    unused = {*_RESERVED, *(f"UOTA.{key}" for key in unused_settings(recipe.config["UOTA"]))}
-    settings = leaves(recipe.config)
-    return {k: v for k, v in settings if resume.shapes_learning(k) and k not in unused}
+    started = {each.parent.name for each in study.folder.glob("seed*/*/model_*.torch")}
+    used = {study.folder / "results.csv": started}
+    used[study.csv] = used.get(study.csv, set()) | recorded
+    for csv, arms in used.items():
+        Ledger(csv).refuse_changes(study.definition, arms)
+    for csv in used:
+        Ledger(csv).define(study.definition)

@@ -9,9 +9,8 @@ from vissl_uota.errors import UotaError
 from vissl_uota.evaluation.accuracy import LabelledData, evaluate
 from vissl_uota.models.loading import open_model
 from vissl_uota.runs import checkpoints, epochs
-from vissl_uota.stopping import Stopped
-from vissl_uota.study.ledger import Ledger
-from vissl_uota.study.results import Key, add_result
+from vissl_uota.study.ledger import Definition, Ledger
+from vissl_uota.study.results import Key, add_result, read_results
 from vissl_uota.training.launch import run_on_this_node
 from vissl_uota.training.recipes import Recipe
 
@@ -47,20 +46,18 @@ class WarmUpJob(Job):
         return checkpoints.newest(self.folder)[0] == self.folder / f"model_phase{last}.torch"
 
     def run(self, recipe: Recipe) -> None:
-        try:
-            if not self.done():
-                run_on_this_node(recipe)
-        except Stopped:
-            if not self.done():
-                raise
+        run_on_this_node(recipe)
 
 
 class ArmJob(Job):
     """Trains an arm from the warm-up on, evaluates it, and adds its row to the CSV."""
 
-    def __init__(self, recipe: Recipe, after: WarmUpJob | None, key: Key, csv: Path) -> None:
+    def __init__(
+        self, recipe: Recipe, after: WarmUpJob | None, key: Key, csv: Path, study: Definition
+    ) -> None:
         super().__init__(recipe, after)
         self.key, self.csv = key, csv
+        self.definition = Definition(study.shared, {key.arm: study.arms[key.arm]})
 
     def run(self, recipe: Recipe) -> None:
         if self.after and not self.after.done():
@@ -71,7 +68,11 @@ class ArmJob(Job):
         assert recipe.data is not None
         model, data = open_model(self.folder), LabelledData.find(recipe.data)
         accuracies = evaluate(model.network, data, model.image_size, model.normalization)
-        Ledger(self.csv).add_weights(self.key, self._weight_figures())
+        # Another study may have taken the CSV while it had no rows.
+        ledger = Ledger(self.csv)
+        ledger.refuse_changes(self.definition, {key.arm for key in read_results(self.csv)})
+        ledger.define(self.definition)
+        ledger.add_figures(self.key, self._weight_figures() | self._warmup_figure())
         add_result(self.csv, self.key, accuracies)
         console.say(f"Added its row to {self.csv}")
 
@@ -83,3 +84,7 @@ class ArmJob(Job):
             for name in ("weight_ess", "foreign_auroc")
         }
         return {name: round(statistics.mean(each), 4) for name, each in found.items() if each}
+
+    def _warmup_figure(self) -> dict[str, float]:
+        """Tells apart two warm-ups of one seed, which differ between machines."""
+        return {"warmup_loss": epochs.read(self.after.folder)[-1]["loss"]} if self.after else {}

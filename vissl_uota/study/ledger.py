@@ -1,19 +1,27 @@
 """The YAML file beside a study's CSV: what its rows were trained with, and how arms weighted."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
+from vissl_uota import console
 from vissl_uota.errors import UsageError
 from vissl_uota.files import write_result
 from vissl_uota.runs import lock
 from vissl_uota.study.results import Key
 
 Settings = dict[str, Any]
-_SECTIONS = ("shared", "arms", "weights")
+_SECTIONS = ("shared", "arms", "figures")
+
+
+class Definition(NamedTuple):
+    """What all runs of a study have in common, and what each arm changes."""
+
+    shared: Settings
+    arms: dict[str, Settings]
 
 
 class Ledger:
@@ -22,11 +30,14 @@ class Ledger:
     def __init__(self, csv: Path) -> None:
         self.csv, self.path = csv, csv.with_suffix(".yaml")
 
-    def refuse_changes(
-        self, shared: Settings, arms: Mapping[str, Settings], used: Set[str]
-    ) -> None:
-        """Definitions bind once they have been `used`, that is, have left a run or a row."""
-        stored = self._read()
+    def refuse_changes(self, definition: Definition, used: Set[str]) -> None:
+        """Definitions bind once they have been `used`, that is, have left a checkpoint or a row."""
+        (shared, arms), stored = definition, self._read()
+        if used and not stored["shared"]:
+            console.warn(
+                f"{self.path} is missing, so the earlier results cannot be checked. They are taken "
+                "to have this command's data and settings."
+            )
         if used and stored["shared"] and (changes := _changes(stored["shared"], shared)):
             raise UsageError(
                 f"{self.path} describes a study with other settings. Undo these changes, or choose "
@@ -39,17 +50,17 @@ class Ledger:
                     f"them a new name with --arm.{changes}"
                 )
 
-    def define(self, shared: Settings, arms: Mapping[str, Settings]) -> None:
+    def define(self, definition: Definition) -> None:
         with self._editing() as stored:
-            stored["shared"] = shared
-            stored["arms"].update(arms)
+            stored["shared"] = definition.shared
+            stored["arms"].update(definition.arms)
 
-    def add_weights(self, key: Key, figures: dict[str, float]) -> None:
+    def add_figures(self, key: Key, figures: dict[str, float]) -> None:
         with self._editing() as stored:
-            stored["weights"][_label(key)] = figures
+            stored["figures"][_label(key)] = figures
 
-    def weights(self, keys: list[Key]) -> list[dict[str, float]]:
-        stored = self._read()["weights"]
+    def figures(self, keys: list[Key]) -> list[dict[str, float]]:
+        stored = self._read()["figures"]
         return [stored.get(_label(key), {}) for key in keys]
 
     def _read(self) -> dict[str, Any]:

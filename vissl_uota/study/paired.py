@@ -28,16 +28,16 @@ class Difference:
 
     @property
     def margin(self) -> float:
-        """Half the interval's width, which is infinite for a single seed."""
+        """Half the interval's width, which is infinite until the seeds show a spread."""
         seeds = len(self.values)
-        if seeds < 2:
+        if math.isclose(min(self.values), max(self.values), abs_tol=1e-9):
             return math.inf
         return student.ppf(0.975, seeds - 1) * statistics.stdev(self.values) / math.sqrt(seeds)
 
     @property
     def verdict(self) -> str:
-        if len(self.values) < 2:
-            return "needs a second seed"
+        if len(self.values) < 2 or (self.mean and math.isinf(self.margin)):
+            return "needs another seed"
         if abs(self.mean) <= self.margin:
             return "no detectable difference"
         return "better" if self.mean > 0 else "worse"

@@ -31,6 +31,7 @@ def summarize(csv: Path) -> None:
         for metric, title in _TITLES.items():
             if rows := [_row(each) for each in found[rate, metric]]:
                 console.table([title, "seeds", "95% interval", ""], rows)
+    _warn_of_unshared_warmups(results, Ledger(csv))
     if compared := {panel: each for panel, each in found.items() if each}:
         with write_result(csv.with_suffix(".png")) as file:
             _plot(compared).savefig(file, format="png", dpi=110)
@@ -44,11 +45,21 @@ def _show_means(results: Results, rate: float, ledger: Ledger) -> None:
         del columns["foreign_auroc"]
     for arm in arms_at(results, rate):
         keys = [key for key in results if (key.arm, key.foreign_rate) == (arm, rate)]
-        runs = [results[key] | more for key, more in zip(keys, ledger.weights(keys), strict=True)]
+        runs = [results[key] | more for key, more in zip(keys, ledger.figures(keys), strict=True)]
         figures = ([run[name] for run in runs if name in run] for name in columns)
         means = [f"{statistics.mean(each):.2f}" if each else "" for each in figures]
         rows.append([arm, str(len(keys)), *means])
     console.table(["mean", "seeds", *columns.values()], rows)
+
+
+def _warn_of_unshared_warmups(results: Results, ledger: Ledger) -> None:
+    for rate, seed in sorted({(key.foreign_rate, key.seed) for key in results}):
+        runs = ledger.figures([k for k in results if (k.foreign_rate, k.seed) == (rate, seed)])
+        if len({run["warmup_loss"] for run in runs if "warmup_loss" in run}) > 1:
+            console.warn(
+                f"The arms of seed {seed} at foreign rate {rate:g} went on from different "
+                "warm-ups, so their differences are noisier. To pair them, delete that seed's rows."
+            )
 
 
 def _row(difference: Difference) -> list[str]:

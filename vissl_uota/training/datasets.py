@@ -97,7 +97,7 @@ def list_images(cfg: AttrDict, listed_for: dict[str, Any], resuming: bool) -> di
             settings.DATA_LIMIT = len(images)
         listings[split] = Listing(settings, images, labels)
     if "TRAIN" in listings:
-        _check_one_batch(cfg, training_images(listings["TRAIN"]))
+        check_one_batch(cfg, cfg.DATA.TRAIN.DATA_PATHS[0], training_images(listings["TRAIN"]))
     return listings
 
 
@@ -201,9 +201,9 @@ def check_same_images(images: ImageList, kept: ImageList) -> None:
         )
 
 
-def _check_one_batch(cfg: AttrDict, images: int) -> None:
+def check_one_batch(cfg: AttrDict, place: Path | str, images: int) -> None:
     if images < global_batch(cfg):
         raise UsageError(
-            f"{cfg.DATA.TRAIN.DATA_PATHS[0]} gives {images} image(s), fewer than one batch of "
+            f"{place} gives {images} image(s), fewer than one batch of "
             f"{global_batch(cfg)}. Add images, or lower config.DATA.TRAIN.BATCHSIZE_PER_REPLICA."
         )

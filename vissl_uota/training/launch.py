@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+from pathlib import Path
 
 from torch.multiprocessing import ProcessExitedException
 
@@ -25,6 +26,8 @@ from vissl_uota.training.recipes import Recipe
 from vissl.utils.distributed_launcher import launch_distributed
 from vissl.utils.slurm import get_node_id
 
+_GO_ON = "To go on, raise or remove config.CHECKPOINT.STOP_AFTER_EPOCHS."
+
 
 def run_on_this_node(recipe: Recipe) -> None:
     several_nodes = (
@@ -40,11 +43,27 @@ def run_on_this_node(recipe: Recipe) -> None:
         if plan.checkpoint and checkpoints.is_final(plan.checkpoint):
             console.say(f"The run in {plan.folder} is already finished.")
             return
+        stop_after = plan.cfg.CHECKPOINT.STOP_AFTER_EPOCHS
+        if _has_trained(plan.checkpoint, stop_after):
+            console.say(f"{plan.checkpoint} already has {stop_after} epoch(s). {_GO_ON}")
+            return
         if node_id == 0:
             _announce(recipe, plan)
-        _launch(plan, node_id)
+        try:
+            _launch(plan, node_id)
+        except Stopped:
+            if not _has_trained(checkpoints.newest(plan.folder)[0], stop_after):
+                raise
+            console.say(f"Saved {stop_after} epoch(s) in {plan.folder}. {_GO_ON}", "bold")
+            return
     if node_id == 0:
         console.say(f"Done. Checkpoints, epochs.jsonl and log.txt are in {plan.folder}", "bold")
+
+
+def _has_trained(checkpoint: Path | None, epochs: int | None) -> bool:
+    if checkpoint is None or epochs is None:
+        return False
+    return checkpoints.read(checkpoint)["train_phase_idx"] + 1 >= epochs
 
 
 def _announce(recipe: Recipe, plan: RunPlan) -> None:

@@ -1,0 +1,67 @@
+"""What makes two studies the same one: their images, starting weights and settings."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from vissl_uota.data.listing import ImageList
+from vissl_uota.evaluation.accuracy import LabelledData
+from vissl_uota.losses.arbiter import unused_settings
+from vissl_uota.models.loading import weights_path
+from vissl_uota.study.arms import WARMUP
+from vissl_uota.study.ledger import Definition
+from vissl_uota.training import resume
+from vissl_uota.training.recipes import Recipe, absolute, default_config, leaves
+
+from vissl.utils.io import is_url
+
+# A resumed run may change these, but they move its numbers.
+_NUMERICAL = ("DATA.VIEW_PIPELINE", "MODEL.AMP_PARAMS.*")
+# The CSV has a column for each.
+_IN_ROWS = ("SEED_VALUE", "DATA.FOREIGN_RATE")
+_SAMPLED_IMAGES = 200
+_DIGITS = 12
+
+
+def definition_of(
+    recipes: Mapping[str, Recipe], data: LabelledData, facts: Mapping[str, int]
+) -> Definition:
+    """`recipes` are the warm-up's and the arms'. No path goes in, so a study can be moved."""
+    settings = {name: _learning_settings(recipe) for name, recipe in recipes.items()}
+    shared = {k: v for k, v in settings.pop(WARMUP).items() if not k.startswith("UOTA.")}
+    shared = {k: v for k, v in shared.items() if v != default_config().get(k)}
+    known = default_config() | shared
+    arms = {
+        name: {key: value for key, value in own.items() if value != known.get(key)}
+        for name, own in settings.items()
+    }
+    for split, images in data.images.items():
+        shared[f"{split} images"] = f"{len(images)}, with fingerprint {_fingerprint(images)}"
+    if start := recipes[WARMUP].config["MODEL"]["WEIGHTS_INIT"]["PARAMS_FILE"]:
+        shared["starting weights"] = start if is_url(start) else _checksum(start)
+    return Definition({**facts, **shared}, arms)
+
+
+def _learning_settings(recipe: Recipe) -> dict[str, Any]:
+    unused = {*_IN_ROWS, *(f"UOTA.{key}" for key in unused_settings(recipe.config["UOTA"]))}
+    return {
+        key: value
+        for key, value in leaves(recipe.config)
+        if (resume.shapes_learning(key) or resume.matches(key, _NUMERICAL)) and key not in unused
+    }
+
+
+def _fingerprint(images: ImageList) -> str:
+    """Of all names and a fixed sample of the files, since a data set can be too large to read."""
+    digest = hashlib.sha256(os.fsencode("\n".join(images.names())))
+    for name in images.sample(_SAMPLED_IMAGES).names():
+        with contextlib.suppress(OSError):  # training reports a broken file, and goes on
+            digest.update((images.root / name).read_bytes())
+    return digest.hexdigest()[:_DIGITS]
+
+
+def _checksum(model: str) -> str:
+    content = weights_path(absolute(model)).read_bytes()
+    return f"the file with checksum {hashlib.sha256(content).hexdigest()[:_DIGITS]}"
