@@ -8,8 +8,10 @@ from scipy.stats import ttest_rel
 
 from tests.support import succeed
 from vissl_uota.errors import UsageError
+from vissl_uota.study.ledger import Ledger
 from vissl_uota.study.paired import differences
 from vissl_uota.study.results import Key, add_result, read_results
+from vissl_uota.study.summary import summarize
 
 HEADER = "arm,seed,foreign_rate,knn_top1,linear_top1\n"
 ROWS = "control,0,0.0,40,50\ncontrol,1,0.0,42,60\nuota,0,0.0,41,52.1\nuota,1,0.0,40,62\n"
@@ -36,6 +38,22 @@ def test_the_tables_say_what_an_interval_allows(tmp_path):
     assert "uota - control 2 -0.50 ± 19.06 no detectable difference" in lines
     assert "$[b]\\x$ - control 1 -49.00 needs another seed" in lines
     assert csv.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_equal_differences_give_no_interval():
+    results = {Key("control", seed, 0.0): {"top1": 50.1 + seed} for seed in range(3)}
+    results |= {Key("uota", seed, 0.0): {"top1": 50.4 + seed} for seed in range(3)}
+    assert differences(results, 0.0, "top1")[0].verdict == "needs another seed"
+
+
+def test_arms_from_different_warm_ups_are_pointed_out(tmp_path, capsys):
+    csv = tmp_path / "rows.csv"
+    csv.write_text(HEADER + ROWS)
+    for key, loss in zip(read_results(csv), (3.0, 3.1, 3.0, 3.2), strict=True):
+        Ledger(csv).add_figures(key, {"warmup_loss": loss})
+    summarize(csv)
+    warnings = capsys.readouterr().err
+    assert "seed 1 at foreign rate 0 went on from" in warnings and "seed 0" not in warnings
 
 
 def test_a_file_from_a_spreadsheet_reads_alike_and_keeps_its_notes(tmp_path):

@@ -10,10 +10,11 @@ import pytest
 
 from tests.support import Command, assert_same_run, on_cluster, refusal, succeed, tiny, wait_until
 from vissl_uota.errors import UsageError
+from vissl_uota.locations import CONFIGS
 from vissl_uota.runs import epochs
 from vissl_uota.study.arms import BUILT_IN, chosen_arms
 from vissl_uota.study.design import design_study
-from vissl_uota.study.results import Key, read_results
+from vissl_uota.study.results import Key, add_result, read_results
 
 FOREIGN = ("--foreign-rate", "0.25", "--seeds", "0")
 SEED = "seed0_foreign0.25"
@@ -108,6 +109,44 @@ def test_other_settings_do_not_mix_with_earlier_rows_or_runs(design, finished, m
     assert moved.with_suffix(".yaml").read_bytes() == before
 
 
+def test_what_is_no_setting_of_the_recipe_also_tells_studies_apart(
+    design, moved, scenes, trained, tmp_path
+):
+    start = f"config.MODEL.WEIGHTS_INIT.PARAMS_FILE={trained('swav')}"
+    with pytest.raises(UsageError, match="starting weights: was the default"):
+        design(start, arms=["uota"], csv=moved)
+    with pytest.raises(UsageError, match="VIEW_PIPELINE"):
+        design("config.DATA.VIEW_PIPELINE=vissl", arms=["uota"], csv=moved)
+    copy = shutil.copytree(scenes, tmp_path / "copy")
+    assert not design(f"data={copy}", arms=["uota"], rate=0.25, csv=moved).jobs([0])
+    shutil.copy(*sorted(copy.glob("val/*/*"))[:2])
+    with pytest.raises(UsageError, match="val images"):
+        design(f"data={copy}", arms=["uota"], csv=moved)
+
+
+def test_rows_without_their_record_count_with_a_warning(design, moved, capsys):
+    moved.with_suffix(".yaml").unlink()
+    assert not design(arms=["uota"], rate=0.25, csv=moved).jobs([0])
+    assert "cannot be checked" in capsys.readouterr().err
+
+
+def test_an_arm_adds_no_row_to_a_csv_that_another_study_has_taken(design, finished, tmp_path):
+    csv = tmp_path / "shared.csv"
+    (job,) = design(arms=["uota"], rate=0.25, csv=csv, output=finished).jobs([0])
+    design("config.OPTIMIZER.num_epochs=6", arms=["uota"], csv=csv)
+    add_result(csv, Key("uota", 1, 0.0), {"knn_top1": 1, "linear_top1": 1})
+    with pytest.raises(UsageError, match="num_epochs: was 6, is now 4"):
+        job.record()
+    assert len(read_results(csv)) == 1
+
+
+def test_a_recipe_file_of_ones_own_leaves_the_authors_arm_theirs(design, tmp_path):
+    recipe = shutil.copy(CONFIGS / "config/pretrain/swav_uota_small.yaml", tmp_path)
+    for typed, tau in (([], 175), (["config.UOTA.TAU=9"], 9)):
+        recipes = design(f"config={recipe}", *typed, arms=["uota"]).recipes
+        assert recipes["uota"].config["UOTA"]["TAU"] == tau
+
+
 @pytest.mark.parametrize(
     ("settings", "options", "cause"),
     [
@@ -118,6 +157,9 @@ def test_other_settings_do_not_mix_with_earlier_rows_or_runs(design, finished, m
         ([], {"own": [("a", "data=/other")]}, "only config.KEY=VALUE"),
         ([], {"own": [("a", "config.UOTA.TAO=1")]}, "In the arm a: There is no setting"),
         ([], {"own": [("a", "config.UOTA.WARMUP_EPOCHS=1")]}, "same for all arms"),
+        ([], {"own": [("a", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=8")]}, "same for all arms"),
+        ([], {"own": [("a", "config.MODEL.WEIGHTS_INIT.PARAMS_FILE=a")]}, "same for all arms"),
+        (["config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=9999"], {"arms": ["uota"]}, "than one batch"),
         ([], {"own": [("a", "config.OPTIMIZER.num_epochs=9")]}, "The arm a goes on from"),
         ([], {"arms": ["uota"], "rate": 0.2, "method": "byol"}, "multi-crop recipe"),
         (["config.SEED_VALUE=3"], {"arms": ["uota"]}, "Use --seeds"),

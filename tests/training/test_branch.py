@@ -2,18 +2,24 @@ import shutil
 
 import pytest
 
-from tests.support import Command, assert_same_run, refusal, succeed, tiny
+from tests.support import assert_same_run, refusal, succeed, tiny
 
 BRANCH = "config.CHECKPOINT.BRANCH_FROM"
+HALF = "config.UOTA.ENABLED=false", "config.CHECKPOINT.STOP_AFTER_EPOCHS=2"
 
 
 @pytest.fixture(scope="module")
 def half(scenes, tmp_path_factory):
     """An unweighted MoCo run, stopped where the switch would be."""
     folder = tmp_path_factory.mktemp("half") / "run"
-    settings = "config.UOTA.ENABLED=false", "config.CHECKPOINT.STOP_AFTER_EPOCHS=2"
-    assert Command(*tiny("moco", scenes, folder, *settings)).wait().code == 75
+    assert "Saved 2 epoch(s)" in succeed(*tiny("moco", scenes, folder, *HALF)).out
     return folder
+
+
+def test_repeating_a_planned_stop_keeps_the_branch_point(half, scenes):
+    before = {file: file.read_bytes() for file in half.glob("*.torch")}
+    assert "already has 2 epoch(s)" in succeed(*tiny("moco", scenes, half, *HALF)).out
+    assert before == {file: file.read_bytes() for file in half.glob("*.torch")}
 
 
 def test_a_branch_is_the_whole_run_and_leaves_its_origin_alone(half, scenes, trained, tmp_path):

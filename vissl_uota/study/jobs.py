@@ -63,10 +63,12 @@ class ArmJob(Job):
         if self.after and not self.after.done():
             raise UotaError(f"{self.after.folder} does not end where the warm-up should.")
         run_on_this_node(recipe)
-        if recipe.node_id != 0:
-            return
-        assert recipe.data is not None
-        model, data = open_model(self.folder), LabelledData.find(recipe.data)
+        if recipe.node_id == 0:
+            self.record()
+
+    def record(self) -> None:
+        assert self.recipe.data is not None
+        model, data = open_model(self.folder), LabelledData.find(self.recipe.data)
         accuracies = evaluate(model.network, data, model.image_size, model.normalization)
         # Another study may have taken the CSV while it had no rows.
         ledger = Ledger(self.csv)
