@@ -17,7 +17,7 @@ SIZES = [32, 32, 16, 16, 16]
 def test_matches_a_plain_computation(seed):
     rng = np.random.default_rng(seed)
     views, images, dim = rng.integers(3, 9), rng.integers(8, 30), rng.integers(2, 40)
-    z, sizes = unit_vectors(seed, views, images, dim), rng.integers(16, 64, views).tolist()
+    z, sizes = unit_vectors(seed, views, images, dim), rng.integers(16, 64, views)
     sharpness = rng.uniform(0.3, 5)
     expected = references.robust_shares(z, sizes) ** sharpness
     weights = robust_view_weights(z.float(), sharpness, sizes)
