@@ -8,7 +8,17 @@ arms:
   uota_robust: {UOTA.ENABLED: true, UOTA.ESTIMATOR: robust, UOTA.LR_FACTOR: 2.0}
 figures:
   baseline,0,0.0: {warmup_loss: 3.424211704567687}
+  baseline,1,0.0: {warmup_loss: 3.4269990561759633}
+  by_size,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.9996}
   control,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 1.0}
+  control,0,0.4: {foreign_auroc: 0.5, warmup_loss: 3.9378319309182364, weight_ess: 1.0}
+  control,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 1.0}
+  control,1,0.4: {foreign_auroc: 0.5, warmup_loss: 3.93476131844194, weight_ess: 1.0}
+  oracle,0,0.4: {foreign_auroc: 1.0, warmup_loss: 3.9378319309182364, weight_ess: 0.7334}
+  uota,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.957}
+  uota,0,0.4: {foreign_auroc: 0.7772, warmup_loss: 3.9378319309182364, weight_ess: 0.9592}
+  uota_robust,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.9896}
+  uota_robust,0,0.4: {foreign_auroc: 0.9313, warmup_loss: 3.9378319309182364, weight_ess: 0.9009}
 shared:
   DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator
   DATA.TRAIN.DATA_SOURCES: [image_folder]
