@@ -1,9 +1,10 @@
+import fcntl
 import tarfile
 
 import pytest
 
 import vissl_uota.compat  # noqa: F401
-from tests.support import IMAGES, on_cluster, shared_file, succeed, tiny, unavailable
+from tests.support import IMAGES, ROOT, on_cluster, shared_file, succeed, tiny, unavailable
 from vissl_uota.data.scenes import write_scenes
 
 
@@ -45,9 +46,12 @@ def shared_data(tmp_path_factory):
     return unpack
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster():
+    """The cluster, for one test at a time: tests close its partition and empty its queue."""
     if on_cluster("sinfo").returncode != 0:
         unavailable("the SLURM tests need a cluster: run `dev/slurm up` as root")
-    yield
-    on_cluster("scancel", "--partition=cpu")
+    with (ROOT / "dev/slurm").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+        on_cluster("scancel", "--partition=cpu")

@@ -183,6 +183,7 @@ def _rank(rank, folder, backend, function, arguments):
     torch.set_num_threads(1)
     dist.init_process_group(backend, f"file://{folder}/store", rank=rank, world_size=2)
     torch.save(function(rank, *arguments), Path(folder, f"{rank}.pt"))
+    dist.barrier()  # a rank that left at once would cut off the other while it still connects
     dist.destroy_process_group()
 
 
