@@ -15,16 +15,20 @@ figures:
   control,0,0.4: {foreign_auroc: 0.5, warmup_loss: 3.9378319309182364, weight_ess: 1.0}
   control,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 1.0}
   control,1,0.4: {foreign_auroc: 0.5, warmup_loss: 3.93476131844194, weight_ess: 1.0}
+  control,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 1.0}
   control,2,0.4: {foreign_auroc: 0.5, warmup_loss: 3.921242971942849, weight_ess: 1.0}
   oracle,0,0.4: {foreign_auroc: 1.0, warmup_loss: 3.9378319309182364, weight_ess: 0.7334}
   uota,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.957}
   uota,0,0.4: {foreign_auroc: 0.7772, warmup_loss: 3.9378319309182364, weight_ess: 0.9592}
   uota,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 0.9569}
   uota,1,0.4: {foreign_auroc: 0.783, warmup_loss: 3.93476131844194, weight_ess: 0.9593}
+  uota,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 0.9569}
+  uota,2,0.4: {foreign_auroc: 0.7913, warmup_loss: 3.921242971942849, weight_ess: 0.958}
   uota_robust,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.9896}
   uota_robust,0,0.4: {foreign_auroc: 0.9313, warmup_loss: 3.9378319309182364, weight_ess: 0.9009}
   uota_robust,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 0.9898}
   uota_robust,1,0.4: {foreign_auroc: 0.9326, warmup_loss: 3.93476131844194, weight_ess: 0.9012}
+  uota_robust,2,0.4: {foreign_auroc: 0.9362, warmup_loss: 3.921242971942849, weight_ess: 0.9018}
 shared:
   DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator
   DATA.TRAIN.DATA_SOURCES: [image_folder]
