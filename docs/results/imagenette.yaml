@@ -11,6 +11,7 @@ figures:
   baseline,1,0.0: {warmup_loss: 3.4269990561759633}
   baseline,2,0.0: {warmup_loss: 3.404358543761789}
   by_size,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.9996}
+  by_size,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 0.9996}
   control,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 1.0}
   control,0,0.4: {foreign_auroc: 0.5, warmup_loss: 3.9378319309182364, weight_ess: 1.0}
   control,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 1.0}
@@ -18,6 +19,7 @@ figures:
   control,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 1.0}
   control,2,0.4: {foreign_auroc: 0.5, warmup_loss: 3.921242971942849, weight_ess: 1.0}
   oracle,0,0.4: {foreign_auroc: 1.0, warmup_loss: 3.9378319309182364, weight_ess: 0.7334}
+  oracle,2,0.4: {foreign_auroc: 1.0, warmup_loss: 3.921242971942849, weight_ess: 0.7334}
   uota,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.957}
   uota,0,0.4: {foreign_auroc: 0.7772, warmup_loss: 3.9378319309182364, weight_ess: 0.9592}
   uota,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 0.9569}
@@ -28,6 +30,7 @@ figures:
   uota_robust,0,0.4: {foreign_auroc: 0.9313, warmup_loss: 3.9378319309182364, weight_ess: 0.9009}
   uota_robust,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 0.9898}
   uota_robust,1,0.4: {foreign_auroc: 0.9326, warmup_loss: 3.93476131844194, weight_ess: 0.9012}
+  uota_robust,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 0.99}
   uota_robust,2,0.4: {foreign_auroc: 0.9362, warmup_loss: 3.921242971942849, weight_ess: 0.9018}
 shared:
   DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator
