@@ -18,9 +18,11 @@ figures:
   control,1,0.4: {foreign_auroc: 0.5, warmup_loss: 3.93476131844194, weight_ess: 1.0}
   control,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 1.0}
   control,2,0.4: {foreign_auroc: 0.5, warmup_loss: 3.921242971942849, weight_ess: 1.0}
+  control,3,0.0: {warmup_loss: 3.4186525214208316, weight_ess: 1.0}
   control,3,0.4: {foreign_auroc: 0.5, warmup_loss: 3.9310356035624463, weight_ess: 1.0}
   oracle,0,0.4: {foreign_auroc: 1.0, warmup_loss: 3.9378319309182364, weight_ess: 0.7334}
   oracle,2,0.4: {foreign_auroc: 1.0, warmup_loss: 3.921242971942849, weight_ess: 0.7334}
+  oracle,3,0.4: {foreign_auroc: 1.0, warmup_loss: 3.9310356035624463, weight_ess: 0.7333}
   uota,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.957}
   uota,0,0.4: {foreign_auroc: 0.7772, warmup_loss: 3.9378319309182364, weight_ess: 0.9592}
   uota,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 0.9569}
