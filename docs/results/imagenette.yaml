@@ -12,6 +12,7 @@ figures:
   baseline,2,0.0: {warmup_loss: 3.404358543761789}
   by_size,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 0.9996}
   by_size,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 0.9996}
+  by_size,3,0.0: {warmup_loss: 3.4186525214208316, weight_ess: 0.9995}
   control,0,0.0: {warmup_loss: 3.424211704567687, weight_ess: 1.0}
   control,0,0.4: {foreign_auroc: 0.5, warmup_loss: 3.9378319309182364, weight_ess: 1.0}
   control,1,0.0: {warmup_loss: 3.4269990561759633, weight_ess: 1.0}
