@@ -21,6 +21,7 @@ figures:
   control,2,0.4: {foreign_auroc: 0.5, warmup_loss: 3.921242971942849, weight_ess: 1.0}
   control,3,0.0: {warmup_loss: 3.4186525214208316, weight_ess: 1.0}
   control,3,0.4: {foreign_auroc: 0.5, warmup_loss: 3.9310356035624463, weight_ess: 1.0}
+  control,4,0.0: {warmup_loss: 3.428698872866696, weight_ess: 1.0}
   oracle,0,0.4: {foreign_auroc: 1.0, warmup_loss: 3.9378319309182364, weight_ess: 0.7334}
   oracle,2,0.4: {foreign_auroc: 1.0, warmup_loss: 3.921242971942849, weight_ess: 0.7334}
   oracle,3,0.4: {foreign_auroc: 1.0, warmup_loss: 3.9310356035624463, weight_ess: 0.7333}
