@@ -38,6 +38,7 @@ figures:
   uota_robust,2,0.0: {warmup_loss: 3.404358543761789, weight_ess: 0.99}
   uota_robust,2,0.4: {foreign_auroc: 0.9362, warmup_loss: 3.921242971942849, weight_ess: 0.9018}
   uota_robust,3,0.0: {warmup_loss: 3.4186525214208316, weight_ess: 0.9893}
+  uota_robust,4,0.0: {warmup_loss: 3.428698872866696, weight_ess: 0.9895}
 shared:
   DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator
   DATA.TRAIN.DATA_SOURCES: [image_folder]
