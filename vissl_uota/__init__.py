@@ -1,26 +1,45 @@
 """Self-supervised pretraining with Unsupervised OuTlier Arbitration (Wang et al., NeurIPS 2021).
 
-The names here load on first use. All but `load_backbone` need only PyTorch.
+The names here load their libraries on first use. The weighting needs only PyTorch.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from vissl_uota.errors import Stopped, UotaError, UsageError
 
 if TYPE_CHECKING:
+    from vissl_uota.api import embed, evaluate, export, load_backbone, train, write_report
     from vissl_uota.arbitration import RunningCovariance, robust_view_weights, view_weights
-    from vissl_uota.models.loading import load_backbone
+    from vissl_uota.runs.run import Run
 
-__all__ = ["RunningCovariance", "load_backbone", "robust_view_weights", "view_weights"]
+__all__ = [
+    "Run",
+    "RunningCovariance",
+    "Stopped",
+    "UotaError",
+    "UsageError",
+    "embed",
+    "evaluate",
+    "export",
+    "load_backbone",
+    "robust_view_weights",
+    "train",
+    "view_weights",
+    "write_report",
+]
 
 _HOMES = {
-    "RunningCovariance": "arbitration",
-    "load_backbone": "models.loading",
-    "robust_view_weights": "arbitration",
-    "view_weights": "arbitration",
+    "Run": "runs.run",
+    **dict.fromkeys(("RunningCovariance", "robust_view_weights", "view_weights"), "arbitration"),
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+def __getattr__(name: str) -> object:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
@@ -14,6 +15,8 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 from rich.table import Column, Table
+
+from vissl_uota.errors import Stopped, UotaError
 
 _out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 _err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -30,14 +33,30 @@ def say(text: str, style: str | None = None) -> None:
     _out.print(_printable(text), style=style)
 
 
+def note(text: str) -> None:
+    """On the error stream, which leaves the output free for a result."""
+    _log.info(text)
+    _err.print(_printable(text))
+
+
 def warn(text: str) -> None:
     _log.warning(text)
     _err.print(_printable(f"Warning: {text}"), style="yellow")
 
 
-def error(text: str) -> None:
-    _log.error(text)
-    _err.print(_printable(f"Error: {text}"), style="red")
+@contextmanager
+def exit_on_failure() -> Iterator[None]:
+    """For a process's entry point: inside, a `UotaError` ends it with its message and code."""
+    try:
+        yield
+    except UotaError as problem:
+        asked = isinstance(problem, Stopped)
+        _log.log(logging.INFO if asked else logging.ERROR, str(problem))
+        text = str(problem) if asked else f"Error: {problem}"
+        _err.print(_printable(text), style="bold" if asked else "red")
+        sys.exit(problem.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from pathlib import Path
 
 import joblib
 import torch
@@ -18,7 +19,8 @@ def core_count() -> int:
 
 def cpu_has_bfloat16() -> bool:
     """Elsewhere bfloat16 is emulated, and far slower than float32."""
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    processors = Path("/proc/cpuinfo")
+    return processors.exists() and bool(re.search("(avx512|amx)_bf16", processors.read_text()))
 
 
 def gpu_fault(count: int) -> str | None:

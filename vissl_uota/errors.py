@@ -16,6 +16,19 @@ class UsageError(UotaError, ValueError):
     exit_code = 2
 
 
+class Stopped(UotaError):
+    """The run ended early because it was asked to. It is no failure."""
+
+    exit_code = 75  # EX_TEMPFAIL: run the same command again
+
+    @property
+    def summary(self) -> str:
+        return self.args[0]
+
+    def __str__(self) -> str:
+        return f"{self.summary} The same command resumes."
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence that names the near matches of `name`, or nothing when there are none."""
     spellings = {candidate.lower(): candidate for candidate in known}

@@ -12,6 +12,10 @@ from vissl_uota.errors import UsageError
 PARTIAL_SUFFIX = ".partial"
 
 
+def absolute(path: str | os.PathLike[str]) -> Path:
+    return Path(path).expanduser().absolute()
+
+
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Write aside, flush to the disk, and rename to `path`."""
@@ -29,6 +33,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def write_result(path: Path, source: Path | None = None) -> Iterator[BinaryIO]:
     """`atomic_write` for a file that the user names, made from the weights in `source`."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Name the file to write.")
     if path.exists() and (path.suffix == ".torch" or (source and path.samefile(source))):
         raise UsageError(f"{path} is a checkpoint, and is not overwritten. Choose another name.")
     try:

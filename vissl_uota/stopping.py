@@ -3,28 +3,17 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-
-from vissl_uota.errors import UotaError
+from multiprocessing import resource_tracker
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 
 
-class Stopped(UotaError):
-    """The run ended early because it was asked to."""
+class StopRequest:
+    """The stop signals that one run has received."""
 
-    exit_code = 75  # EX_TEMPFAIL: run the same command again
-
-    @property
-    def summary(self) -> str:
-        return self.args[0]
-
-    def __str__(self) -> str:
-        return f"{self.summary} The same command resumes."
-
-
-class _StopRequest:
     def __init__(self) -> None:
         self.signals: list[int] = []
 
@@ -32,23 +21,47 @@ class _StopRequest:
     def received(self) -> bool:
         return bool(self.signals)
 
+    @property
+    def impatient(self) -> bool:
+        return self.signals.count(signal.SIGINT) > 1
+
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """Inside, a stop signal is noted and passed on to the ranks. A second Ctrl-C quits."""
-        before = {number: signal.signal(number, self._note) for number in STOP_SIGNALS}
+        """Inside, a stop signal is noted, and passed on to the processes started there.
+
+        A second Ctrl-C kills those, and is a KeyboardInterrupt. Only the main thread gets signals.
+        """
+        earlier = set(multiprocessing.active_children())
+
+        def note(number: int, _: object) -> None:
+            self.signals.append(number)
+            quitting = number == signal.SIGINT and self.impatient
+            for child in set(multiprocessing.active_children()) - earlier:
+                with suppress(ProcessLookupError):
+                    os.kill(child.pid or 0, signal.SIGKILL if quitting else signal.SIGTERM)
+            if quitting:
+                raise KeyboardInterrupt
+
+        heard = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
+        before = {number: signal.signal(number, note) for number in heard}
         try:
             yield
         finally:
             for number, handler in before.items():
-                signal.signal(number, handler)
-
-    def _note(self, number: int, _: object) -> None:
-        if number == signal.SIGINT and number in self.signals:
-            os._exit(128 + number)
-        self.signals.append(number)
-        for child in multiprocessing.active_children():
-            with suppress(ProcessLookupError):
-                os.kill(child.pid or 0, signal.SIGTERM)
+                signal.signal(number, handler or signal.SIG_DFL)
 
 
-stop_request = _StopRequest()
+@contextmanager
+def stop_signals_blocked() -> Iterator[None]:
+    """Processes started inside never see the stop signals.
+
+    A terminal and SLURM signal every process of a job. A worker that died of it would break the
+    run before it has saved.
+    """
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    resource_tracker.ensure_running()  # which unblocks some of them again, the first time
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

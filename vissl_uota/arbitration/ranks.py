@@ -36,7 +36,7 @@ def global_mean(total: Tensor, count: int) -> Tensor:
     return (packed[:-1] / packed[-1]).view_as(total)
 
 
-def global_batch(x: Tensor, dim: int = 0) -> Tensor:
+def gather(x: Tensor, dim: int = 0) -> Tensor:
     """Every rank's `x`, joined along `dim` in rank order. All ranks must hold the same shape."""
     if world_size() == 1:
         return x

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from vissl_uota.arbitration.covariance import whitened
 from vissl_uota.arbitration.ranks import global_max, global_mean
-from vissl_uota.arbitration.weights import check_embeddings, like, with_mean_one
+from vissl_uota.arbitration.weights import check_embeddings, in_precision_of, with_mean_one
 
 _SHRINKAGE = 0.5
 _LEAST_VARIANCE = 1e-8
@@ -46,7 +46,7 @@ def robust_view_weights(
     if clean is not None:
         voters, sizes = torch.cat([voters, clean.double()[None]]), [*sizes, max(sizes)]
     logs = sharpness * torch.special.log_ndtr(_standard_scores(voters, sizes)[: len(z)])
-    return like(z, with_mean_one((logs - global_max(logs.max())).exp()))
+    return in_precision_of(z, with_mean_one((logs - global_max(logs.max())).exp()))
 
 
 def _standard_scores(z: Tensor, sizes: Sequence[int]) -> Tensor:

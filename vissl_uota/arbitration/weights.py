@@ -43,10 +43,10 @@ def view_weights(
     residuals = exact - (exact[:center_views].mean(0) if center is None else center.double())
     exponent = -squared_distances(residuals, covariance, shrinkage, running) / tau
     weights = (exponent - global_max(exponent.max())).exp()
-    return like(z, with_mean_one(weights))
+    return in_precision_of(z, with_mean_one(weights))
 
 
-def like(z: Tensor, weights: Tensor) -> Tensor:
+def in_precision_of(z: Tensor, weights: Tensor) -> Tensor:
     """`weights` in the precision of `z`, but never in half precision."""
     return weights.to(torch.promote_types(z.dtype, torch.float32))
 

@@ -2,13 +2,13 @@
 
 import argparse
 import json
-from typing import Any
+from pathlib import Path
 
-from vissl_uota import console
+from vissl_uota import api, console
 from vissl_uota.cli import options as shared
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser("report", help="write RUN/report.html: curves, views by weight")
     parser.add_argument("folder", type=shared.path, metavar="RUN", help="a run's folder")
     shared.add_data(parser, "images to show (default: the run's own)", required=False)
@@ -30,19 +30,17 @@ def _add_images(parser: argparse.ArgumentParser, default: int) -> None:
     )
 
 
-def _report(options: argparse.Namespace) -> None:
-    from vissl_uota.report.page import write_report
-
-    console.say(f"Wrote {write_report(options.folder, options.data, options.images)}")
+def _report(folder: Path, data: Path | None, images: int) -> None:
+    console.say(f"Wrote {api.write_report(folder, data, images=images)}")
 
 
-def _ood(options: argparse.Namespace) -> None:
-    from vissl_uota.evaluation.judge import Judge
+def _ood(model: Path, data: Path, images: int, as_json: bool) -> None:
     from vissl_uota.evaluation.ood import ood_table
     from vissl_uota.models.loading import open_model
+    from vissl_uota.vissl_ext.scoring import scorer_of
 
-    rows = ood_table(Judge(open_model(options.model)), options.data, options.images)
-    if options.json:
+    rows = ood_table(scorer_of(open_model(model)), data, images)
+    if as_json:
         print(json.dumps({"groups": rows}))
         return
     titles = ["1, lowest weights", "2", "3", "4", "5, highest weights", "6, clean (control)"]

@@ -2,13 +2,13 @@
 
 import argparse
 import importlib.util
-from typing import Any
+from pathlib import Path
 
 from vissl_uota.cli import options as shared
 from vissl_uota.errors import UsageError
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser("detect", help="finetune on COCO-format data with detectron2")
     meaning = "a YAML file, or a shipped name such as mask_rcnn_R_50_FPN_1x"
     parser.add_argument("--config-file", required=True, metavar="FILE", help=meaning)
@@ -25,7 +25,7 @@ def add_commands(commands: Any) -> None:
     parser.set_defaults(run=_detect)
 
 
-def _detect(options: argparse.Namespace) -> None:
+def _detect(**options: str | int | Path | list[str] | None) -> None:
     if importlib.util.find_spec("detectron2") is None:
         raise UsageError(
             "This command needs detectron2. Install it from conda-forge (the project's "
@@ -34,6 +34,6 @@ def _detect(options: argparse.Namespace) -> None:
             "git+https://github.com/facebookresearch/detectron2.git\n"
             "It is not on PyPI: packages there with a similar name are not by its makers."
         )
-    from vissl_uota.detection.launch import detect
+    from vissl_uota.detection.launch import Request, detect
 
-    detect(options)
+    detect(Request(**options))  # type: ignore[arg-type]

@@ -1,14 +1,13 @@
 """`eval`."""
 
-import argparse
 import json
-from typing import Any
+from pathlib import Path
 
-from vissl_uota import console
+from vissl_uota import api, console
 from vissl_uota.cli import options as shared
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser("eval", help="kNN and linear accuracy of frozen features")
     shared.add_model(parser)
     shared.add_data(parser, "holds train/ and val/, with one folder a class")
@@ -18,20 +17,13 @@ def add_commands(commands: Any) -> None:
     parser.set_defaults(run=_evaluate)
 
 
-def _evaluate(options: argparse.Namespace) -> None:
-    from vissl_uota.evaluation.accuracy import LabelledData, evaluate
-    from vissl_uota.models.loading import open_model
-
-    model, data = open_model(options.model), LabelledData.find(options.data)
-    size = options.size or model.image_size
-    results = evaluate(model.network, data, size, model.normalization, not options.knn_only)
-    if options.json:
+def _evaluate(model: Path, data: Path, size: int | None, as_json: bool, knn_only: bool) -> None:
+    results = api.evaluate(model, data, size=size, knn_only=knn_only)
+    if as_json:
         print(json.dumps(results))
         return
-    console.say(
-        f"{model.path} at {size} pixels: {len(data.classes)} classes, "
-        f"{results['train_images']:,} training and {results['val_images']:,} validation images"
-    )
+    counts = results["train_images"], results["val_images"]
+    console.say("{:,} training and {:,} validation images".format(*counts))
     rows = [
         [title, f"{results[f'{name}_top1']:.2f}", f"{results[f'{name}_top5']:.2f}"]
         for name, title in (("knn", "kNN"), ("linear", "linear probe"))

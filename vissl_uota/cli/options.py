@@ -2,6 +2,9 @@
 
 import argparse
 from pathlib import Path
+from typing import TypeAlias
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def path(text: str) -> Path:
@@ -31,7 +34,9 @@ def add_size(parser: argparse.ArgumentParser) -> None:
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    parser.add_argument(
+        "--json", dest="as_json", action="store_true", help="print the results as JSON"
+    )
 
 
 def add_output(parser: argparse.ArgumentParser, name: str, meaning: str) -> None:

@@ -1,14 +1,14 @@
 """`study` and `simulate`."""
 
 import argparse
-from typing import Any
+from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.cli import options as shared
 from vissl_uota.errors import UotaError, UsageError
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser(
         "study",
         help="compare estimators, paired over seeds",
@@ -64,28 +64,36 @@ def _seeds(text: str) -> list[int]:
     return list(dict.fromkeys(map(int, _names(text))))
 
 
-def _study(options: argparse.Namespace) -> None:
+def _study(
+    settings: list[str],
+    seeds: list[int],
+    arms: list[str] | None,
+    arm: list[list[str]],
+    foreign_rate: float,
+    csv: Path | None,
+    jobs: int,
+) -> None:
     from vissl_uota.study.arms import chosen_arms
     from vissl_uota.study.cluster import submit_jobs
     from vissl_uota.study.design import design_study
     from vissl_uota.study.local import run_here
     from vissl_uota.study.summary import summarize
 
-    if options.csv and options.csv.suffix.lower() != ".csv":
-        raise UsageError(f"The name of the CSV must end in .csv, but is {options.csv}.")
-    if options.csv and not options.settings:
-        summarize(options.csv)
+    if csv and csv.suffix.lower() != ".csv":
+        raise UsageError(f"The name of the CSV must end in .csv, but is {csv}.")
+    if csv and not settings:
+        summarize(csv)
         return
-    arms = chosen_arms(options.arms, options.arm, options.foreign_rate)
-    study = design_study(options.settings, arms, options.foreign_rate, options.csv, options.jobs)
-    jobs = study.jobs(options.seeds)
-    if jobs and study.on_cluster:
-        submit_jobs(jobs)
+    chosen = chosen_arms(arms, arm, foreign_rate)
+    study = design_study(settings, chosen, foreign_rate, csv, jobs)
+    work = study.jobs(seeds)
+    if work and study.on_cluster:
+        submit_jobs(work)
         console.say(
             f"Each arm adds its row to {study.csv}. The same command then shows the tables."
         )
         return
-    failed = run_here(jobs, options.jobs)
+    failed = run_here(work, jobs)
     if not failed or study.csv.exists():
         summarize(study.csv)
     if failed:
@@ -93,7 +101,7 @@ def _study(options: argparse.Namespace) -> None:
         raise UotaError(f"These did not finish: {names}. The same command tries them again.")
 
 
-def _simulate(options: argparse.Namespace) -> None:
+def _simulate(output: Path) -> None:
     from vissl_uota.study.simulation import show_simulation
 
-    show_simulation(options.output)
+    show_simulation(output)

@@ -1,18 +1,17 @@
 """`train` and `subset`."""
 
-import argparse
-import os
-from typing import Any
+from pathlib import Path
 
-from vissl_uota import console
+from vissl_uota import api, console
 from vissl_uota.cli import options as shared
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser(
         "train",
         help="pretrain with a recipe",
-        usage="vissl-uota train config=NAME [data=DIR] [output=DIR] [config.KEY=VALUE ...]",
+        usage="vissl-uota train config=NAME [data=DIR] [output=DIR] [size=N] [epochs=N] [batch=N]"
+        " [config.KEY=VALUE ...]",
         description="Train a recipe, such as pretrain/swav_uota_small. The same command resumes.",
     )
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
@@ -27,21 +26,15 @@ def add_commands(commands: Any) -> None:
     parser.set_defaults(run=_subset)
 
 
-def _train(options: argparse.Namespace) -> None:
-    from vissl_uota.training.launch import run_on_this_node
-    from vissl_uota.training.recipes import compose_recipe
-    from vissl_uota.training.slurm import submit
-    from vissl_uota.training.torchrun import run_rank
-
-    if "TORCHELASTIC_RUN_ID" in os.environ:
-        run_rank(options.settings)
-        return
-    recipe = compose_recipe(options.settings)
-    (submit if recipe.config["SLURM"]["USE_SLURM"] is True else run_on_this_node)(recipe)
+def _train(settings: list[str]) -> None:
+    recipes = [
+        "",
+        *(each.removeprefix("config=") for each in settings if each.startswith("config=")),
+    ]
+    api.train(recipes[-1], overrides=settings)
 
 
-def _subset(options: argparse.Namespace) -> None:
+def _subset(data: Path, classes: Path, output: Path) -> None:
     from vissl_uota.data.subset import link_classes
 
-    count = link_classes(options.data, options.classes, options.output)
-    console.say(f"Linked {count} classes into {options.output}")
+    console.say(f"Linked {link_classes(data, classes, output)} classes into {output}")

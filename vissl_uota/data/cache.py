@@ -15,14 +15,14 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.reduction import DupFd
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch.distributed as dist
 
 from vissl_uota.arbitration.ranks import rank, world_size
-from vissl_uota.data.decoding import REDUCTIONS, Photo, Pixels, open_photo
+from vissl_uota.data.decoding import REDUCTIONS, Pixels
+from vissl_uota.data.sources import ImageSource
 
 _USED = struct.Struct("=q")
 # The image's width and height, then for each reduction the offset, height and width of its pixels.
@@ -30,9 +30,9 @@ _ROW = struct.Struct(f"={2 + 3 * len(REDUCTIONS)}q")
 
 
 class DecodedCache:
-    """Gives exactly what decoding would. When it is full, or its disk is, images are decoded."""
+    """An `ImageSource` that gives exactly what `images` does, which it asks only if it must."""
 
-    def __init__(self, descriptor: int, images: int) -> None:
+    def __init__(self, descriptor: int, images: ImageSource) -> None:
         self._descriptor, self._images = descriptor, images
         self._map = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
         weakref.finalize(self, os.close, descriptor)
@@ -40,11 +40,16 @@ class DecodedCache:
     def __reduce__(self) -> tuple[Any, ...]:
         return _in_worker, (DupFd(self._descriptor), self._images)
 
+    def __len__(self) -> int:
+        return len(self._images)
+
+    def name(self, index: int) -> str:
+        return self._images.name(index)
+
     @contextmanager
-    def open(self, index: int, path: Path) -> Iterator[Pixels]:
-        """As `open_photo`, for the file of image `index`, which is read only if it must be."""
+    def open(self, index: int) -> Iterator[Pixels]:
         with ExitStack() as files:
-            yield _CachedPhoto(self, index, lambda: files.enter_context(open_photo(path)))
+            yield _CachedPhoto(self, index, lambda: files.enter_context(self._images.open(index)))
 
     def row(self, index: int) -> tuple[int, ...]:
         with self._locked(fcntl.LOCK_SH):
@@ -57,7 +62,7 @@ class DecodedCache:
         """Keep `pixels` as the image at each of the reductions that are numbered in `slots`."""
         with suppress(OSError), self._locked(fcntl.LOCK_EX):
             (used,) = _USED.unpack(os.pread(self._descriptor, _USED.size, 0))
-            offset = _place_of(self._images) + used
+            offset = _place_of(len(self)) + used
             if offset + pixels.nbytes > len(self._map):
                 return
             if os.pwrite(self._descriptor, pixels.tobytes(), offset) < pixels.nbytes:
@@ -71,9 +76,7 @@ class DecodedCache:
 
     @contextmanager
     def _locked(self, kind: int) -> Iterator[None]:
-        fcntl.lockf(
-            self._descriptor, kind
-        )  # unlike flock, it tells apart holders of one descriptor
+        fcntl.lockf(self._descriptor, kind)  # flock cannot tell apart holders of one descriptor
         try:
             yield
         finally:
@@ -81,7 +84,9 @@ class DecodedCache:
 
 
 class _CachedPhoto:
-    def __init__(self, cache: DecodedCache, index: int, open_file: Callable[[], Photo]) -> None:
+    reducible = True
+
+    def __init__(self, cache: DecodedCache, index: int, open_file: Callable[[], Pixels]) -> None:
         self._cache, self._index, self._open_file = cache, index, open_file
         self._row = cache.row(index)
         self._photo = None if self._row[0] else open_file()
@@ -105,14 +110,20 @@ def _place_of(index: int) -> int:
     return _USED.size + index * _ROW.size
 
 
-def _in_worker(descriptor: Any, images: int) -> DecodedCache:
+class _Passed(Protocol):
+    def detach(self) -> int: ...
+
+
+def _in_worker(descriptor: _Passed, images: ImageSource) -> DecodedCache:
     return DecodedCache(descriptor.detach(), images)
 
 
-def cache_for_node(images: int, needed: int, limit: int, local_rank: int) -> DecodedCache | None:
+def cache_for_node(
+    images: ImageSource, needed: int, limit: int, local_rank: int
+) -> DecodedCache | None:
     """One cache for all ranks of this node, if `needed` bytes fit. Every rank must call this."""
     with ExitStack() as files:
-        name = _create(images, needed, limit, files) if local_rank == 0 else None
+        name = _create(len(images), needed, limit, files) if local_rank == 0 else None
         name = _from_all_ranks(name)[rank() - local_rank]
         cache = DecodedCache(os.open(name, os.O_RDWR), images) if name else None
         _from_all_ranks(None)  # all have it open before it loses its name

@@ -38,10 +38,11 @@ class BrokenImage(Exception):
 
 
 class Pixels(Protocol):
-    """What views are cut from: a `Photo`, or its cached pixels."""
+    """An opened image, whose `pixels` are upright uint8 `[height, width, 3]`."""
 
     width: int
     height: int
+    reducible: bool  # whether `pixels` heeds its reduction
 
     def pixels(self, reduction: int = 1) -> np.ndarray: ...
 

@@ -3,11 +3,13 @@
 import os
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from vissl_uota.data.decoding import Photo, open_photo
 from vissl_uota.errors import UsageError
 from vissl_uota.files import atomic_write
 
@@ -19,7 +21,7 @@ _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 
 
 class ImageList:
-    """Image names relative to `root`, packed in one buffer.
+    """The `ImageSource` of plain files: their names relative to `root`, packed in one buffer.
 
     The buffer holds `n + 1` int64 offsets, then the names' bytes. Once saved, a list is mapped
     from its file, so that all ranks and workers of a node share one copy.
@@ -44,6 +46,15 @@ class ImageList:
     def load(cls, root: Path, file: Path) -> "ImageList":
         return cls(root, np.asarray(np.memmap(file, mode="r")), file)
 
+    @classmethod
+    def load_if_whole(cls, root: Path, file: Path) -> "ImageList | None":
+        try:
+            images = cls.load(root, file)
+            ends = images._offsets
+            return images if ends[-1] == len(images._buffer) and (np.diff(ends) > 0).all() else None
+        except (OSError, ValueError, IndexError):
+            return None
+
     def save(self, file: Path) -> None:
         with atomic_write(file) as out:
             out.write(self._buffer.data)
@@ -55,6 +66,12 @@ class ImageList:
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
+
+    def __str__(self) -> str:
+        return str(self.root)
+
+    def open(self, index: int) -> AbstractContextManager[Photo]:
+        return open_photo(self.path(index))
 
     def name(self, index: int) -> str:
         return os.fsdecode(self._buffer[self._offsets[index] : self._offsets[index + 1]].tobytes())

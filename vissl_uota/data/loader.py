@@ -1,20 +1,43 @@
 """Batches in an order that depends only on seed and epoch, from workers that last the whole run."""
 
 import multiprocessing
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.process import BaseProcess
+from typing import Any, Protocol, TypeVar
 
 import cv2
 import numpy as np
 import torch
-from torch.utils._pytree import tree_map_only
 from torch.utils.data import DataLoader, Dataset
 
 from vissl_uota.arbitration.ranks import rank, world_size
-from vissl_uota.data.dataset import Item, SeededDataset
 from vissl_uota.data.views.buffers import PREFETCH
-from vissl_uota.data.workers import deaf_children, start_worker
+from vissl_uota.data.workers import start_worker
 from vissl_uota.errors import UotaError
+from vissl_uota.stopping import stop_signals_blocked
+
+Collated = dict[str, Any]
+_Nested = TypeVar("_Nested")
+
+
+class BatchMaker(Protocol):
+    def batch(self, epoch: int, indices: Sequence[int]) -> Collated:
+        """All that a worker does. "broken" names the images that it could not read, and why."""
+
+    def finish(self, collated: Collated) -> Collated:
+        """All that is left to do once the batch is on the training device."""
+
+
+def map_tensors(change: Callable[[torch.Tensor], torch.Tensor], value: _Nested) -> _Nested:
+    """`value`, with `change` applied to the tensors in its lists and dicts."""
+    changed: Any = value
+    if isinstance(value, torch.Tensor):
+        changed = change(value)
+    elif isinstance(value, dict):
+        changed = {key: map_tensors(change, each) for key, each in value.items()}
+    elif isinstance(value, list):
+        changed = [map_tensors(change, each) for each in value]
+    return changed
 
 
 class BatchOrder:
@@ -61,10 +84,10 @@ class BatchOrder:
 
 
 class _Batches(Dataset):
-    def __init__(self, dataset: SeededDataset) -> None:
+    def __init__(self, dataset: BatchMaker) -> None:
         self.dataset = dataset
 
-    def __getitem__(self, key: tuple[int, list[int]]) -> Item:
+    def __getitem__(self, key: tuple[int, list[int]]) -> Collated:
         try:
             return self.dataset.batch(*key)
         except UotaError as problem:  # PyTorch would wrap it in the worker's traceback
@@ -76,18 +99,19 @@ class Loader:
 
     def __init__(
         self,
-        dataset: SeededDataset,
+        dataset: BatchMaker,
         order: BatchOrder,
         device: torch.device,
         workers: int,
-        start_method: str = "forkserver",
+        process_start: str = "forkserver",
         pin_memory: bool = True,
     ) -> None:
         self.dataset, self.order, self.device = dataset, order, device
         self.broken: dict[str, str] = {}
         cv2.setNumThreads(0)  # views are too small to share between threads
-        if workers and start_method == "forkserver":
-            multiprocessing.set_forkserver_preload([__name__])  # import once, not in each worker
+        if workers and process_start == "forkserver":  # import once, not in each worker
+            multiprocessing.set_forkserver_preload([type(dataset).__module__])
+        self.workers: set[BaseProcess] = set()
         self._batches = DataLoader(
             _Batches(dataset),
             batch_size=None,
@@ -96,7 +120,7 @@ class Loader:
             num_workers=workers,
             prefetch_factor=PREFETCH if workers else None,
             persistent_workers=workers > 0,
-            multiprocessing_context=start_method if workers else None,
+            multiprocessing_context=process_start if workers else None,
             worker_init_fn=start_worker,
             pin_memory=pin_memory and device.type == "cuda",
         )
@@ -104,23 +128,24 @@ class Loader:
     def __len__(self) -> int:
         return len(self.order)
 
-    def __iter__(self) -> Iterator[Item]:
-        with deaf_children():
-            batches = iter(self._batches)
-        for batch in batches:
+    def __iter__(self) -> Iterator[Collated]:
+        others = set(multiprocessing.active_children())
+        with stop_signals_blocked():
+            self._epoch = iter(self._batches)
+        self.workers |= set(multiprocessing.active_children()) - others
+        while (batch := next(self._epoch, None)) is not None:
             if "failure" in batch:
                 raise batch["failure"]
             self.broken.update(batch.pop("broken"))
             if batch:
-                yield self.dataset.finish(tree_map_only(torch.Tensor, self._to_device, batch))
+                yield self.dataset.finish(map_tensors(self._to_device, batch))
 
     def close(self) -> None:
         """End the workers, which ignore the signal that Python would send them at exit."""
-        batches: Any = self._batches._iterator
-        if batches is not None:
-            batches._shutdown_workers()
-            for worker in batches._workers:
-                worker.kill()
+        for name in ("_epoch", "_batches"):  # PyTorch asks them to end when it loses these
+            vars(self).pop(name, None)
+        for worker in self.workers:
+            worker.kill()
 
     def _to_device(self, tensor: torch.Tensor) -> torch.Tensor:
         return tensor.to(self.device, non_blocking=True)

@@ -1,9 +1,8 @@
 """`vissl-uota detect`: checks everything, then trains or evaluates by detectron2's launcher."""
 
-import argparse
 import json
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import torch
 from detectron2.config import CfgNode
@@ -25,7 +24,24 @@ from vissl_uota.files import write_result
 _TASKS = {"bbox": "box", "segm": "mask", "keypoints": "keypoint"}
 
 
-def detect(options: argparse.Namespace) -> None:
+class Request(NamedTuple):
+    """The command's flags."""
+
+    config_file: str
+    opts: list[str]
+    resume: bool
+    eval_only: bool
+    num_gpus: int
+    num_machines: int
+    machine_rank: int
+    dist_url: str
+    train_images: Path | None
+    train_json: Path | None
+    val_images: Path | None
+    val_json: Path | None
+
+
+def detect(options: Request) -> None:
     cfg = load_config(options.config_file, options.opts)
     processes = _processes(cfg, options)
     train, val = (_own_dataset(options, split) for split in ("train", "val"))
@@ -48,7 +64,7 @@ def detect(options: argparse.Namespace) -> None:
     launch(_run, processes, *machines, args=(cfg, own, options.resume, options.eval_only))
 
 
-def _processes(cfg: CfgNode, options: argparse.Namespace) -> int:
+def _processes(cfg: CfgNode, options: Request) -> int:
     gpus = 0 if cfg.MODEL.DEVICE == "cpu" else torch.cuda.device_count()
     processes = max(1, options.num_gpus)
     if cfg.MODEL.DEVICE != "cpu" and not gpus:
@@ -72,7 +88,7 @@ def _processes(cfg: CfgNode, options: argparse.Namespace) -> int:
     return processes
 
 
-def _own_dataset(options: argparse.Namespace, split: str) -> OwnDataset | None:
+def _own_dataset(options: Request, split: str) -> OwnDataset | None:
     images, file = getattr(options, f"{split}_images"), getattr(options, f"{split}_json")
     if (images is None) != (file is None):
         raise UsageError(f"--{split}-images and --{split}-json go together.")
@@ -108,7 +124,7 @@ def _run(cfg: CfgNode, own: list[OwnDataset], resume: bool, eval_only: bool) -> 
         _report(results, cfg.DATASETS.TEST, folder)
 
 
-def _report(results: dict[str, Any], datasets: tuple[str, ...], folder: Path) -> None:
+def _report(results: dict[str, dict], datasets: tuple[str, ...], folder: Path) -> None:
     with (folder / "metrics.json").open("a") as file:
         print(json.dumps(flatten_results_dict(results)), file=file)
     for dataset in datasets:

@@ -10,7 +10,7 @@ from torch import nn
 from vissl_uota.errors import UsageError
 from vissl_uota.models.export import detectron2_weights
 from vissl_uota.models.loading import RESNETS, open_model, weights_path
-from vissl_uota.models.weight_files import load_strictly, read_weights_file
+from vissl_uota.models.weight_files import WeightsFile, load_strictly
 
 
 def choose_weights(cfg: CfgNode, resume: bool, eval_only: bool) -> None:
@@ -38,7 +38,7 @@ def choose_weights(cfg: CfgNode, resume: bool, eval_only: bool) -> None:
 
 def load_weights(detector: nn.Module, path: Path) -> None:
     if _is_detector(path):
-        load_strictly(detector, read_weights_file(path)["model"], path)
+        load_strictly(detector, WeightsFile(path).content["model"], path)
     else:
         backbone = detector.get_submodule("backbone")
         resnet = getattr(backbone, "bottom_up", backbone)
@@ -51,7 +51,7 @@ def _last_detector(folder: Path) -> Path | None:
 
 
 def _is_detector(path: Path) -> bool:
-    return any(key.startswith("roi_heads.") for key in read_weights_file(path).get("model", ()))
+    return any(key.startswith("roi_heads.") for key in WeightsFile(path).content.get("model", ()))
 
 
 def _follow_detector(cfg: CfgNode, path: Path) -> None:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from vissl_uota.data.listing import ImageList, class_labels, find_images
-from vissl_uota.data.views.plan import Normalization
+from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.devices import best_device
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.features import extract_features
@@ -36,7 +36,7 @@ class LabelledData:
         return cls(classes, images, {"train": torch.tensor(train), "val": torch.tensor(val)})
 
 
-def evaluate(
+def accuracies(
     network: nn.Module,
     data: LabelledData,
     size: int,
@@ -56,9 +56,9 @@ def evaluate(
     if linear:
         probe, results["linear_decay"] = fit_probe(*train, classes, device)
         scores["linear"] = probe.scores(features["val"])
-    accuracies = {
+    shares = {
         f"{name}_top{k}": round(top_k_accuracy(values, labels["val"], k), 2)
         for name, values in scores.items()
         for k in (1, 5)
     }
-    return accuracies | results | {f"{split}_images": len(each) for split, each in labels.items()}
+    return shares | results | {f"{split}_images": len(each) for split, each in labels.items()}

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -13,15 +12,16 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from vissl_uota import console
-from vissl_uota.data.decoding import BrokenImage, open_photo
-from vissl_uota.data.listing import ImageList
+from vissl_uota.data.decoding import BrokenImage
+from vissl_uota.data.sources import ImageSource
 from vissl_uota.data.views.batch import normalize
 from vissl_uota.data.views.crops import central_crop, cut
-from vissl_uota.data.views.plan import Normalization
+from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.devices import core_count
 from vissl_uota.errors import UsageError
 
 CROP_SHARE = 224 / 256
+_Made = TypeVar("_Made")
 
 # The numbers of the images that could be read, what was made of each, and why others failed.
 Batch = tuple[list[int], list[Any], list[BrokenImage]]
@@ -35,14 +35,16 @@ class Features:
     values: Tensor
 
 
-def test_view(path: Path, _: int, size: int) -> np.ndarray:
+def test_view(images: ImageSource, row: int, size: int) -> np.ndarray:
     """The usual test crop: the central square of 224/256 of the shorter side."""
-    with open_photo(path) as photo:
+    with images.open(row) as photo:
         return cut(photo, [central_crop(photo.width, photo.height, size, CROP_SHARE)])[0]
 
 
 class _Reader(Dataset):
-    def __init__(self, images: ImageList, make: Callable[[Path, int], Any], per_batch: int) -> None:
+    def __init__(
+        self, images: ImageSource, make: Callable[[ImageSource, int], _Made], per_batch: int
+    ) -> None:
         self.images, self.make, self.per_batch = images, make, per_batch
 
     def __len__(self) -> int:
@@ -52,7 +54,7 @@ class _Reader(Dataset):
         rows, made, broken = [], [], []
         for row in range(len(self.images))[number * self.per_batch :][: self.per_batch]:
             try:
-                made.append(self.make(self.images.path(row), row))
+                made.append(self.make(self.images, row))
                 rows.append(row)
             except BrokenImage as problem:
                 broken.append(problem)
@@ -60,9 +62,12 @@ class _Reader(Dataset):
 
 
 def read_batches(
-    images: ImageList, make: Callable[[Path, int], Any], per_batch: int = 64, quiet: bool = False
-) -> Iterator[tuple[list[int], list[Any]]]:
-    """`make(path, row)` for each image, in order. Broken ones are left out, with a warning.
+    images: ImageSource,
+    make: Callable[[ImageSource, int], _Made],
+    per_batch: int = 64,
+    quiet: bool = False,
+) -> Iterator[tuple[list[int], list[_Made]]]:
+    """`make(images, row)` for each image, in order. Broken ones are left out, with a warning.
 
     With `quiet`, as inside a training run, there is no bar, no warning and no worker process.
     """
@@ -75,7 +80,7 @@ def read_batches(
         batches = DataLoader(reader, None, num_workers=workers, collate_fn=tuple)  # type: ignore[arg-type]
     broken: list[BrokenImage] = []
     with console.progress_bar(quiet) as bar:
-        row = bar.add_task(images.root.name, total=len(images))
+        row = bar.add_task(str(images)[-40:], total=len(images))
         for rows, made, failed in batches:
             broken += failed
             bar.advance(row, len(rows) + len(failed))
@@ -83,7 +88,7 @@ def read_batches(
                 yield rows, made
     named = "".join(f"\n  {each.path}: {each.reason}" for each in broken[:10])
     if len(broken) == len(images):
-        raise UsageError(f"None of the images in {images.root} can be read:{named}")
+        raise UsageError(f"None of the images in {images} can be read:{named}")
     if broken and not quiet:
         console.warn(f"Left out {len(broken)} of {len(images)} images, which are broken:{named}")
 
@@ -91,7 +96,7 @@ def read_batches(
 @torch.no_grad()
 def extract_features(
     network: Callable[[Tensor], Tensor],
-    images: ImageList,
+    images: ImageSource,
     size: int,
     normalization: Normalization,
     device: torch.device,

@@ -7,28 +7,28 @@ import torch
 from torch import Tensor
 
 from vissl_uota.data.listing import ImageList, find_images, split_folder
-from vissl_uota.data.views.plan import ViewPlan
+from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.features import read_batches
-from vissl_uota.evaluation.judge import Judge
 from vissl_uota.evaluation.linear import LinearProbe
+from vissl_uota.evaluation.scorer import ViewScorer, view_maker
 
 GROUPS = 5
 _DECAY = 1e-3
 _LEAST_IMAGES = 8
 
 
-def ood_table(judge: Judge, data: Path, most_images: int) -> list[dict[str, float]]:
+def ood_table(scorer: ViewScorer, data: Path, most_images: int) -> list[dict[str, float]]:
     """One row for each group of views, lowest weights first, then the clean-against-clean control.
 
     Classifiers learn on train/ and are tested on val/; any other folder is divided 3 to 1.
     """
     train, test = (
-        _groups(judge, each, seed) for seed, each in enumerate(_splits(data, most_images))
+        _groups(scorer, each, seed) for seed, each in enumerate(_splits(data, most_images))
     )
     rows = []
     for number, ((weight, *seen), (_, *unseen)) in enumerate(zip(train, test, strict=True), 1):
-        probe = LinearProbe(seen[0], classes=2, device=judge.device)
+        probe = LinearProbe(seen[0], classes=2, device=scorer.device)
         probe.fit(seen[0], seen[1], _DECAY)
         row: dict[str, float] = {"group": number, "mean_weight": weight}
         for name, (features, labels) in (("train", seen), ("test", unseen)):
@@ -55,18 +55,18 @@ def _splits(data: Path, most_images: int) -> list[ImageList]:
     return splits
 
 
-def _groups(judge: Judge, images: ImageList, seed: int) -> list[tuple[float, Tensor, Tensor]]:
+def _groups(scorer: ViewScorer, images: ImageList, seed: int) -> list[tuple[float, Tensor, Tensor]]:
     """For each group: its mean weight, its features beside the clean ones, and which are which."""
     # All five are drawn as the first view is, so that their size gives nothing away.
-    plan = ViewPlan([judge.plan.crops[0]] * GROUPS, [judge.plan.steps[0]] * GROUPS)
+    alike = ViewSampler([scorer.views.crops[0]] * GROUPS, [scorer.views.steps[0]] * GROUPS)
     features, embeddings = [], []
-    for _, made in read_batches(images, judge.view_maker(plan, seed), per_batch=16):
-        found = judge.features([view for each in made for view in (*each.pixels, each.clean)])
+    for _, made in read_batches(images, view_maker(alike, seed), per_batch=16):
+        found = scorer.features([view for each in made for view in (*each.pixels, each.clean)])
         features.append(found.cpu().unflatten(0, (len(made), -1)))
-        embeddings.append(judge.project(found).cpu().unflatten(0, (len(made), -1)))
+        embeddings.append(scorer.project(found).cpu().unflatten(0, (len(made), -1)))
     by_view, z = (torch.cat(parts).transpose(0, 1) for parts in (features, embeddings))
     views, clean = by_view[:GROUPS].flatten(0, 1), by_view[GROUPS]
-    weights = judge.weights(z[:GROUPS], z[GROUPS], all_views=True).flatten()
+    weights = scorer.weights(z[:GROUPS], z[GROUPS], all_views=True).flatten()
 
     labels = torch.arange(2).repeat_interleave(len(clean))
     groups = [

@@ -1,1 +1,1 @@
-"""Trunks, heads, the momentum encoder, and reading and writing weights."""
+"""Backbones, the network and its teacher, and reading and writing weights."""

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
-from torch.nn.modules.batchnorm import _BatchNorm
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from vissl_uota.arbitration.ranks import global_mean
+
+_BatchNorm = nn.BatchNorm1d | nn.BatchNorm2d | nn.BatchNorm3d | nn.SyncBatchNorm
 
 
 def _tracking_layers(module: nn.Module) -> list[_BatchNorm]:
@@ -69,11 +71,11 @@ def batch_statistics(module: nn.Module, enabled: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def lagged(module: nn.Module, momentum: float) -> Iterator[None]:
+def lagged(module: nn.Module, rate: float) -> Iterator[None]:
     """Inside, batch norm applies the statistics of earlier batches, and learns this one's after.
 
-    So an image's output cannot depend on the images beside it. The statistics are averaged over
-    the ranks. With `momentum` 1 the pass instead sets them from this batch alone, as a start.
+    So an image's output cannot depend on the images beside it. The statistics move at `rate`,
+    and are averaged over the ranks. At 1 the pass sets them from this batch alone, as a start.
     """
     layers = _tracking_layers(module)
     seen: list[tuple[Tensor, Tensor]] = []
@@ -86,7 +88,7 @@ def lagged(module: nn.Module, momentum: float) -> Iterator[None]:
         seen.append((layer.get_buffer("running_var"), variance))
 
     modes = [layer.training for layer in layers]
-    handles = [layer.train(momentum == 1).register_forward_pre_hook(observe) for layer in layers]
+    handles = [layer.train(rate == 1).register_forward_pre_hook(observe) for layer in layers]
     try:
         yield
     finally:
@@ -96,4 +98,4 @@ def lagged(module: nn.Module, momentum: float) -> Iterator[None]:
     if seen:
         running, current = zip(*seen, strict=True)
         shared = global_mean(torch.cat(current), 1).split([len(values) for values in current])
-        torch._foreach_lerp_(list(running), list(shared), momentum)
+        get_ema_multi_avg_fn(1 - rate)(list(running), list(shared), None)

@@ -4,7 +4,6 @@ In minutes of CPU time, a plain stack of strided convolutions learns far more th
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from timm.models import register_model
 from torch import Tensor, nn
@@ -33,7 +32,7 @@ def uota_convnet(
     widths: Sequence[int] = (16, 32, 64, 128, 256),
     strides: Sequence[int] = (2, 2, 2, 1, 2),
     num_classes: int = 0,
-    **_timm_options: Any,
+    **_timm_options: object,
 ) -> ConvNet:
     if pretrained:
         raise ValueError("uota_convnet has no pretrained weights.")

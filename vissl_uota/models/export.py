@@ -13,9 +13,13 @@ from vissl_uota.files import write_result
 from vissl_uota.models.detectron2_names import to_detectron2
 from vissl_uota.models.loading import RESNETS, Pretrained
 
+FORMATS = ("torchvision", "safetensors", "detectron2")
 
-def export(model: Pretrained, form: str, output: Path) -> str:
+
+def write_export(model: Pretrained, form: str, output: Path) -> str:
     """Write the file, and return how to load it."""
+    if form not in FORMATS:
+        raise UsageError(f"There is no format {form!r}. Choose from {', '.join(FORMATS)}.")
     weights = {key: value.contiguous() for key, value in model.network.state_dict().items()}
     name = model.architecture
     if name is None:

@@ -1,7 +1,6 @@
 """Building any timm model as a backbone for crops of any size."""
 
 import inspect
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -12,8 +11,10 @@ from torch import Tensor, nn
 import vissl_uota.models.convnet  # noqa: F401
 from vissl_uota.errors import UsageError, did_you_mean
 
+Arguments = dict[str, Any]
 
-def create_timm_model(name: str, arguments: Mapping[str, Any]) -> nn.Module:
+
+def create_timm_model(name: str, arguments: Arguments) -> nn.Module:
     """The model without a classifier: images `[n, 3, h, w]` to features `[n, width]`.
 
     A ViT interpolates its position embedding. Models that can only take one input size have
@@ -38,5 +39,5 @@ def create_timm_model(name: str, arguments: Mapping[str, Any]) -> nn.Module:
     return model
 
 
-def _resize_input(size: Any, _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+def _resize_input(size: int | tuple[int, int], _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
     return F.interpolate(inputs[0], size, mode="bilinear")

@@ -3,11 +3,13 @@
 import argparse
 import pickle
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+import yaml
 from safetensors import safe_open
 from torch import Tensor, nn
 
@@ -38,8 +40,57 @@ class _ArraysOnly(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it holds a {module}.{name}")
 
 
-def read_weights_file(path: Path) -> dict[str, Any]:
+class _Untagged(yaml.SafeLoader):
+    """VISSL tags its own dict class in the config that it saves."""
+
+
+_Untagged.add_multi_constructor("tag:yaml.org,2002:python/", lambda *_: None)
+
+
+class WeightsFile:
     """A PyTorch file, a safetensors file or a detectron2 pickle, whatever its name."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.content = path, _read(path)
+
+    @property
+    def vissl_state(self) -> dict[str, dict[str, Tensor]]:
+        """The "trunk" and the "heads" of a checkpoint in VISSL's format, or nothing."""
+        return self.content.get("classy_state_dict", {}).get("base_model", {}).get("model", {})
+
+    @cached_property
+    def vissl_config(self) -> dict[str, Any]:
+        """Our checkpoints hold it. Stock VISSL leaves it beside them."""
+        beside = self.path.with_name("train_config.yaml")
+        if not self.vissl_state:
+            return {}
+        if "config" in self.content or not beside.exists():
+            return self.content.get("config", {})
+        stock = yaml.load(beside.read_bytes(), _Untagged)
+        return stock if isinstance(stock, dict) and {"MODEL", "DATA"} <= stock.keys() else {}
+
+    def backbone(self) -> dict[str, Tensor]:
+        """The tensors under the backbone's own names. Those of a classifier or head may remain."""
+        content: Any = self.vissl_state.get("trunk", self.content)
+        for key in _NESTINGS:
+            if isinstance(content.get(key), Mapping):
+                content = content[key]
+        weights = {
+            str(key): torch.as_tensor(value)
+            for key, value in content.items()
+            if isinstance(value, Tensor | np.ndarray)
+        }
+        if not weights:
+            raise UsageError(f"{self.path} is not a checkpoint: it holds no weights.")
+        for prefix in _PREFIXES:
+            inside = {k.removeprefix(prefix): v for k, v in weights.items() if k.startswith(prefix)}
+            weights = inside or weights
+        if "stem.conv1.norm.weight" in weights:
+            return {from_detectron2(key): value for key, value in weights.items()}
+        return weights
+
+
+def _read(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             start = file.read(9)
@@ -61,28 +112,6 @@ def read_weights_file(path: Path) -> dict[str, Any]:
             f"{path} is not a checkpoint that can be read as weights only: it is another kind of "
             "file, is damaged, or holds Python objects."
         ) from problem
-
-
-def backbone_weights(content: Mapping[str, Any], path: Path) -> dict[str, Tensor]:
-    """The tensors under the backbone's own names. Those of a classifier or head may remain."""
-    if "classy_state_dict" in content:
-        content = content["classy_state_dict"]["base_model"]["model"]["trunk"]
-    for key in _NESTINGS:
-        if isinstance(content.get(key), Mapping):
-            content = content[key]
-    weights = {
-        str(key): torch.as_tensor(value)
-        for key, value in content.items()
-        if isinstance(value, Tensor | np.ndarray)
-    }
-    if not weights:
-        raise UsageError(f"{path} is not a checkpoint: it holds no weights.")
-    for prefix in _PREFIXES:
-        inside = {k.removeprefix(prefix): v for k, v in weights.items() if k.startswith(prefix)}
-        weights = inside or weights
-    if "stem.conv1.norm.weight" in weights:
-        return {from_detectron2(key): value for key, value in weights.items()}
-    return weights
 
 
 def load_strictly(network: nn.Module, weights: Mapping[str, Tensor], source: Path) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from vissl_uota.data.decoding import open_photo
 from vissl_uota.report.sample import ViewSample
 
 _ORIGINAL_SIDE, _VIEW_SIDE = 320, 128
@@ -48,7 +47,7 @@ def _show(sample: ViewSample, image: int, views: list[int]) -> ShownImage:
         box = 100 * np.array(crop[:4]) / np.tile(made.image_size, 2)
         jpeg = _jpeg(Image.fromarray(made.pixels[view]), _VIEW_SIDE)
         shown.append(ShownView(jpeg, sample.weights[view, image], crop.size, box.round(2).tolist()))
-    with open_photo(sample.images.path(row)) as photo:
+    with sample.images.open(row) as photo:
         original = _jpeg(photo.rgb(max(made.image_size) // _ORIGINAL_SIDE), _ORIGINAL_SIDE)
     return ShownImage(sample.images.name(row), original, shown)
 

@@ -7,37 +7,39 @@ from typing import Any
 import jinja2
 
 from vissl_uota import console
+from vissl_uota.arbitration.arbiter import Arbiter
+from vissl_uota.arbitration.estimators import UotaSettings
+from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.listing import ImageList, find_images, split_folder
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.judge import Judge
 from vissl_uota.files import write_result
-from vissl_uota.hooks.switch import switch_epoch
-from vissl_uota.losses.arbiter import describe_estimator
 from vissl_uota.models.loading import open_model
 from vissl_uota.report import gallery, plots
 from vissl_uota.report.sample import sample_views
-from vissl_uota.report.verdict import by_area, judge_crop_scale
+from vissl_uota.report.verdict import by_area, crop_scale_verdict
 from vissl_uota.runs import epochs
+from vissl_uota.vissl_ext.scoring import scorer_of
 
 
-def write_report(run: Path, data: Path | None = None, most_images: int = 512) -> Path:
+def write_page(run: Path, data: Path | None, most_images: int) -> Path:
     if not run.is_dir():
         raise UsageError(f"{run} is not a run's folder.")
-    judge, lines = Judge(open_model(run)), epochs.read(run)
-    if not judge.config:
+    model, lines = open_model(run), epochs.read(run)
+    if "config" not in model.file.content:
         raise UsageError(f"{run} is not a run of vissl-uota: its checkpoint holds no recipe.")
-    sizes = [crop.size for crop in judge.plan.crops]
+    recipe, scorer = Recipe.stored(model.file.content["config"]), scorer_of(model)
+    sizes = [crop.size for crop in scorer.views.crops]
     page: dict[str, Any] = {
         "name": run.resolve().name,
-        "facts": _facts(judge, lines),
+        "facts": _facts(recipe, model.architecture, lines),
         "training_charts": list(plots.training_charts(lines, sizes)),
     }
-    if images := _images(judge, data):
-        sample = sample_views(judge, images.sample(most_images))
+    if images := _images(recipe, data):
+        sample = sample_views(scorer, images.sample(most_images))
         page.update(
             sampled=len(sample.rows),
             weighted=any(line["uota_active"] for line in lines),
-            verdict=judge_crop_scale(sample),
+            verdict=crop_scale_verdict(sample),
             area_charts=list(plots.area_charts(by_area(sample))),
             ranked=gallery.ranked_views(sample),
             least_trusted=gallery.least_trusted(sample),
@@ -49,27 +51,27 @@ def write_report(run: Path, data: Path | None = None, most_images: int = 512) ->
     return run / "report.html"
 
 
-def _images(judge: Judge, data: Path | None) -> ImageList | None:
+def _images(recipe: Recipe, data: Path | None) -> ImageList | None:
     if data is not None:
         return find_images(split_folder(data, "train"))
-    own = [Path(path) for path in judge.config.DATA.TRAIN.DATA_PATHS if Path(path).exists()]
+    own = [Path(path) for path in recipe["DATA.TRAIN.DATA_PATHS"] if Path(path).exists()]
     if not own:
         console.warn("The run's images are not here, so the report has only curves. Pass --data.")
         return None
     return find_images(own[0])
 
 
-def _facts(judge: Judge, lines: list[dict[str, Any]]) -> dict[str, str]:
-    config, switch = judge.config, switch_epoch(judge.config)
+def _facts(recipe: Recipe, architecture: str | None, lines: list[epochs.Line]) -> dict[str, str]:
+    uota, length = UotaSettings(**recipe["UOTA"]), recipe["OPTIMIZER.num_epochs"]
     facts = {
-        "Loss": config.LOSS.name,
-        "Backbone": judge.model.architecture or config.MODEL.TRUNK.NAME,
-        "Epochs": f"{len(lines)} of {config.OPTIMIZER.num_epochs}",
+        "Loss": recipe["LOSS.name"],
+        "Backbone": architecture or recipe["MODEL.TRUNK.NAME"],
+        "Epochs": f"{lines[-1]['epoch'] + 1 if lines else 0} of {length}",
         "UOTA": "off",
     }
-    if switch is not None:
-        facts["UOTA"] = f"from epoch {switch + 1}, {describe_estimator(config.UOTA)}"
-        if config.UOTA.get("ESTIMATOR") == "oracle":
+    if (switch := uota.switch_epoch(length)) is not None:
+        facts["UOTA"] = f"from epoch {switch + 1}, {Arbiter(settings=uota).describe()}"
+        if uota.estimator == "oracle":
             facts["Pictures ranked by"] = "the robust estimator, for lack of a ground truth"
     if accuracies := [line["knn_top1"] for line in lines if "knn_top1" in line]:
         facts["kNN top-1, on a sample"] = f"{accuracies[-1]:.1f}%"

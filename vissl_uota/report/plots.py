@@ -2,17 +2,16 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
-from vissl_uota.hooks.tally import HISTOGRAM_EDGES
 from vissl_uota.report.verdict import SAFE, AreaBin
+from vissl_uota.runs.epoch_figures import HISTOGRAM_EDGES
+from vissl_uota.runs.epochs import Line
 
-Line = dict[str, Any]
 Chart = tuple[str, bytes]
 BLUE, ORANGE, GREY = "#2563a8", "#c8611a", "#6b7280"
 _CURVES = {
@@ -32,7 +31,7 @@ def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Cha
     def over_epochs(draw: Callable[[Axes], object]) -> bytes:
         axes = _axes("epoch")
         draw(axes)
-        axes.set_xlim(0.5, len(lines) + 0.5)
+        axes.set_xlim(0.5, lines[-1]["epoch"] + 1.5)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if weighted:
             axes.axvline(weighted[0]["epoch"] + 0.5, color=GREY, linestyle="--", label="UOTA on")
@@ -40,7 +39,7 @@ def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Cha
         return _svg(axes)
 
     for key, title in _CURVES.items():
-        points = [(line["epoch"] + 1, line[key]) for line in lines if key in line]
+        points = [(line["epoch"] + 1, line.get(key)) for line in lines if key in line]
         if points and (weighted or key != "weight_ess"):
             yield title, over_epochs(lambda a, p=points: a.plot(*np.transpose(p), ".-", color=BLUE))  # type: ignore[misc]
     if weighted:
@@ -99,7 +98,7 @@ def _area_axes(areas: Sequence[float]) -> Axes:
     return axes
 
 
-def _svg(axes: Any) -> bytes:
+def _svg(axes: Axes) -> bytes:
     buffer = io.BytesIO()
     axes.figure.savefig(buffer, format="svg", metadata={"Date": None})
     return buffer.getvalue()

@@ -19,12 +19,12 @@ class Verdict:
     detail: str
 
 
-def judge_crop_scale(sample: ViewSample) -> Verdict:
+def crop_scale_verdict(sample: ViewSample) -> Verdict:
     if len(sample.rows) < _LEAST_IMAGES:
         detail = f"That takes {_LEAST_IMAGES} images, and this sample has {len(sample.rows)}."
         return Verdict("unknown", "Too few images to judge the crop scale", detail)
     smallest = sample.sizes == sample.sizes.min()
-    lost = lost_share(sample.astray[smallest])
+    lost = lost_share(sample.nearer_to_others[smallest])
     detail = (
         f"The model cannot link about {lost:.0%} of the {sample.sizes.min()}-pixel views to their "
         f"own image. They cover {sample.areas[smallest].min():.0%} to "
@@ -54,11 +54,13 @@ class AreaBin:
 
 def by_area(sample: ViewSample, bins: int = 8) -> list[AreaBin]:
     """Equally many views to a bin, from the smallest crops to the largest."""
-    areas, weights, astray = (x.ravel() for x in (sample.areas, sample.weights, sample.astray))
+    areas, weights, nearer_to_others = (
+        x.ravel() for x in (sample.areas, sample.weights, sample.nearer_to_others)
+    )
     return [
         AreaBin(
             float(np.median(areas[members])),
-            lost_share(astray[members]),
+            lost_share(nearer_to_others[members]),
             np.percentile(weights[members], [25, 50, 75]),
         )
         for members in np.array_split(areas.argsort(), min(bins, len(areas)))

@@ -1,1 +1,1 @@
-"""The files of a run's folder: checkpoints, the epoch log and the lock."""
+"""The files of a run's folder: checkpoints, history and the lock, and what resuming checks."""

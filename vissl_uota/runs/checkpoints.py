@@ -6,7 +6,7 @@ import pickle
 import re
 import zipfile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import torch
 
@@ -20,26 +20,50 @@ _NAME = re.compile(r"model_(final_checkpoint_)?(phase|iteration)\d+\.torch")
 _DAMAGE = (zipfile.BadZipFile, RuntimeError, EOFError, KeyError, ValueError, pickle.PickleError)
 
 
+class Checkpoint(TypedDict, total=False):
+    """Format 1: VISSL's keys, and from `config` on our own.
+
+    Attributes:
+        tally: The `EpochFigures.totals` of an epoch that is under way.
+        broken: The images that could not be read, with the reason.
+    """
+
+    type: str
+    classy_state_dict: dict[str, Any]
+    phase_idx: int
+    train_phase_idx: int
+    iteration: int
+    iteration_num: int
+    loss: dict[str, torch.Tensor]
+    config: dict[str, Any]
+    tally: dict[str, list[float]]
+    broken: dict[str, str]
+
+
+def epochs_done(path: Path) -> int:
+    return read(path)["train_phase_idx"] + 1
+
+
 def is_final(path: Path) -> bool:
     return path.name.startswith("model_final")
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> Checkpoint:
     """Open a checkpoint without running code from it. Its tensors are read when they are used."""
     checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
-    check_version(checkpoint, path)
+    check_version(checkpoint.get("format_version", 0), path)
     return checkpoint
 
 
-def check_version(checkpoint: dict[str, Any], path: Path) -> None:
-    if checkpoint.get("format_version", 0) > FORMAT_VERSION:
+def check_version(version: int, path: Path) -> None:
+    if version > FORMAT_VERSION:
         raise UsageError(
-            f"{path} has format version {checkpoint['format_version']}, and this release reads "
+            f"{path} has format version {version}, and this release reads "
             f"up to {FORMAT_VERSION}. Upgrade vissl-uota."
         )
 
 
-def save(folder: Path, name: str, content: dict[str, Any], keep: int) -> Path:
+def save(folder: Path, name: str, content: Checkpoint, keep: int) -> Path:
     """Write a checkpoint, link it as the newest, and delete all but the `keep` newest (0: none)."""
     path = folder / name
     try:

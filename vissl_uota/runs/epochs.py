@@ -1,21 +1,58 @@
 """`epochs.jsonl`: one line for each finished epoch."""
 
 import json
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
+from vissl_uota import console
 from vissl_uota.files import atomic_write
 
 NAME = "epochs.jsonl"
+_ALWAYS = {"epoch", "loss", "uota_active"}
 
 
-def read(folder: Path) -> list[dict[str, Any]]:
-    path = folder / NAME
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+class Line(TypedDict, total=False):
+    """docs/training.md explains the keys."""
+
+    epoch: int
+    lr: float
+    uota_active: bool
+    loss: float
+    weight_ess: float
+    weight_by_view: list[float]
+    weight_histogram: list[float]
+    foreign_auroc: float
+    embedding_rank: float
+    knn_top1: float
+    broken_images: int
+    seconds: float
 
 
-def record(folder: Path, line: dict[str, Any]) -> None:
-    """Add an epoch's line, in place of any that an interrupted run left from that epoch on."""
-    lines = [earlier for earlier in read(folder) if earlier["epoch"] < line["epoch"]] + [line]
+def read(folder: Path) -> list[Line]:
+    """The lines that are whole. The others are named in a warning."""
+    path, lines = folder / NAME, []
+    for number, text in enumerate(path.read_bytes().splitlines() if path.exists() else (), 1):
+        line = None
+        with suppress(ValueError):
+            line = json.loads(text)
+        if isinstance(line, dict) and line.keys() >= _ALWAYS:
+            lines.append(Line(**line))
+        elif text.strip():
+            console.warn(f"Line {number} of {path} is damaged, so its epoch's figures are lost.")
+    return lines
+
+
+def write(folder: Path, lines: Iterable[Line]) -> None:
     with atomic_write(folder / NAME) as file:
         file.writelines(f"{json.dumps(each)}\n".encode() for each in lines)
+
+
+def before(folder: Path, epoch: int) -> list[Line]:
+    """An interrupted run may have left later lines than its checkpoint knows of."""
+    return [line for line in read(folder) if line["epoch"] < epoch]
+
+
+def record(folder: Path, line: Line) -> None:
+    write(folder, [*before(folder, line["epoch"]), line])

@@ -4,7 +4,7 @@ import importlib.util
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.files import atomic_write
@@ -35,7 +35,7 @@ class TensorBoard:
 
 
 class MLflow:
-    def __init__(self, folder: Path, settings: Mapping[str, Any]) -> None:
+    def __init__(self, folder: Path, settings: Mapping[str, str]) -> None:
         import mlflow
 
         self._mlflow = mlflow
@@ -55,7 +55,7 @@ class MLflow:
 
 
 class WeightsAndBiases:
-    def __init__(self, folder: Path, settings: Mapping[str, Any]) -> None:
+    def __init__(self, folder: Path, settings: Mapping[str, str]) -> None:
         import wandb
 
         self._run = wandb.init(
@@ -82,8 +82,8 @@ class WeightsAndBiases:
 SERVICES: dict[str, Callable[..., Tracker]] = {"mlflow": MLflow, "wandb": WeightsAndBiases}
 
 
-def check_services(names: Sequence[Any]) -> None:
-    for name in map(str, names):
+def check_services(names: Sequence[str]) -> None:
+    for name in names:
         if name not in SERVICES:
             raise UsageError(
                 f"config.HOOKS.TRACKERS may name {' and '.join(SERVICES)}, not {name}."

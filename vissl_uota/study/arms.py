@@ -3,14 +3,13 @@
 import re
 import shlex
 from collections.abc import Sequence, Set
-from typing import Any
 
+from vissl_uota.arbitration.estimators import AUTHORS_TAU_PER_DIMENSION, UotaSettings
 from vissl_uota.errors import UsageError, did_you_mean
 
 WARMUP = "warmup"
 BUILT_IN = ("baseline", "control", "uota", "uota_robust", "by_size", "oracle")
 _AUTHORS_JUMP = 2.0
-_AUTHORS_TAU_PER_DIMENSION = 350 / 128
 
 
 def chosen_arms(
@@ -41,18 +40,19 @@ def chosen_arms(
     return {name: [] for name in names} | own
 
 
-def overrides_of(name: str, cfg: Any, typed: Set[str]) -> list[str]:
-    """What the arm `name` changes in the completed config `cfg`, before any overrides of its own.
+def overrides_of(name: str, uota: UotaSettings, dim: int, typed: Set[str]) -> list[str]:
+    """What the arm `name` changes in `uota`, for `dim` dimensions, before any overrides of its own.
 
     An arm's usual settings give way to the keys `typed` as arguments; its defining ones do not.
     """
-    uota, loss = cfg.UOTA, cfg.LOSS[cfg.LOSS.name]
-    usual: dict[str, Any] = {"LR_FACTOR": _AUTHORS_JUMP if uota.LR_FACTOR == 1 else uota.LR_FACTOR}
+    usual: dict[str, float | str] = {
+        "LR_FACTOR": _AUTHORS_JUMP if uota.lr_factor == 1 else uota.lr_factor
+    }
     # With two views the authors' estimator is flat, so those recipes keep their own.
-    if name == "uota" and uota.CENTER != "clean":
-        usual |= {"TAU": _AUTHORS_TAU_PER_DIMENSION * loss.embedding_dim, "CENTER": 2}
+    if name == "uota" and uota.center != "clean":
+        usual |= {"TAU": AUTHORS_TAU_PER_DIMENSION * dim, "CENTER": 2}
         usual |= {"COVARIANCE": "global", "SHRINKAGE": 0.0, "COVARIANCE_MOMENTUM": 0.0}
-    defining: dict[str, dict[str, Any]] = {
+    defining: dict[str, dict[str, float | str]] = {
         "baseline": {"ENABLED": False},
         "control": {"ESTIMATOR": "paper", "TAU": "inf"},
         "uota": {"ESTIMATOR": "paper", "BY_SIZE": False},

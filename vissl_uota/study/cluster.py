@@ -1,14 +1,13 @@
 """Submitting a study's jobs to SLURM, each arm to start when its warm-up has ended well."""
 
-import copy
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.errors import UsageError
+from vissl_uota.launch.slurm import TrainingJob, prepare_submission, send
 from vissl_uota.study.jobs import Job
-from vissl_uota.training.slurm import TrainingJob, prepare_submission, send
 
 
 def submit_jobs(jobs: Sequence[Job]) -> None:
@@ -20,11 +19,13 @@ def submit_jobs(jobs: Sequence[Job]) -> None:
             numbers[job.folder] = note.read_text()
             console.say(f"{job.title}: job {numbers[job.folder]} is already in the queue")
             continue
-        recipe = copy.deepcopy(job.recipe)
+        recipe = job.recipe
         if job.after and job.after.folder in numbers and not job.after.done():
-            recipe.config["SLURM"]["ADDITIONAL_PARAMETERS"].update(
-                dependency=f"afterok:{numbers[job.after.folder]}", kill_on_invalid_dep="yes"
-            )
+            flags = {
+                "dependency": f"afterok:{numbers[job.after.folder]}",
+                "kill_on_invalid_dep": "yes",
+            }
+            recipe = recipe.changed({f"SLURM.ADDITIONAL_PARAMETERS.{k}": flags[k] for k in flags})
         plan = prepare_submission(recipe)
         numbers[job.folder] = send(plan, TrainingJob(recipe, job.run))
         note.write_text(numbers[job.folder])

@@ -1,27 +1,25 @@
 """From a recipe, arms and seeds to the runs of a study. All of it is checked before any starts."""
 
-import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vissl_uota.config.changes import refuse_misfit_branch
+from vissl_uota.config.compose import compose_recipe
+from vissl_uota.config.effects import warn_of_unused
+from vissl_uota.config.machine import fitted_to_machine
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.schedule import with_the_users_rate
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.accuracy import LabelledData
-from vissl_uota.hooks.switch import switch_epoch
-from vissl_uota.losses import loss_class
+from vissl_uota.launch.datasets import check_one_batch
+from vissl_uota.launch.network import with_network
 from vissl_uota.study.arms import WARMUP, overrides_of
 from vissl_uota.study.identity import definition_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
 from vissl_uota.study.ledger import Definition, Ledger
 from vissl_uota.study.results import Key, read_results
-from vissl_uota.study.slots import fit_to_slot
-from vissl_uota.training import branch, datasets, machine
-from vissl_uota.training.batch import global_batch, passes
-from vissl_uota.training.method import complete_method
-from vissl_uota.training.recipes import Recipe, compose_recipe
-from vissl_uota.training.settings import check_settings
-
-from vissl.config import AttrDict
+from vissl_uota.study.slots import fitted_to_slot
 
 # A study sets these itself. Where the user does, this is what to do in their place.
 _RESERVED = {
@@ -54,7 +52,7 @@ class Study:
 
     @property
     def on_cluster(self) -> bool:
-        return self.recipes[WARMUP].config["SLURM"]["USE_SLURM"]
+        return self.recipes[WARMUP].settings.slurm.use_slurm
 
     def jobs(self, seeds: Sequence[int]) -> list[Job]:
         """What the CSV still lacks, each warm-up before its arms."""
@@ -72,15 +70,14 @@ class Study:
         return jobs
 
     def _recipe(self, name: str, seed: int) -> Recipe:
-        recipe = copy.deepcopy(self.recipes[name])
         suffix = f"_foreign{self.foreign_rate}" if self.foreign_rate else ""
-        folder, saving = self.folder / f"seed{seed}{suffix}", recipe.config["CHECKPOINT"]
-        recipe.config["SEED_VALUE"], saving["DIR"] = seed, str(folder / name)
+        folder = self.folder / f"seed{seed}{suffix}"
+        values: dict[str, int | str] = {"SEED_VALUE": seed, "CHECKPOINT.DIR": str(folder / name)}
         if name == WARMUP:
-            saving["STOP_AFTER_EPOCHS"] = self.switch
+            values["CHECKPOINT.STOP_AFTER_EPOCHS"] = self.switch
         elif self.switch:
-            saving["BRANCH_FROM"] = str(folder / WARMUP)
-        return recipe
+            values["CHECKPOINT.BRANCH_FROM"] = str(folder / WARMUP)
+        return self.recipes[name].changed(values)
 
 
 def design_study(
@@ -92,7 +89,8 @@ def design_study(
 ) -> Study:
     """`arguments` are those of `train`, and `arms` is what `chosen_arms` gives."""
     given = compose_recipe(arguments)
-    _refuse_reserved(given.explicit)
+    _refuse_reserved(set(given.explicit))
+    warn_of_unused(with_the_users_rate(given.changed({"UOTA.ENABLED": True})))
     if given.data is None:
         raise UsageError("A study needs data=DIR, with labelled train/ and val/ to score arms on.")
     data = LabelledData.find(given.data)
@@ -101,33 +99,35 @@ def design_study(
         common.append("config.HOOKS.KNN.EVERY_EPOCHS=0")
 
     recipes = {WARMUP: compose_recipe([*common, "config.UOTA.ENABLED=false"])}
-    shared = _completed(recipes[WARMUP], warn=True)
+    shared = _completed(recipes[WARMUP])
     switch = _switch(shared)
-    datasets.check_one_batch(shared, given.data / "train", len(data.images["train"]))
+    check_one_batch(shared, given.data / "train", len(data.images["train"]))
+    dim = shared["MODEL.HEAD.PARAMS.-1.1.dims.-1"]
     for name, own in arms.items():
         try:
-            usual = overrides_of(name, shared, _keys(arguments))
+            usual = overrides_of(name, shared.settings.uota, dim, _keys(arguments))
             recipes[name] = compose_recipe([*common, *usual, *own])
             _refuse_own(own)
-            cfg = _completed(recipes[name], warn=bool(own))
+            own_keys = {k: v for k, v in recipes[name].explicit.items() if k in _keys(own)}
+            warn_of_unused(replace(with_the_users_rate(recipes[name]), explicit=own_keys))
+            completed = _completed(recipes[name])
         except UsageError as problem:
             raise UsageError(f"In the arm {name}: {problem}") from problem
         if switch:
-            branch.refuse_misfit(shared.to_dict(), cfg.to_dict(), f"The arm {name}")
+            refuse_misfit_branch(shared, completed, f"The arm {name}")
 
-    folder = Path(given.config["CHECKPOINT"]["DIR"])
+    folder = given.folder
     named = any(each.startswith("output=") for each in arguments)
     if not named and "CHECKPOINT.DIR" not in given.explicit:
         folder = folder.with_name(f"{folder.name}_study")
-    facts = {"warm-up epochs": switch, "global batch": global_batch(shared)}
-    if passes(shared) > 1:
-        facts["passes a step"] = passes(shared)
+    facts = {"warm-up epochs": switch, "global batch": shared.settings.global_batch}
+    if (passes := shared.settings.data.train.accumulation_steps) > 1:
+        facts["passes a step"] = passes
     csv = (csv or folder / "results.csv").absolute()
     study = Study(recipes, definition_of(recipes, data, facts), switch, foreign_rate, folder, csv)
     _register(study)
-    for recipe in recipes.values():
-        fit_to_slot(recipe, shared, at_once)
-    return study
+    slotted = {name: fitted_to_slot(recipes[name], shared.settings, at_once) for name in recipes}
+    return replace(study, recipes=slotted)
 
 
 def _refuse_reserved(keys: set[str]) -> None:
@@ -146,24 +146,20 @@ def _refuse_own(overrides: list[str]) -> None:
         raise UsageError(f"config.{key} is the same for all arms. Set it for the whole study.")
 
 
-def _completed(recipe: Recipe, warn: bool) -> AttrDict:
-    check_settings(recipe, warn)
-    cfg = AttrDict(copy.deepcopy(recipe.config))
-    machine.fit_to_machine(cfg, recipe.explicit, submitting=cfg.SLURM.USE_SLURM)
-    complete_method(cfg)
-    return cfg
+def _completed(recipe: Recipe) -> Recipe:
+    return with_network(fitted_to_machine(recipe, submitting=recipe.settings.slurm.use_slurm))
 
 
-def _switch(cfg: AttrDict) -> int:
-    if loss_class(cfg.LOSS.name) is None:
-        raise UsageError(f"A study needs a loss such as swav_uota_loss, not {cfg.LOSS.name}.")
-    switch = switch_epoch({**cfg, "UOTA": {**cfg.UOTA, "ENABLED": True}})
-    if switch is None:
+def _switch(recipe: Recipe) -> int:
+    settings = recipe.changed({"UOTA.ENABLED": True}).settings
+    if settings.method is None:
+        raise UsageError(f"A study needs a loss such as swav_uota_loss, not {settings.loss.name}.")
+    if settings.switch_epoch is None:
         raise UsageError(
-            f"config.UOTA.WARMUP_EPOCHS is {cfg.UOTA.WARMUP_EPOCHS}, which leaves the arms none of "
-            f"the run's {cfg.OPTIMIZER.num_epochs} epoch(s)."
+            f"config.UOTA.WARMUP_EPOCHS is {settings.uota.warmup_epochs}, which leaves the arms "
+            f"none of the run's {settings.optimizer.num_epochs} epoch(s)."
         )
-    return switch
+    return settings.switch_epoch
 
 
 def _register(study: Study) -> None:

@@ -4,18 +4,20 @@ import contextlib
 import hashlib
 import os
 from collections.abc import Mapping
-from typing import Any
 
+from pydantic import JsonValue
+
+from vissl_uota.arbitration.arbiter import Arbiter
+from vissl_uota.config.changes import shapes_learning
+from vissl_uota.config.defaults import default_config
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.tree import leaves, matches
 from vissl_uota.data.listing import ImageList
 from vissl_uota.evaluation.accuracy import LabelledData
-from vissl_uota.losses.arbiter import unused_settings
+from vissl_uota.files import absolute
 from vissl_uota.models.loading import weights_path
 from vissl_uota.study.arms import WARMUP
 from vissl_uota.study.ledger import Definition
-from vissl_uota.training import resume
-from vissl_uota.training.recipes import Recipe, absolute, default_config, leaves
-
-from vissl.utils.io import is_url
 
 # A resumed run may change these, but they move its numbers.
 _NUMERICAL = ("DATA.VIEW_PIPELINE", "MODEL.AMP_PARAMS.*")
@@ -31,25 +33,27 @@ def definition_of(
     """`recipes` are the warm-up's and the arms'. No path goes in, so a study can be moved."""
     settings = {name: _learning_settings(recipe) for name, recipe in recipes.items()}
     shared = {k: v for k, v in settings.pop(WARMUP).items() if not k.startswith("UOTA.")}
-    shared = {k: v for k, v in shared.items() if v != default_config().get(k)}
-    known = default_config() | shared
+    defaults = default_config()
+    shared = {k: v for k, v in shared.items() if v != defaults.get(k)}
+    known = defaults | shared
     arms = {
         name: {key: value for key, value in own.items() if value != known.get(key)}
         for name, own in settings.items()
     }
     for split, images in data.images.items():
         shared[f"{split} images"] = f"{len(images)}, with fingerprint {_fingerprint(images)}"
-    if start := recipes[WARMUP].config["MODEL"]["WEIGHTS_INIT"]["PARAMS_FILE"]:
-        shared["starting weights"] = start if is_url(start) else _checksum(start)
+    if start := recipes[WARMUP].settings.model.weights_init.params_file:
+        shared["starting weights"] = start if "://" in start else _checksum(start)
     return Definition({**facts, **shared}, arms)
 
 
-def _learning_settings(recipe: Recipe) -> dict[str, Any]:
-    unused = {*_IN_ROWS, *(f"UOTA.{key}" for key in unused_settings(recipe.config["UOTA"]))}
+def _learning_settings(recipe: Recipe) -> dict[str, JsonValue]:
+    idle = Arbiter(settings=recipe.settings.uota).unused_settings()
+    unused = {*_IN_ROWS, *(f"UOTA.{key.upper()}" for key in idle)}
     return {
         key: value
-        for key, value in leaves(recipe.config)
-        if (resume.shapes_learning(key) or resume.matches(key, _NUMERICAL)) and key not in unused
+        for key, value in leaves(recipe.tree)
+        if (shapes_learning(key) or matches(key, _NUMERICAL)) and key not in unused
     }
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vissl_uota import console
+from vissl_uota.config.recipe import Recipe
 from vissl_uota.errors import UotaError
-from vissl_uota.evaluation.accuracy import LabelledData, evaluate
+from vissl_uota.evaluation.accuracy import LabelledData, accuracies
+from vissl_uota.launch.node import run_on_this_node
 from vissl_uota.models.loading import open_model
 from vissl_uota.runs import checkpoints, epochs
+from vissl_uota.stopping import StopRequest
 from vissl_uota.study.ledger import Definition, Ledger
 from vissl_uota.study.results import Key, add_result, read_results
-from vissl_uota.training.launch import run_on_this_node
-from vissl_uota.training.recipes import Recipe
 
 
 @dataclass(eq=False)
@@ -27,13 +28,13 @@ class Job:
 
     @property
     def folder(self) -> Path:
-        return Path(self.recipe.config["CHECKPOINT"]["DIR"])
+        return self.recipe.folder
 
     @property
     def title(self) -> str:
         return f"{self.folder.parent.name}/{self.folder.name}"
 
-    def run(self, recipe: Recipe) -> None:
+    def run(self, recipe: Recipe, stop: StopRequest) -> None:
         """`recipe` is the job's own, as fitted to the node that it runs on."""
         raise NotImplementedError
 
@@ -42,11 +43,11 @@ class WarmUpJob(Job):
     """The first part of the baseline run, which all arms of a seed share."""
 
     def done(self) -> bool:
-        last = self.recipe.config["CHECKPOINT"]["STOP_AFTER_EPOCHS"] - 1
+        last = self.recipe["CHECKPOINT.STOP_AFTER_EPOCHS"] - 1
         return checkpoints.newest(self.folder)[0] == self.folder / f"model_phase{last}.torch"
 
-    def run(self, recipe: Recipe) -> None:
-        run_on_this_node(recipe)
+    def run(self, recipe: Recipe, stop: StopRequest) -> None:
+        run_on_this_node(recipe, stop)
 
 
 class ArmJob(Job):
@@ -59,30 +60,30 @@ class ArmJob(Job):
         self.key, self.csv = key, csv
         self.definition = Definition(study.shared, {key.arm: study.arms[key.arm]})
 
-    def run(self, recipe: Recipe) -> None:
+    def run(self, recipe: Recipe, stop: StopRequest) -> None:
         if self.after and not self.after.done():
             raise UotaError(f"{self.after.folder} does not end where the warm-up should.")
-        run_on_this_node(recipe)
+        run_on_this_node(recipe, stop)
         if recipe.node_id == 0:
             self.record()
 
     def record(self) -> None:
         assert self.recipe.data is not None
         model, data = open_model(self.folder), LabelledData.find(self.recipe.data)
-        accuracies = evaluate(model.network, data, model.image_size, model.normalization)
+        scores = accuracies(model.network, data, model.image_size, model.normalization)
         # Another study may have taken the CSV while it had no rows.
         ledger = Ledger(self.csv)
         ledger.refuse_changes(self.definition, {key.arm for key in read_results(self.csv)})
         ledger.define(self.definition)
         ledger.add_figures(self.key, self._weight_figures() | self._warmup_figure())
-        add_result(self.csv, self.key, accuracies)
+        add_result(self.csv, self.key, scores)
         console.say(f"Added its row to {self.csv}")
 
     def _weight_figures(self) -> dict[str, float]:
         """Means over the weighted epochs."""
         lines = [line for line in epochs.read(self.folder) if line["uota_active"]]
         found = {
-            name: [line[name] for line in lines if name in line]
+            name: [line[name] for line in lines if name in line]  # type: ignore[literal-required]
             for name in ("weight_ess", "foreign_auroc")
         }
         return {name: round(statistics.mean(each), 4) for name, each in found.items() if each}

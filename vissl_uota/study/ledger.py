@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from pydantic import JsonValue
 
 from vissl_uota import console
 from vissl_uota.errors import UsageError
@@ -13,7 +14,7 @@ from vissl_uota.files import write_result
 from vissl_uota.runs import lock
 from vissl_uota.study.results import Key
 
-Settings = dict[str, Any]
+Settings = dict[str, JsonValue]
 _SECTIONS = ("shared", "arms", "figures")
 
 

@@ -1,10 +1,8 @@
 """Running a study's jobs on this machine, several at a time, each in a process of its own."""
 
-import logging
 import multiprocessing
 import os
 import signal
-import sys
 from collections.abc import Sequence
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
@@ -15,10 +13,10 @@ from unittest import mock
 import torch
 
 from vissl_uota import console
-from vissl_uota.data.workers import deaf_children
 from vissl_uota.devices import core_count
-from vissl_uota.errors import UotaError
-from vissl_uota.stopping import STOP_SIGNALS, Stopped, stop_request
+from vissl_uota.errors import Stopped
+from vissl_uota.process import borrowed_process
+from vissl_uota.stopping import STOP_SIGNALS, StopRequest, stop_signals_blocked
 from vissl_uota.study.jobs import ArmJob, Job
 from vissl_uota.study.results import read_results
 from vissl_uota.study.slots import GPUS, Slot, share_machine
@@ -26,16 +24,16 @@ from vissl_uota.study.slots import GPUS, Slot, share_machine
 
 def run_here(jobs: Sequence[Job], at_once: int) -> list[Job]:
     """Returns the jobs that failed, or could not start for that. A failure stops no other job."""
-    ranks = (job.recipe.config["DISTRIBUTED"]["NUM_PROC_PER_NODE"] for job in jobs)
+    ranks = (job.recipe.settings.distributed.num_proc_per_node for job in jobs)
     free = share_machine(at_once, gpus_a_job=max(ranks, default=1))
-    waiting, failed = list(jobs), []
+    waiting, failed, stop = list(jobs), [], StopRequest()
     running: dict[int, tuple[Job, BaseProcess, Slot]] = {}
-    with stop_request.listening(), console.progress_bar() as bar:
+    with stop.listening(), console.progress_bar() as bar:
         row = bar.add_task("study", total=len(jobs))
-        while running or (waiting and not stop_request.received):
+        while running or (waiting and not stop.received):
             unfinished = [*waiting, *(job for job, *_ in running.values())]
             ready = [job for job in waiting if job.after not in unfinished]
-            if ready and free and not stop_request.received:
+            if ready and free and not stop.received:
                 job, slot = ready[0], free.pop()
                 waiting.remove(job)
                 process = _start(job, slot)
@@ -48,11 +46,11 @@ def run_here(jobs: Sequence[Job], at_once: int) -> list[Job]:
                 bar.advance(row)
                 if process.exitcode == 0:
                     _announce(job)
-                elif not stop_request.received:
+                elif not stop.received:
                     console.warn(f"{job.title} failed. {_cause(job, process.exitcode)}")
                     failed += [job, *(other for other in waiting if other.after == job)]
                     waiting = [other for other in waiting if other.after != job]
-    if stop_request.received:
+    if stop.received:
         raise Stopped("The study is stopped.")
     return failed
 
@@ -68,7 +66,7 @@ def _start(job: Job, slot: Slot) -> BaseProcess:
     # CUDA reads its variable once, perhaps in an import, so a job on GPUs needs a new interpreter.
     context: Any = multiprocessing.get_context("spawn" if GPUS in slot else "forkserver")
     process = context.Process(target=_work, args=(job, slot))
-    with deaf_children(), mock.patch.dict(os.environ, slot):
+    with stop_signals_blocked(), mock.patch.dict(os.environ, slot):
         process.start()
     return process
 
@@ -77,17 +75,11 @@ def _work(job: Job, slot: Slot) -> None:
     with _log_of(job).open("a") as log:
         for stream in (1, 2):
             os.dup2(log.fileno(), stream)
-    logging.getLogger().addHandler(logging.NullHandler())
     os.environ.update(slot)
     torch.set_num_threads(core_count())
-    try:
+    with console.exit_on_failure(), borrowed_process():
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-        job.run(job.recipe)
-    except UotaError as problem:
-        console.error(str(problem))
-        sys.exit(problem.exit_code)
-    except KeyboardInterrupt:
-        sys.exit(Stopped.exit_code)
+        job.run(job.recipe, StopRequest())
 
 
 def _announce(job: Job) -> None:

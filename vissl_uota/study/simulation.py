@@ -15,6 +15,7 @@ from torch import Tensor
 
 from vissl_uota import console
 from vissl_uota.arbitration import robust_view_weights, view_weights
+from vissl_uota.arbitration.estimators import AUTHORS_TAU_PER_DIMENSION
 from vissl_uota.files import write_result
 
 VIEWS, IMAGES, DIM = 8, 32, 8
@@ -24,8 +25,8 @@ MOST_LOST = 0.25  # the share of views without their subject at strength 1
 STRENGTHS = tuple(step / 10 for step in range(11))
 WEIGHTINGS: dict[str, Callable[[Tensor], Tensor]] = {
     "unweighted": lambda z: torch.ones(z.shape[:2], dtype=z.dtype),
-    "UOTA": lambda z: view_weights(z, tau=350 / 128 * DIM),
-    "UOTA, tau / 4": lambda z: view_weights(z, tau=350 / 128 * DIM / 4),
+    "UOTA": lambda z: view_weights(z, tau=AUTHORS_TAU_PER_DIMENSION * DIM),
+    "UOTA, tau / 4": lambda z: view_weights(z, tau=AUTHORS_TAU_PER_DIMENSION * DIM / 4),
     "robust": robust_view_weights,
 }
 

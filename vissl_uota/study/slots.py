@@ -4,36 +4,32 @@ import os
 
 import torch
 
+from vissl_uota.config.batch import PASSES, PER_NODE, PER_PASS, divisors
+from vissl_uota.config.machine import USE_AMP
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.settings import Settings
 from vissl_uota.devices import core_count
-from vissl_uota.training.batch import divisors, pass_batch
-from vissl_uota.training.recipes import Recipe
-
-from vissl.config import AttrDict
 
 Slot = dict[str, str]  # the environment that confines a job to its share
 GPUS = "CUDA_VISIBLE_DEVICES"
 
 
-def fit_to_slot(recipe: Recipe, cfg: AttrDict, at_once: int) -> None:
-    """Move `recipe`, which alone on this machine would run as `cfg`, onto its share of the GPUs.
+def fitted_to_slot(recipe: Recipe, alone: Settings, at_once: int) -> Recipe:
+    """Move `recipe`, which by itself would run with the settings `alone`, onto its share.
 
     Each pass keeps its images, so the number of jobs changes nothing that is learned. Nor does the
     processor: on a CPU, only the user turns on bfloat16.
     """
-    if cfg.MACHINE.DEVICE == "cpu" and "MODEL.AMP_PARAMS.USE_AMP" not in recipe.explicit:
-        recipe.config["MODEL"]["AMP_PARAMS"]["USE_AMP"] = False
-    if cfg.MACHINE.DEVICE != "gpu" or cfg.SLURM.USE_SLURM:
-        return
-    ranks = cfg.DISTRIBUTED.NUM_PROC_PER_NODE
-    if "DISTRIBUTED.NUM_PROC_PER_NODE" not in recipe.explicit:
+    if not alone.on_gpu:
+        return recipe.unless_set({USE_AMP: False})
+    if alone.slurm.use_slurm:
+        return recipe
+    ranks = alone.distributed.num_proc_per_node
+    if not recipe.sets(PER_NODE):
         most = max(1, min(ranks, torch.cuda.device_count() // at_once))
-        ranks = divisors(pass_batch(cfg), most)[-1]
-    recipe.config["DISTRIBUTED"]["NUM_PROC_PER_NODE"] = ranks
-    recipe.config["DATA"]["TRAIN"].update(
-        BATCHSIZE_PER_REPLICA=pass_batch(cfg) // ranks,
-        ACCUMULATION_STEPS=cfg.DATA.TRAIN.ACCUMULATION_STEPS,
-    )
-    recipe.explicit |= {"DISTRIBUTED.NUM_PROC_PER_NODE", "DATA.TRAIN.ACCUMULATION_STEPS"}
+        ranks = divisors(alone.pass_batch, most)[-1]
+    fixed = {PER_NODE: ranks, PASSES: alone.data.train.accumulation_steps}
+    return recipe.changed({PER_PASS: alone.pass_batch // ranks}).changed(fixed, "by the study")
 
 
 def share_machine(at_once: int, gpus_a_job: int) -> list[Slot]:

@@ -1,23 +1,22 @@
 """From files to uint8 batches in the workers, and from those to the model's input."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from itertools import groupby
-from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from vissl_uota.data.decoding import Pixels, open_photo
+from vissl_uota.data.sources import ImageSource
 from vissl_uota.data.views import device, opencv
 from vissl_uota.data.views.buffers import join, stack
 from vissl_uota.data.views.crops import Crop, boxes, central_crop, resize
 from vissl_uota.data.views.operations import Operation
-from vissl_uota.data.views.plan import Normalization, ViewPlan
 from vissl_uota.data.views.resizing import resize_boxes
+from vissl_uota.data.views.sampler import ViewSampler
+from vissl_uota.data.views.transforms import Normalization
 
 # A box over this many times its view's side is cheaper to shrink than to send to the device.
 _LARGEST_SENT = 2
@@ -33,23 +32,32 @@ class Views(NamedTuple):
     image_size: tuple[int, int]
 
 
+class Packed(TypedDict):
+    """A batch on its way to the device. Each list has an entry for each crop size."""
+
+    pixels: list[Tensor]
+    unresized: list[tuple[np.ndarray, int] | None]
+    stages: list[list[device.Stage]]
+    images: int
+
+
 def image_rng(seed: int, epoch: int, index: int) -> Random:
     """The source of all of one image's randomness in one epoch."""
     return Random(f"{seed}/{epoch}/{index}")
 
 
 def make_views(
-    path: Path,
-    plan: ViewPlan,
+    images: ImageSource,
+    index: int,
+    sampler: ViewSampler,
     rng: Random,
     *,
     defer: bool = False,
     clean: bool = False,
-    opener: Callable[[Path], AbstractContextManager[Pixels]] = open_photo,
 ) -> Views:
     """Draw and cut the views. With `defer`, resizing and all the rest are left to the device."""
-    with opener(path) as photo:
-        crops = plan.draw_crops(rng, photo.width, photo.height)
+    with images.open(index) as photo:
+        crops = sampler.draw_crops(rng, photo.width, photo.height)
         extra = [central_crop(photo.width, photo.height, crops[0].size)] if clean else []
         parts = boxes(photo, crops + extra)
     clean_view = resize(parts.pop(), crops[0].size) if clean else None
@@ -57,14 +65,14 @@ def make_views(
         box if defer and max(box.shape) <= _LARGEST_SENT * crop.size else resize(box, crop.size)
         for box, crop in zip(parts, crops, strict=True)
     ]
-    operations = plan.draw_operations(rng)
+    operations = sampler.draw_operations(rng)
     if not defer:
         pixels = [opencv.apply(*view) for view in zip(pixels, operations, strict=True)]
         operations = [[] for _ in crops]
     return Views(crops, pixels, operations, clean_view, (photo.width, photo.height))
 
 
-def pack(images: Sequence[Views]) -> dict[str, Any]:
+def pack(images: Sequence[Views]) -> Packed:
     """Put a batch's views, view by view, into one uint8 tensor for each crop size."""
     pixels: list[Tensor] = []
     unresized: list[tuple[np.ndarray, int] | None] = []
@@ -84,7 +92,7 @@ def pack(images: Sequence[Views]) -> dict[str, Any]:
     return {"pixels": pixels, "unresized": unresized, "stages": stages, "images": len(images)}
 
 
-def unpack(packed: dict[str, Any], normalization: Normalization) -> list[Tensor]:
+def unpack(packed: Packed, normalization: Normalization) -> list[Tensor]:
     """Finish a packed batch on its device: one `[images, 3, size, size]` tensor for each view."""
     views: list[Tensor] = []
     groups = zip(packed["pixels"], packed["unresized"], packed["stages"], strict=True)

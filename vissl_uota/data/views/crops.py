@@ -9,6 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import torch
+import torch.nn.functional as F
 
 from vissl_uota.data.decoding import REDUCTIONS, Pixels
 
@@ -78,6 +79,5 @@ def resize(pixels: np.ndarray, size: int) -> np.ndarray:
         return cv2.resize(pixels, (size, size), interpolation=cv2.INTER_LINEAR)
     # Only with exactly these strides does PyTorch take its vectorised path and keep the layout.
     packed = torch.from_numpy(pixels.copy().reshape(1, *pixels.shape).transpose(0, 3, 1, 2))
-    # The kernel of F.interpolate(antialias=True), whose wrapper costs a tenth as much again.
-    shrunk = torch._C._nn._upsample_bilinear2d_aa(packed, (size, size), False, None)
+    shrunk = F.interpolate(packed, (size, size), mode="bilinear", antialias=True)
     return np.ascontiguousarray(shrunk.numpy()[0].transpose(1, 2, 0))

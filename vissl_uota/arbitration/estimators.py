@@ -1,0 +1,180 @@
+"""The estimators of the weights, one class each, and the settings that choose among them."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Literal, NamedTuple
+
+import torch
+from pydantic import ConfigDict, Field
+from torch import Tensor, nn
+
+from vissl_uota.arbitration.covariance import RunningCovariance
+from vissl_uota.arbitration.robust import robust_view_weights
+from vissl_uota.arbitration.weights import view_weights, with_mean_one
+from vissl_uota.errors import UsageError
+from vissl_uota.validation import BelowOne, Count, Positive, Share, UpperSection, Whole, called
+
+AUTHORS_TAU_PER_DIMENSION = 350 / 128
+
+
+class UotaSettings(UpperSection):
+    """`config.UOTA`, which docs/configuration.md explains."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    enabled: bool = False
+    warmup_epochs: Whole | None = None
+    estimator: Literal["paper", "robust", "oracle"] = "paper"
+    sharpness: Positive = 1.0
+    by_size: bool = False
+    tau: Annotated[float, Field(gt=0, allow_inf_nan=True), called("a positive number")] = 350.0
+    center: Annotated[
+        Literal["all", "clean"] | Count, called("all, clean, or a number of leading views")
+    ] = "all"
+    covariance: Literal["global", "per_image", "identity"] = "global"
+    shrinkage: Share = 0.0
+    covariance_momentum: BelowOne = 0.0
+    lr_factor: Positive = 1.0
+
+    def switch_epoch(self, epochs: int) -> int | None:
+        """The first weighted epoch of a run of `epochs`, or None when there is none."""
+        warmup = epochs // 2 if self.warmup_epochs is None else self.warmup_epochs
+        return warmup if self.enabled and warmup < epochs else None
+
+
+class Evidence(NamedTuple):
+    """What an estimator may go by.
+
+    Attributes:
+        z: The views' embeddings, `[views, images, dim]`.
+        clean: The clean images' embeddings, when they are the centre.
+        sizes: Each view's side in pixels. None is one size for all.
+        foreign: `[views, images]`, which views are known to show another image.
+    """
+
+    z: Tensor
+    clean: Tensor | None = None
+    sizes: Sequence[int] | None = None
+    foreign: Tensor | None = None
+
+
+class Estimator(nn.Module):
+    """From `Evidence` to weights `[views, images]` with mean 1 over the global batch.
+
+    Attributes:
+        own_settings: The fields of `UotaSettings` that this estimator alone reads.
+    """
+
+    own_settings: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, settings: UotaSettings, dim: int) -> None:
+        super().__init__()
+        self.settings, self.dim = settings, dim
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+    def unused_settings(self) -> set[str]:
+        """Those that make no difference here, beside the other estimators' own."""
+        return set() if self.settings.center == "clean" else {"center"}
+
+    def check(self, views: int, images: int, foreign_rate: float) -> list[str]:
+        """Refuse batches that cannot be weighted. Returns warnings of flat weights."""
+        if views != 2 or self.settings.center == "clean":
+            return []
+        return [
+            "With two views and a centre made of them, the weights are flat within an image and "
+            "cannot tell which view is the outlier. Set config.UOTA.CENTER=clean."
+        ]
+
+
+class PaperEstimator(Estimator):
+    own_settings = ("tau", "covariance", "shrinkage", "covariance_momentum")
+
+    def __init__(self, settings: UotaSettings, dim: int) -> None:
+        super().__init__(settings, dim)
+        memory = settings.covariance_momentum
+        self.running = RunningCovariance(dim, memory) if memory else None
+
+    def forward(self, evidence: Evidence) -> Tensor:
+        settings = self.settings
+        return view_weights(
+            evidence.z,
+            settings.tau,
+            settings.center if isinstance(settings.center, int) else None,
+            center=evidence.clean,
+            covariance=settings.covariance,
+            shrinkage=settings.shrinkage,
+            running=self.running,
+        )
+
+    def describe(self) -> str:
+        return f"tau {self.settings.tau:g}"
+
+    def unused_settings(self) -> set[str]:
+        flat = math.isinf(self.settings.tau)
+        return {*self.own_settings, "center", "by_size"} - {"tau"} if flat else set()
+
+    def check(self, views: int, images: int, foreign_rate: float) -> list[str]:
+        settings, dim = self.settings, self.dim
+        if isinstance(settings.center, int) and views < settings.center:
+            raise UsageError(
+                f"config.UOTA.CENTER is {settings.center}, but there are {views} views."
+            )
+        if views == 1 and settings.covariance == "per_image":
+            raise UsageError("config.UOTA.COVARIANCE=per_image needs more than one weighted view.")
+        if math.isinf(settings.tau):  # which asks for flat weights
+            return []
+        warnings = super().check(views, images, foreign_rate)
+        free = views if settings.center == "clean" else views - 1
+        residuals = images * free / (1 - settings.covariance_momentum)
+        if settings.covariance == "global" and not settings.shrinkage and residuals < 1.5 * dim:
+            warnings.append(
+                f"The weights will be nearly flat: {residuals:.0f} independent residuals are too "
+                f"few for a covariance in {dim} dimensions. Set config.UOTA.COVARIANCE_MOMENTUM=0.9"
+                " or config.UOTA.SHRINKAGE=0.5, or raise the batch."
+            )
+        if 10 * dim < settings.tau:
+            warnings.append(
+                f"The weights will be nearly flat: tau {settings.tau:g} is large for {dim} "
+                "dimensions. The paper's setting corresponds to "
+                f"config.UOTA.TAU={AUTHORS_TAU_PER_DIMENSION * dim:.0f}."
+            )
+        return warnings
+
+
+class RobustEstimator(Estimator):
+    """It always takes all views, and the clean image besides when that is the centre."""
+
+    own_settings = ("sharpness",)
+
+    def forward(self, evidence: Evidence) -> Tensor:
+        z, clean, sizes, _ = evidence
+        return robust_view_weights(z, self.settings.sharpness, sizes, clean=clean)
+
+    def describe(self) -> str:
+        return f"robust estimator at sharpness {self.settings.sharpness:g}"
+
+
+class OracleEstimator(Estimator):
+    """Drops the views that are known to be foreign."""
+
+    def forward(self, evidence: Evidence) -> Tensor:
+        z, _, _, foreign = evidence
+        own = torch.ones(z.shape[:2], device=z.device) if foreign is None else ~foreign
+        return with_mean_one(own.float())
+
+    def describe(self) -> str:
+        return "dropping the foreign views"
+
+    def check(self, views: int, images: int, foreign_rate: float) -> list[str]:
+        if not foreign_rate:
+            raise UsageError("The oracle drops foreign crops, so it needs a foreign rate above 0.")
+        return []
+
+
+ESTIMATORS: dict[str, type[Estimator]] = {
+    "paper": PaperEstimator,
+    "robust": RobustEstimator,
+    "oracle": OracleEstimator,
+}

@@ -1,0 +1,82 @@
+"""Refusing values that cannot work, also of the keys that only VISSL reads."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, JsonValue, TypeAdapter
+
+from vissl_uota.config.defaults import default_config
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.tree import leaves, matches
+from vissl_uota.errors import UsageError
+from vissl_uota.runs.trackers import check_services
+from vissl_uota.validation import Count, NonNegative, Positive, Section, Share, Whole
+
+# The first pattern that fits a number's key gives its kind. Otherwise that is its default's.
+_KINDS = {
+    ("*.ARGS.*_rate", "*_RATE", "*.momentum", "*_MOMENTUM", "*.lengths.*", "*.ema_center"): Share,
+    ("*.ARGS.*", "*.COLLATE_FUNCTION_PARAMS.*", "*.ADDITIONAL_PARAMETERS.*"): float,
+    ("*.TRANSFORMS.*", "SVM.*", "*.ignore_index", "*.update_mem_with_emb_index"): float,
+    ("*temperature", "*_temp", "*_temp_m??", "*.epsilon", "*.MAX_NORM", "*.eta"): Positive,
+    ("*.trust_coefficient", "*.PARAMS_MULTIPLIER", "*.WIDTH_MULTIPLIER", "*_EPS"): Positive,
+    ("*.dims.*", "*.num_clusters.*", "*.predictor_hidden", "*.topk_values.*"): Count,
+    ("*.queue_size", "*.num_crops", "*_dim", "*_DIM", "*.DEPTH", "*.GROUPS", "*_SIZE"): Count,
+    ("*.CLEAR_FREQ", "TEST_EVERY_NUM_EPOCH", "*.MEM_GB", "*.num_negatives"): Count,
+    ("*.NORM_TYPE", "*.ETA", "*.DDP_BUCKET_CAP_MB"): NonNegative,
+}
+_AtLeastMinusOne = Annotated[int, Field(ge=-1)]
+_FREE = ("*.GROUP_SIZE", "*.NORM_TYPE", "*.QK_SCALE")  # which also take -1, inf or false
+
+
+def refuse_fragment(file: Path, keys: Sequence[str], needed: Sequence[str]) -> None:
+    if lacking := [each for each in needed if not any(matches(key, [each]) for key in keys)]:
+        raise UsageError(
+            f"{file} is not a whole recipe: it lacks {', '.join(lacking).replace('*', 'TRAIN')}. "
+            "To build on another, begin it with a line such as\n"
+            "  defaults: [/config/pretrain/swav_uota_small, _self_]"
+        )
+
+
+def check_engine(engine_name: JsonValue, node_id: JsonValue) -> None:
+    if engine_name != "train":
+        raise UsageError(
+            f"Only VISSL's train engine is supported, and engine_name is {engine_name}. "
+            "For features, use `vissl-uota embed`."
+        )
+    if type(node_id) is not int:
+        raise UsageError(f"node_id must be a whole number, but is {node_id!r}.")
+
+
+def check_values(recipe: Recipe) -> None:
+    settings, defaults = recipe.settings, default_config()
+    if method := settings.method:
+        with recipe.explaining(section := f"LOSS.{settings.loss.name}"):
+            method.Settings.model_validate(recipe[section])
+    check_services(settings.hooks.trackers)
+    typed = dict(leaves(settings.model_dump(by_alias=True)))
+    for key, value in leaves(recipe.tree):
+        own = method and key.startswith(f"LOSS.{settings.loss.name}.")
+        if recipe.sets(key) and not own and (key not in typed or isinstance(value, list)):
+            for inner, each in leaves(value, key, lists=True):
+                with recipe.explaining(inner):
+                    _check(inner, each, defaults.get(inner))
+            if isinstance(defaults.get(key), list):
+                with recipe.explaining(key):
+                    TypeAdapter(list).validate_python(value, strict=True)
+
+
+def _check(key: str, value: JsonValue, default: JsonValue) -> None:
+    number = type(value) in (int, float)
+    kind: object = next((kind for keys, kind in _KINDS.items() if matches(key, keys)), None)
+    if matches(key, _FREE) and not (isinstance(value, float) and math.isnan(value)):
+        return
+    if isinstance(default, bool):
+        kind = bool
+    elif not number and type(default) not in (int, float):
+        return
+    elif kind is None and isinstance(default, int):
+        kind = _AtLeastMinusOne if default < 0 else Whole
+    kind = kind or NonNegative
+    TypeAdapter(kind, config=Section.model_config).validate_python(value)

@@ -1,0 +1,27 @@
+"""`config.IMPORTS`: the user's own modules, which register methods or VISSL's parts."""
+
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+
+from vissl_uota.errors import UsageError
+from vissl_uota.files import absolute
+
+
+def import_extensions(names: Iterable[str]) -> list[str]:
+    """Each is a module's name or a `.py` file. Returns them with the files' paths made absolute."""
+    located = [str(absolute(name)) if name.endswith(".py") else name for name in names]
+    for name in located:
+        file = Path(name) if name.endswith(".py") else None
+        if file and not file.is_file():
+            raise UsageError(f"config.IMPORTS names {file}, which does not exist.")
+        if file and str(file.parent) not in sys.path:
+            sys.path.append(str(file.parent))  # where loader workers, too, will look for it
+        try:
+            module = import_module(file.stem if file else name)
+        except ModuleNotFoundError as problem:
+            raise UsageError(f"Cannot import {name} of config.IMPORTS: {problem}.") from problem
+        if file and not file.samefile(getattr(module, "__file__", None) or "/"):
+            raise UsageError(f"Rename {file}: there is another module called {file.stem}.")
+    return located

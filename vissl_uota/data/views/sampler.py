@@ -1,0 +1,50 @@
+"""A TRANSFORMS list, read into the one parameter sampler that both fast pipelines use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from vissl_uota.data.views.crops import Crop, RandomCrop
+from vissl_uota.data.views.operations import Operation, Step, draw_all
+from vissl_uota.data.views.transforms import (
+    MultiCrop,
+    Replicate,
+    ResizedCrop,
+    Transform,
+    UnsupportedTransform,
+    refuse_unknown_arguments,
+    steps_of,
+)
+
+
+@dataclass(frozen=True)
+class ViewSampler:
+    """For each view, how its crop and its photometric operations are drawn."""
+
+    crops: Sequence[RandomCrop]
+    steps: Sequence[Sequence[Step]]
+
+    @classmethod
+    def of(cls, transforms: Sequence[Transform]) -> "ViewSampler":
+        """Read a list of the form: crops, photometric transforms, ToTensor, perhaps Normalize."""
+        match transforms:
+            case [MultiCrop() as several, *rest]:
+                crops = several.crops()
+            case [Replicate(num_times=copies), ResizedCrop() as one, *rest]:
+                crops = [one.crop()] * copies
+            case [ResizedCrop() as one, *rest]:
+                crops = [one.crop()]
+            case _:
+                raise UnsupportedTransform("the list does not begin with random resized crops")
+        refuse_unknown_arguments(transforms)
+        if rest and rest[-1].name == "Normalize":
+            rest.pop()
+        if not rest or rest.pop().name != "ToTensor":
+            raise UnsupportedTransform("the list does not end with ToTensor and Normalize")
+        return cls(crops, [steps_of(rest, view, len(crops)) for view in range(len(crops))])
+
+    def draw_crops(self, rng: Random, width: int, height: int) -> list[Crop]:
+        return [crop.draw(rng, width, height) for crop in self.crops]
+
+    def draw_operations(self, rng: Random) -> list[list[Operation]]:
+        return [draw_all(steps, rng) for steps in self.steps]

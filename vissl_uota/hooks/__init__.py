@@ -1,1 +1,0 @@
-"""Hooks for VISSL's trainer. The `task` that each receives is a `training.task.UotaTask`."""

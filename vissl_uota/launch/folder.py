@@ -1,0 +1,60 @@
+"""Taking a run's folder, and putting into it what the ranks will read."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.errors import UsageError
+from vissl_uota.files import PARTIAL_SUFFIX, atomic_write
+from vissl_uota.launch.plan import RunPlan, plan_run
+from vissl_uota.runs import checkpoints, epochs, lock
+from vissl_uota.vissl_ext.patches import log_to_folder
+
+
+@contextlib.contextmanager
+def claimed_folder(recipe: Recipe, first_node: bool, submitting: bool = False) -> Iterator[RunPlan]:
+    """Plan the run and hold its folder. A refused run leaves the folder as it was, or absent."""
+    folder = recipe.folder
+    with contextlib.ExitStack() as held:
+        existed = folder.is_dir()
+        with _explaining_unwritable(folder):
+            if existed and first_node:
+                held.enter_context(lock.exclusive(folder))
+        plan = plan_run(recipe, submitting)
+        with _explaining_unwritable(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            if not existed and first_node:
+                held.enter_context(lock.exclusive(folder))
+            _write_folder(plan, first_node)
+        yield plan
+
+
+@contextlib.contextmanager
+def _explaining_unwritable(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        raise UsageError(f"Cannot write the run to {folder}: {problem.strerror}.") from problem
+
+
+def _write_folder(plan: RunPlan, first_node: bool) -> None:
+    log_to_folder(output_dir=str(plan.folder), rank=0 if first_node else 1)
+    for listing in plan.listings.values():
+        listing.keep_with_run()
+    for path in plan.damaged:
+        with contextlib.suppress(FileNotFoundError):  # another node was first
+            path.rename(path.with_suffix(".damaged"))
+    if not first_node:
+        return
+    if plan.checkpoint:  # a branch inherits its history, and a run sheds any damaged lines
+        done = checkpoints.epochs_done(plan.checkpoint)
+        epochs.write(plan.folder, epochs.before(plan.checkpoint.parent, done))
+    if plan.checkpoint and not plan.branching:
+        checkpoints.link(plan.checkpoint)
+        for leftover in plan.folder.glob(f".*{PARTIAL_SUFFIX}"):
+            leftover.unlink(missing_ok=True)
+    with atomic_write(plan.folder / "train_config.yaml") as file:
+        yaml.safe_dump(plan.recipe.tree, file, encoding="utf-8", allow_unicode=True)

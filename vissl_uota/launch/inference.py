@@ -1,0 +1,54 @@
+"""What VISSL infers from a config, such as the scaled learning rate, and its trainer."""
+
+from pathlib import Path
+
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.schedule import with_warmup
+from vissl_uota.errors import UsageError, did_you_mean
+
+from classy_vision.optim import OPTIMIZER_REGISTRY, build_optimizer_schedulers
+from vissl.config import AttrDict
+from vissl.utils.hydra_config import infer_and_assert_hydra_config
+
+_STOCK_TRAINER = {"TASK_NAME": "self_supervision_task", "TRAIN_STEP_NAME": "standard_train_step"}
+_OUR_TRAINER = {"TASK_NAME": "uota_task", "TRAIN_STEP_NAME": "uota_train_step"}
+_REFUSALS = (AssertionError, LookupError, RuntimeError, TypeError, ValueError, ZeroDivisionError)
+_BASES = [
+    f"OPTIMIZER.param_schedulers.{rate}.auto_lr_scaling.base_lr_batch_size"
+    for rate in ("lr", "lr_head")
+]
+
+
+def inferred(recipe: Recipe, checkpoint: Path | None) -> tuple[Recipe, str]:
+    """Also returns the learning rate in words."""
+    optimizer, passes = recipe.settings.optimizer, recipe.settings.data.train.accumulation_steps
+    if optimizer.name not in OPTIMIZER_REGISTRY:
+        raise UsageError(
+            f"{recipe.named('OPTIMIZER.name')} must be one of {', '.join(OPTIMIZER_REGISTRY)}, but "
+            f"is {optimizer.name!r}.{did_you_mean(optimizer.name, OPTIMIZER_REGISTRY)}"
+        )
+    # VISSL scales the rates with the batch of one pass, so it is told of a base that much smaller.
+    cfg = AttrDict(recipe.changed({key: recipe[key] / passes for key in _BASES}).tree)
+    try:
+        infer_and_assert_hydra_config(cfg)
+        recipe = recipe.changed(cfg.to_dict() | {key: recipe[key] for key in _BASES})
+        recipe, rate = with_warmup(recipe)
+        build_optimizer_schedulers(AttrDict(recipe["OPTIMIZER"]))
+    except UsageError:
+        raise
+    except _REFUSALS as problem:
+        raise UsageError(f"VISSL refuses this recipe or its schedule: {problem!r}") from problem
+    if cfg.OPTIMIZER.name == "zero" or cfg.TRAINER not in (_STOCK_TRAINER, _OUR_TRAINER):
+        raise UsageError(
+            "Only VISSL's standard task and step are supported, without FSDP or ZeRO; this recipe "
+            f"has TRAINER {dict(cfg.TRAINER)}."
+        )
+    ours = {
+        "TRAINER": dict(_OUR_TRAINER),  # also for VISSL's recipes, which frees them from apex
+        "OPTIMIZER.momentum": float(optimizer.momentum),
+        # VISSL would take any file named *model_final* to mean that the run is finished.
+        "CHECKPOINT.OVERWRITE_EXISTING": True,
+        "CHECKPOINT.APPEND_DISTR_RUN_ID": False,
+        "CHECKPOINT.RESUME_FILE": str(checkpoint or ""),
+    }
+    return recipe.changed(ours), rate

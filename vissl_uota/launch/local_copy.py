@@ -1,0 +1,68 @@
+"""`COPY_TO_LOCAL_DISK`: a node's own copy of the images, for the length of one launch."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from vissl_uota import console
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.listing import ImageList
+from vissl_uota.errors import Stopped, UotaError
+from vissl_uota.files import absolute
+from vissl_uota.launch.plan import RunPlan
+from vissl_uota.stopping import StopRequest
+from vissl_uota.vissl_ext.sources import LOCAL_LIST
+
+_THREADS = 16
+
+
+@contextmanager
+def with_local_copies(plan: RunPlan, stop: StopRequest) -> Iterator[Recipe]:
+    """Copies into new folders inside COPY_DESTINATION_DIR, and removes only those.
+
+    VISSL's own copy would end by deleting all of COPY_DESTINATION_DIR.
+    """
+    recipe = plan.recipe
+    with ExitStack() as copies:
+        for name, split in recipe.settings.splits.items():
+            if not split.copy_to_local_disk or name not in plan.listings:
+                continue
+            images = plan.listings[name].images
+            parent = absolute(split.copy_destination_dir or tempfile.gettempdir())
+            console.say(f"Copying {len(images):,} images to {parent}")
+            try:
+                parent.mkdir(parents=True, exist_ok=True)
+                folder = tempfile.mkdtemp(prefix="vissl-uota-", dir=parent)
+                copies.callback(shutil.rmtree, folder, ignore_errors=True)
+                _copy(images, Path(folder), stop)
+            except OSError as problem:
+                raise UotaError(f"Cannot copy the images to {parent}: {problem}") from problem
+            recipe = recipe.changed({f"DATA.{name}.LOCAL_COPY": folder})
+        if stop.received:
+            raise Stopped("Stopped before training began.")
+        yield recipe.changed({f"DATA.{n}.COPY_TO_LOCAL_DISK": False for n in ("TRAIN", "TEST")})
+
+
+def _copy(images: ImageList, folder: Path, stop: StopRequest) -> None:
+    # A file list's names may be absolute, or lead upwards.
+    inside = (name.lstrip("/").replace("../", "__/") for name in images.names())
+    copies = ImageList.of(folder, inside)
+    copies.save(folder / LOCAL_LIST)
+
+    def copy_share(first: int) -> None:
+        for index in range(first, len(images), _THREADS):
+            if stop.received:
+                return
+            source, target = images.path(index), copies.path(index)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                shutil.copyfile(source, target)
+            except OSError as problem:  # an unreadable image is reported when it is due
+                if problem.filename != str(source) or problem.filename2:
+                    raise
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(copy_share, range(_THREADS)))

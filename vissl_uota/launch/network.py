@@ -1,0 +1,180 @@
+"""Checks that views, network, method and estimator fit together, and infers what follows."""
+
+import copy
+from pathlib import Path
+
+import torch
+from PIL import Image
+from pydantic import JsonValue
+
+from vissl_uota import console
+from vissl_uota.arbitration.arbiter import Arbiter
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.foreign import local_views
+from vissl_uota.data.views.transforms import MultiCrop
+from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.methods import Method, MethodSettings, Setup
+from vissl_uota.methods.base import Head
+from vissl_uota.models.weight_files import WeightsFile
+from vissl_uota.vissl_ext.losses import register_methods
+from vissl_uota.vissl_ext.model import load_initial_weights
+
+from vissl.config import AttrDict
+from vissl.data.ssl_transforms import get_transform
+from vissl.models import build_model
+from vissl.models.heads import get_model_head
+from vissl.models.trunks import MODEL_TRUNKS_REGISTRY
+
+_CONSTRUCTION_ERRORS = (AssertionError, LookupError, RuntimeError, TypeError, ValueError)
+_HEADS = "MODEL.HEAD.PARAMS"
+
+
+def with_network(recipe: Recipe) -> Recipe:
+    settings, name, method = recipe.settings, recipe.settings.loss.name, recipe.settings.method
+    register_methods()
+    recipe = recipe.changed(
+        {
+            f"DATA.TRAIN.TRANSFORMS.{number}.total_num_crops": sum(transform.num_crops)
+            for number, transform in enumerate(settings.data.train.transforms)
+            if isinstance(transform, MultiCrop)
+        }
+    )
+    if name not in recipe["LOSS"]:
+        raise UsageError(
+            f"There is no loss {name}.{did_you_mean(name, recipe['LOSS'])} For a method of your "
+            "own, name its file in config.IMPORTS."
+        )
+    if method:
+        return _with_method(recipe, method)
+    for key in ("UOTA.ENABLED", "DATA.FOREIGN_RATE"):
+        if recipe[key]:
+            raise UsageError(f"config.{key} needs a loss such as swav_uota_loss, not {name}.")
+    widths = (head[-1].get("dims") for head in recipe[_HEADS] if isinstance(head[0], str))
+    return _with_head_widths(recipe, [224]) if any(w and not w[0] for w in widths) else recipe
+
+
+def _with_method(recipe: Recipe, method: type[Method]) -> Recipe:
+    settings, section = recipe.settings, f"LOSS.{recipe.settings.loss.name}"
+    if settings.data.train.collate_function != "multicrop_collator" or settings.test_model:
+        raise UsageError(f"{settings.loss.name} needs the multicrop_collator, and no TEST_MODEL.")
+    if settings.data.train.batchsize_per_replica < 2:
+        raise UsageError("Batch norm needs config.DATA.TRAIN.BATCHSIZE_PER_REPLICA of at least 2.")
+    own, sizes = method.Settings(**recipe[section]), _view_sizes(recipe)
+    if len(sizes) < 2:
+        raise UsageError(
+            "The transforms make a single view. The loss compares views with each other, and a "
+            "single view is its own mean, so it could not be weighted either."
+        )
+    if own.num_crops not in (None, len(sizes)):
+        raise UsageError(
+            f"{recipe.named(f'{section}.num_crops')} is {own.num_crops}, but the transforms make "
+            f"{len(sizes)} views. Set it to null to follow them."
+        )
+    recipe = _with_head_widths(recipe, sizes)
+    heads = [Head(name=name, **arguments) for name, arguments in recipe[_HEADS]]
+    setup = Setup(sizes=sizes, heads=heads, global_batch=settings.global_batch)
+    own = own.completed(setup)
+    _check_weighting(recipe, own, setup)
+    extras = {"num_crops": len(sizes), "setup": setup.model_dump(), "uota": recipe["UOTA"]}
+    values: dict[str, JsonValue] = {section: own.model_dump() | extras}
+    if settings.ranks == 1:
+        values["MODEL.SYNC_BN_CONFIG.CONVERT_BN_TO_SYNC_BN"] = False
+    if method.__module__.partition(".")[0] not in ("vissl_uota", "__main__"):
+        values["IMPORTS"] = [*settings.imports, method.__module__]  # for the other processes
+    return recipe.changed(values)
+
+
+def _check_weighting(recipe: Recipe, own: MethodSettings, setup: Setup) -> None:
+    settings, trained = recipe.settings, own.trained_views(setup)
+    if settings.data.foreign_rate and not set(local_views(setup.sizes)) & set(trained):
+        raise UsageError(
+            "config.DATA.FOREIGN_RATE swaps local crops, and this recipe trains on none: its "
+            f"views have {setup.sizes} pixels. Use a multi-crop recipe."
+        )
+    if not settings.uota.enabled:
+        return
+    arbiter = Arbiter(setup.embedding_dim, settings.uota)
+    views = len({*trained, *([] if arbiter.needs_clean else own.teacher_views(setup))})
+    warnings = arbiter.estimator.check(views, settings.pass_batch, settings.data.foreign_rate)
+    if settings.switch_epoch is None:
+        warnings = [
+            f"config.UOTA.WARMUP_EPOCHS is {settings.uota.warmup_epochs} and the run has "
+            f"{settings.optimizer.num_epochs} epoch(s), so weighting will never turn on."
+        ]
+    for warning in warnings:
+        console.warn(warning)
+
+
+def _view_sizes(recipe: Recipe) -> list[int]:
+    """Found by running the list, which also shows that it runs."""
+    item = {"data": [Image.new("RGB", (256, 256))], "label": [0]}
+    try:
+        transform = get_transform(copy.deepcopy(recipe["DATA.TRAIN.TRANSFORMS"]))
+        views = transform({**item, "data_valid": [1], "data_idx": [0]})["data"]
+        return [view.shape[-1] for view in views]
+    except (*_CONSTRUCTION_ERRORS, AttributeError) as problem:
+        raise UsageError(
+            f"{recipe.named('DATA.TRAIN.TRANSFORMS')} does not turn an image into tensors: "
+            f"{problem!r}"
+        ) from problem
+
+
+def _with_head_widths(recipe: Recipe, sizes: list[int]) -> Recipe:
+    """Set each null input width to the width before it, and refuse one that is wrong."""
+    width, heads = _trunk_width(recipe, sizes), []
+    for head in recipe[_HEADS] or [None]:
+        match head:
+            case [str(name), {"dims": [given, *rest]} as arguments] if given in (None, width):
+                heads.append([name, {**arguments, "dims": [width, *rest]}])
+            case [str(name), {"dims": [given, *_]}]:
+                raise UsageError(
+                    f"The head {name} takes {given} features, but is given {width}. "
+                    "Set the first of its dims to null to follow the trunk."
+                )
+            case _:
+                form = "[[name, {dims: [...]}], ...]"
+                raise UsageError(f"{recipe.named(_HEADS)} must be of the form {form}.")
+        try:
+            with torch.device("meta"):
+                get_model_head(name)(AttrDict(recipe["MODEL"]), **heads[-1][1])
+        except _CONSTRUCTION_ERRORS as problem:
+            raise UsageError(f"Cannot build the head {name} {arguments}: {problem}") from problem
+        width = [width, *rest][-1]
+    return recipe.changed({_HEADS: heads})
+
+
+@torch.no_grad()
+def _trunk_width(recipe: Recipe, sizes: list[int]) -> int:
+    name = recipe.settings.model.trunk.name
+    if name not in MODEL_TRUNKS_REGISTRY:
+        raise UsageError(
+            f"There is no trunk {name}.{did_you_mean(name, MODEL_TRUNKS_REGISTRY)} For a model of "
+            f"timm, set config.MODEL.TRUNK.NAME=timm config.MODEL.TRUNK.TIMM.NAME={name}."
+        )
+    try:
+        trunk = MODEL_TRUNKS_REGISTRY[name](AttrDict(recipe["MODEL"]), name).eval()
+        return max(trunk(torch.zeros(1, 3, size, size), [])[0].shape[1] for size in set(sizes))
+    except UsageError:
+        raise
+    except _CONSTRUCTION_ERRORS as problem:
+        raise UsageError(
+            f"The {name} trunk cannot be built, or cannot take views of {sorted(set(sizes))} "
+            f"pixels: {problem}"
+        ) from problem
+
+
+def check_built_model(recipe: Recipe) -> None:
+    """What can only be checked on the whole model, before any rank starts."""
+    settings = recipe.settings.model
+    frozen = [name for name, _ in settings.temp_frozen_params_iter_map]
+    if not frozen and not settings.weights_init.params_file:
+        return
+    model = build_model(AttrDict(recipe["MODEL"]), AttrDict(recipe["OPTIMIZER"]))
+    if settings.weights_init.params_file:
+        load_initial_weights(model, WeightsFile(Path(settings.weights_init.params_file)))
+    names = [f"module.{name}" for name, _ in model.named_parameters()]
+    if frozen and not set(frozen) & set(names):
+        raise UsageError(
+            f"config.MODEL.TEMP_FROZEN_PARAMS_ITER_MAP names {frozen[0]}, which the model does not "
+            f"have.{did_you_mean(frozen[0], names)}"
+        )

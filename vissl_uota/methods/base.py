@@ -1,0 +1,131 @@
+"""What a method is: typed settings, and per-view losses. It knows nothing of the weights."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, NamedTuple, TypeVar
+
+import torch.nn.functional as F
+from pydantic import ConfigDict
+from torch import Tensor, nn
+from typing_extensions import Self
+
+from vissl_uota.errors import UsageError
+from vissl_uota.models.network import Network
+from vissl_uota.validation import Count, Section
+
+
+class Head(Section):
+    """One entry of `MODEL.HEAD.PARAMS`: its name, its widths, and its other arguments."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str
+    dims: list[Count]
+
+
+class Setup(Section):
+    """What the rest of the recipe gives a method to work with.
+
+    Attributes:
+        sizes: Each view's side in pixels.
+    """
+
+    sizes: list[Count]
+    heads: list[Head]
+    global_batch: Count = 1
+
+    @property
+    def embedding_dim(self) -> int:
+        return self.heads[-1].dims[-1]
+
+
+class MethodSettings(Section):
+    """The section `config.LOSS.NAME`. Each field of a subclass is a key, and needs a default."""
+
+    num_crops: Count | None = None
+
+    def completed(self, setup: Setup) -> Self:
+        """These settings with what follows from `setup` filled in. A misfit is a `UsageError`."""
+        return self
+
+    def trained_views(self, setup: Setup) -> list[int]:
+        """The views that carry a loss."""
+        return list(range(len(setup.sizes)))
+
+    def teacher_views(self, setup: Setup) -> list[int]:
+        """The views that a teacher embeds."""
+        return []
+
+
+class Progress(NamedTuple):
+    """The number of steps before this one, and the share of the run that they are."""
+
+    step: int
+    done: float
+
+
+class ViewLosses(NamedTuple):
+    """
+    Attributes:
+        losses: `[trained views, images]`, scaled so that their mean is the method's own loss.
+        embeddings: `[trained views, images, dim]`, L2-normalised. The weights are made of these.
+        targets: `[teacher views, images, dim]`. Those of views that carry no loss count towards
+            an image's centre.
+        chance: The loss of a network that only guesses, if the method has one.
+    """
+
+    losses: Tensor
+    embeddings: Tensor
+    targets: Tensor | None = None
+    chance: float | None = None
+
+
+class Method(nn.Module):
+    """A subclass implements `forward`. Its buffers and teachers are saved with the run.
+
+    Attributes:
+        Settings: The class of `settings`.
+        own_heads: Heads that VISSL lacks, by name. Each is called with a function that makes
+            VISSL's `mlp` head of given widths, and with its arguments from the recipe.
+        free_in_branches: The settings that shape none of the saved state.
+        collapse_cure: What a user is told to do when the run seems to collapse.
+    """
+
+    Settings: ClassVar[type[MethodSettings]] = MethodSettings
+    own_heads: ClassVar[Mapping[str, Callable[..., nn.Module]]] = {}
+    free_in_branches: ClassVar[tuple[str, ...]] = ()
+    title: ClassVar[str] = ""
+    collapse_cure: ClassVar[str] = "Lower the learning rate."
+
+    def __init__(self, settings: MethodSettings, setup: Setup, network: Network) -> None:
+        super().__init__()
+        self.settings = settings
+        self.trained_views = settings.trained_views(setup)
+        self.teacher_views = settings.teacher_views(setup)
+
+    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
+        """`views` holds a batch `[images, 3, size, size]` for each view. Call `network` once."""
+        raise NotImplementedError
+
+    @staticmethod
+    def embed(outputs: Sequence[Tensor]) -> Tensor:
+        """The embeddings in a network's outputs."""
+        return F.normalize(outputs[0], dim=-1)
+
+    def after_step(self, network: Network, progress: Progress) -> None:
+        """Called when the optimiser has moved the network."""
+
+
+METHODS: dict[str, type[Method]] = {}
+_Registered = TypeVar("_Registered", bound=type[Method])
+
+
+def register_method(name: str) -> Callable[[_Registered], _Registered]:
+    """Makes a `Method` the loss `name`, with its settings under `config.LOSS.name`."""
+
+    def register(method: _Registered) -> _Registered:
+        if bare := [k for k, field in method.Settings.model_fields.items() if field.is_required()]:
+            raise UsageError(f"The settings of {name} need defaults: {', '.join(bare)}.")
+        METHODS[name] = method
+        return method
+
+    return register

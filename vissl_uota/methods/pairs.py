@@ -1,0 +1,46 @@
+"""For methods that compare each trained view with some target views of its image."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from vissl_uota.errors import UsageError
+
+
+def pair_shares(targets: Sequence[int], trained: Sequence[int]) -> Tensor:
+    """`[targets, trained]`: each pair's share of the loss, with none for a view and itself.
+
+    Summing pair losses over the targets with these shares gives the per-view losses.
+    """
+    pairs = (torch.tensor(targets)[:, None] != torch.tensor(trained)).double()
+    return pairs * (len(trained) / pairs.sum())
+
+
+def cosines(targets: Tensor, trained: Tensor) -> Tensor:
+    """`[targets, trained, images]`, for normalised `[views, images, dim]`."""
+    return torch.einsum("tid,vid->tvi", targets.to(trained), trained)
+
+
+def chosen_views(key: str, chosen: Sequence[int] | None, sizes: Sequence[int]) -> list[int]:
+    """The setting `key` in ascending order, if the transforms make those views. None is all."""
+    made = range(len(sizes))
+    if chosen is not None and not (chosen and set(chosen) <= set(made)):
+        raise UsageError(
+            f"The loss's {key} is {chosen}, but the transforms make {len(sizes)} views, "
+            f"numbered 0 to {len(sizes) - 1}."
+        )
+    return sorted(set(made if chosen is None else chosen))
+
+
+def paired_views(
+    sizes: Sequence[int], **trained_then_targets: Sequence[int] | None
+) -> dict[str, list[int]]:
+    """`chosen_views` for the two settings that choose a student's views and a teacher's."""
+    views = {key: chosen_views(key, chosen, sizes) for key, chosen in trained_then_targets.items()}
+    trained, targets = views
+    if len({sizes[view] for view in views[targets]}) > 1:
+        raise UsageError(f"The views of {targets}, {views[targets]}, must be of one size.")
+    if len({*views[trained], *views[targets]}) == 1:
+        raise UsageError(f"{trained} and {targets} name the same one view; a pair needs two.")
+    return views

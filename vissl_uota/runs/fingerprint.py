@@ -1,0 +1,34 @@
+"""Knowing a run's images again, wherever they or its checkpoint have been moved to."""
+
+import hashlib
+import os
+import zlib
+from contextlib import suppress
+
+from vissl_uota.data.listing import ImageList
+from vissl_uota.errors import UsageError
+
+_SAMPLED_FILES = 16
+
+
+def fingerprint(images: ImageList, contents: bool = True) -> str:
+    """Their number, a digest of their names, and with `contents` some files' checksums."""
+    names = hashlib.sha256()
+    for name in images.names():  # a file list's may be absolute, so only their last parts count
+        names.update(os.fsencode("/".join(name.rsplit("/", 2)[-2:])) + b"\0")
+    parts, sample = [str(len(images)), names.hexdigest()[:16]], images.sample(_SAMPLED_FILES)
+    for index in range(len(sample) * contents):
+        with suppress(OSError):  # training reports a broken file, and goes on
+            parts.append(f"{zlib.crc32(sample.path(index).read_bytes()):08x}")
+    return " ".join(parts)
+
+
+def refuse_other_images(known: str, found: str, place: str) -> None:
+    """Most of the sampled files must be the same. Some may have been mended."""
+    (count, names, *sums), (new_count, new_names, *new_sums) = known.split(), found.split()
+    if names != new_names or 2 * len(set(sums) - set(new_sums)) > len(sums):
+        raise UsageError(
+            f"The checkpoint was trained on {int(count):,} other images than the "
+            f"{int(new_count):,} in {place}. Pass the data that it began with. To train on these, "
+            "choose another output=, and start from it with config.MODEL.WEIGHTS_INIT.PARAMS_FILE."
+        )

@@ -1,0 +1,104 @@
+"""The base of all typed settings, their kinds of number, and pydantic's findings in sentences."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+
+from vissl_uota.errors import UsageError, did_you_mean
+
+
+class Section(BaseModel):
+    """Settings that cannot change, and that are converted from nothing but whole numbers."""
+
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class UpperSection(Section):
+    """A section whose keys are upper-case in a recipe. It need not name all of them."""
+
+    model_config = ConfigDict(alias_generator=str.upper, populate_by_name=True, extra="ignore")
+
+
+def _ascending(ends: list[float]) -> list[float]:
+    if len(ends) != 2 or ends[0] > ends[1]:
+        raise ValueError("must be [least, most]")
+    return ends
+
+
+def called(expected: str) -> WrapValidator:
+    """For a union, whose members would each make their own complaint."""
+
+    def validate(value: object, check: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return check(value)
+        except ValidationError:
+            raise ValueError(f"must be {expected}") from None
+
+    return WrapValidator(validate)
+
+
+Count = Annotated[int, Field(ge=1)]
+Whole = Annotated[int, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+BelowOne = Annotated[float, Field(ge=0, lt=1)]
+ASCENDING = AfterValidator(_ascending)
+
+_EXPECTED = {
+    "greater_than": "above {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than": "below {lt:g}",
+    "less_than_equal": "at most {le:g}",
+    "finite_number": "a finite number",
+    "float_type": "a number",
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+    "string_type": "text",
+    "list_type": "a list",
+    "too_short": "a list of at least {min_length}",
+    "model_type": "a section of settings",
+    "dict_type": "a section of settings",
+    "literal_error": "{expected}",
+}
+
+
+class SettingError(UsageError):
+    """The dotted `key`, with what is wrong with it."""
+
+    def __init__(self, key: str, complaint: str) -> None:
+        super().__init__(key, complaint)
+        self.key, self.complaint = key, complaint
+
+    def __str__(self) -> str:
+        return f"{self.key} {self.complaint}"
+
+
+@contextmanager
+def explained(section: str = "") -> Iterator[None]:
+    """Inside, pydantic's first finding is raised as a `SettingError` on a key of `section`."""
+    try:
+        yield
+    except ValidationError as findings:
+        first = findings.errors()[0]
+        key = ".".join(map(str, [section, *first["loc"]])).strip(".")
+        kind, value, facts = first["type"], first["input"], first.get("ctx", {})
+        if kind in ("missing", "extra_forbidden"):
+            complaint = "is missing." if kind == "missing" else "is not a setting."
+        elif kind in _EXPECTED:
+            expected = _EXPECTED[kind].format(**facts).replace("above 0", "positive")
+            hint = did_you_mean(str(value), facts.get("expected", "").split("'")[1::2])
+            complaint = f"must be {expected}, but is {value!r}.{hint}"
+        else:
+            complaint = f"{facts.get('error', first['msg'])}, but is {value!r}."
+        raise SettingError(key, complaint) from None

@@ -1,0 +1,183 @@
+"""VISSL's data set, made a pure function of seed, epoch and image."""
+
+import random
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Final, TypedDict
+
+import numpy as np
+import torch
+
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.cache import cache_for_node
+from vissl_uota.data.decoding import BrokenImage
+from vissl_uota.data.loader import Collated
+from vissl_uota.data.sources import ImageSource
+from vissl_uota.data.views import batch
+from vissl_uota.data.views.buffers import stack
+from vissl_uota.data.views.crops import central_crop, harmless_reduction, resize
+from vissl_uota.data.views.sampler import ViewSampler
+from vissl_uota.data.views.transforms import Normalization
+from vissl_uota.errors import UotaError
+from vissl_uota.vissl_ext import sources
+
+from vissl.config import AttrDict
+from vissl.data import DATA_SOURCES_WITH_SUBSET_SUPPORT, DATASET_SOURCE_MAP, GenericSSLDataset
+from vissl.data.collators import get_collator
+
+_MAX_REPLACEMENTS = 200
+_SAMPLED_IMAGES, _SAMPLED_DRAWS = 32, 8
+_PER_IMAGE: Final = ("label", "data_valid", "data_idx")
+
+# How each of VISSL's collators arranges the views, given one tensor for each view.
+FAST_COLLATORS: dict[str, Callable[[list[torch.Tensor]], Collated]] = {
+    "multicrop_collator": lambda views: {"data": [views]},
+    "simclr_collator": lambda views: {"data": [torch.cat(views)]},
+    "moco_collator": lambda views: {"data": [views[0]], "data_momentum": [views[1]]},
+    "default_collate": lambda views: {"data": views},
+}
+
+
+class Item(TypedDict):
+    """One image, as VISSL's data set gives it: each key has an entry for each view."""
+
+    data: list[Any]
+    label: list[Any]
+    data_valid: list[int]
+    data_idx: list[int]
+
+
+_WithClean = tuple[Item, np.ndarray | None]
+
+
+class SeededDataset(GenericSSLDataset):
+    """Runs the TRANSFORMS list with VISSL's own transforms and collator.
+
+    A broken training image is replaced by another, and a broken test image is left out. Either
+    way the batch names it under "broken".
+
+    Args:
+        clean_from: From this epoch on, batches also hold the unaugmented images under "clean".
+    """
+
+    readers = DATASET_SOURCE_MAP
+
+    def __init__(self, recipe: Recipe, split: str, clean_from: int | None = None) -> None:
+        cfg = AttrDict(recipe.tree)
+        super().__init__(cfg, split, self.readers, DATA_SOURCES_WITH_SUBSET_SUPPORT)
+        self.settings, self.seed = recipe.settings.splits[split], recipe.settings.seed_value
+        self.normalization = Normalization.of(self.settings.transforms)
+        self.clean_from = clean_from
+        # The parent would apply them before the generators are seeded and the clean view is cut.
+        self.augment, self.transform = self.transform, None  # type: ignore[has-type]
+
+    def batch(self, epoch: int, indices: Sequence[int]) -> Collated:
+        broken: dict[str, str] = {}
+        found = (self._item(epoch, index, broken) for index in indices)
+        if not (made := [each for each in found if each is not None]):
+            return {"broken": broken}
+        items, clean = zip(*made, strict=True)
+        self._seed_libraries(batch.image_rng(self.seed, epoch, ~indices[0]))
+        collated = {**self._collate(list(items)), "broken": broken}
+        if clean[0] is not None:
+            collated["clean"] = stack(clean, part="clean")
+        return collated
+
+    def finish(self, collated: Collated) -> Collated:
+        if "clean" in collated:
+            collated["clean"] = batch.normalize(collated["clean"], self.normalization)
+        return collated
+
+    def _item(self, epoch: int, index: int, broken: dict[str, str]) -> _WithClean | None:
+        rng = batch.image_rng(self.seed, epoch, index)
+        clean = self.clean_from is not None and epoch >= self.clean_from
+        for _ in range(_MAX_REPLACEMENTS):
+            try:
+                return self._make_views(self[index], rng, clean)
+            except BrokenImage as problem:
+                # Named from the root, which a local copy or a move of the data changes.
+                root = f"{self.data_objs[0].images}/"
+                broken[str(problem.path).removeprefix(root)] = problem.reason
+                if self.split == "TEST":
+                    return None
+                index = int(rng.random() * len(self))
+        path, reason = broken.popitem()
+        raise UotaError(
+            f"{_MAX_REPLACEMENTS} images in a row could not be read, such as {path} ({reason})."
+        )
+
+    def _make_views(self, item: Item, rng: random.Random, clean: bool) -> _WithClean:
+        image = item["data"][0]
+        self._seed_libraries(rng)
+        item = self.augment(item)
+        if not clean:
+            return item, None
+        size = item["data"][0].shape[-1]
+        left, top, side, _, _ = central_crop(image.width, image.height, size)
+        return item, resize(np.asarray(image)[top : top + side, left : left + side], size)
+
+    def _collate(self, items: list[Item]) -> Collated:
+        name, arguments = self.settings.collate_function, self.settings.collate_function_params
+        return get_collator(name, arguments)(items)
+
+    @staticmethod
+    def _seed_libraries(rng: random.Random) -> None:
+        """VISSL's transforms and collators draw from all three global generators."""
+        random.seed(rng.getrandbits(64))
+        np.random.seed(rng.getrandbits(32))
+        torch.default_generator.manual_seed(rng.getrandbits(32))
+
+
+class FastDataset(SeededDataset):
+    """Runs the same list through the `opencv` or the `device` pipeline, into the same batches."""
+
+    readers = {sources.NAME: sources.ImageNumbers}
+
+    def __init__(self, recipe: Recipe, split: str, clean_from: int | None = None) -> None:
+        super().__init__(recipe, split, clean_from)
+        self.sampler = ViewSampler.of(self.settings.transforms)
+        self.defer = recipe.settings.data.view_pipeline == "device"
+        self.images: ImageSource = self.data_objs[0].images
+
+    def start_cache(self, limit: int, local_rank: int = 0) -> None:
+        """Keep decoded images, if they fit into `limit` bytes. Every rank must call this."""
+        needed = self._decoded_bytes() if local_rank == 0 else 0
+        self.images = cache_for_node(self.images, needed, limit, local_rank) or self.images
+
+    def _decoded_bytes(self) -> int:
+        """Estimated from some images' headers, at each scale that their crops would ask for."""
+        rng, sizes = random.Random(0), []
+        for index in rng.sample(range(len(self)), min(len(self), _SAMPLED_IMAGES)):
+            with suppress(BrokenImage), self.images.open(self[index]["data"][0]) as photo:
+                size = photo.width, photo.height
+                draws = (self.sampler.draw_crops(rng, *size) for _ in range(_SAMPLED_DRAWS))
+                scales = set(map(harmless_reduction, draws)) if photo.reducible else {1}
+                sizes.append(sum(3 * photo.width * photo.height // n**2 for n in scales))
+        return len(self) * sum(sizes) // max(1, len(sizes))
+
+    def finish(self, collated: Collated) -> Collated:
+        views = batch.unpack(collated.pop("views"), self.normalization)
+        collator = self.settings.collate_function
+        for key in _PER_IMAGE:
+            by_view = [torch.from_numpy(collated[key]).to(views[0].device, non_blocking=True)]
+            by_view *= len(views)
+            moco = collator == "moco_collator"
+            collated[key] = [torch.stack(by_view, dim=1) if moco else torch.cat(by_view)]
+        return {**super().finish(collated), **FAST_COLLATORS[collator](views)}
+
+    def _make_views(self, item: Item, rng: random.Random, clean: bool) -> _WithClean:
+        (index,) = item["data"]
+        views = batch.make_views(
+            self.images, index, self.sampler, rng, defer=self.defer, clean=clean
+        )
+        return {**item, "data": [views]}, views.clean
+
+    def _collate(self, items: list[Item]) -> Collated:
+        # Arrays travel inside the message. Each tensor would need shared memory of its own.
+        small = {key: np.array([item[key][0] for item in items]) for key in _PER_IMAGE}
+        return {"views": batch.pack([item["data"][0] for item in items]), **small}
+
+
+def build_dataset(recipe: Recipe, split: str, clean_from: int | None = None) -> SeededDataset:
+    fast = split == "TRAIN" and recipe.settings.data.view_pipeline != "vissl"
+    return (FastDataset if fast else SeededDataset)(recipe, split, clean_from)

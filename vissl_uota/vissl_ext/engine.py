@@ -1,0 +1,189 @@
+"""What each rank runs: VISSL's training engine, with this project's hooks around it."""
+
+import errno
+import multiprocessing
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import torch
+import torch.distributed as dist
+
+import vissl_uota.vissl_ext.step  # noqa: F401
+from vissl_uota.config.defaults import default_config
+from vissl_uota.config.extensions import import_extensions
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.settings import Settings
+from vissl_uota.config.tree import leaves
+from vissl_uota.data.listing import ImageList
+from vissl_uota.errors import Stopped, UotaError
+from vissl_uota.memory import keep_freed_memory
+from vissl_uota.rendezvous import join_ranks
+from vissl_uota.stopping import StopRequest
+from vissl_uota.vissl_ext.hooks.base import Hook
+from vissl_uota.vissl_ext.hooks.checkpoint import CheckpointHook, MetricsHook
+from vissl_uota.vissl_ext.hooks.history import HistoryHook
+from vissl_uota.vissl_ext.hooks.log_points import LogPointHook
+from vissl_uota.vissl_ext.hooks.monitor import CollapseHook, KnnHook
+from vissl_uota.vissl_ext.hooks.progress import ProgressHook
+from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
+from vissl_uota.vissl_ext.losses import register_methods
+from vissl_uota.vissl_ext.task import UotaTask
+
+from classy_vision.hooks import ClassyHook
+from vissl import hooks as vissl_hooks
+from vissl.config import AttrDict
+from vissl.engines.engine_registry import register_engine
+from vissl.engines.train import TrainerEngine
+from vissl.utils.env import get_machine_local_and_dist_rank
+
+# These wait for the device at every step, or write what our hooks write.
+_REPLACED = (
+    vissl_hooks.CheckNanLossHook,
+    vissl_hooks.CheckNanModelOutputHook,
+    vissl_hooks.LogLossLrEtaHook,
+    vissl_hooks.LogLossMetricsCheckpointHook,
+)
+
+
+class LauncherChannel:
+    """The hook generator that VISSL's launcher hands to its ranks, and their line to ours.
+
+    Attributes:
+        failures: One that comes back whole can be shown once, without the ranks' tracebacks.
+    """
+
+    def __init__(self, stop: StopRequest) -> None:
+        self.stop, self.failures = stop, multiprocessing.get_context("spawn").SimpleQueue()
+
+    def __call__(self, cfg: AttrDict) -> list[ClassyHook]:
+        """VISSL's hooks for this config, then ours, in the order in which they need each other."""
+        hooks = [h for h in vissl_hooks.default_hook_generator(cfg) if not isinstance(h, _REPLACED)]
+        recipe = Recipe(cfg.to_dict())
+        settings, saving = recipe.settings, recipe.settings.checkpoint
+        if settings.method:
+            hooks.append(UotaSwitchHook(settings.switch_epoch, settings.uota.lr_factor))
+        period = settings.log_frequency if settings.on_gpu else 1
+        hooks.append(LogPointHook(self.stop, period, saving.checkpoint_iter_frequency))
+        if get_machine_local_and_dist_rank()[1] == 0:
+            hooks += _hooks_of_the_first_rank(recipe)
+            unused = recipe.folder / "stdout.json"  # opened by one of the replaced hooks
+            if unused.stat().st_size == 0:
+                unused.unlink()
+        return [*hooks, MetricsHook(world_size=1), CheckpointHook(saving)]
+
+
+def _hooks_of_the_first_rank(recipe: Recipe) -> list[Hook]:
+    settings, knn, defaults = recipe.settings, recipe.settings.hooks.knn, default_config()
+    hooks: list[Hook] = [CollapseHook(settings.method.collapse_cure)] if settings.method else []
+    if knn.data and knn.image_list:
+        images = ImageList.load(Path(knn.data), Path(knn.image_list))
+        hooks.append(KnnHook(images, knn.every_epochs or -(-settings.optimizer.num_epochs // 10)))
+    # Trackers get UOTA's settings, and of the several hundred others those not at their default.
+    own = {
+        key: str(value)
+        for key, value in leaves(recipe.tree)
+        if key.startswith("UOTA.") or value != defaults.get(key)
+    }
+    history = HistoryHook(settings.log_frequency, settings.hooks.trackers, own)
+    return [*hooks, history, ProgressHook(settings.switch_epoch, settings.uota.lr_factor)]
+
+
+class _CleanUpHook(Hook):
+    """Lets the engine end the progress bar and the workers of a run that ends in an exception."""
+
+    task: UotaTask | None = None
+
+    def on_start(self, task: UotaTask) -> None:
+        self.task = task
+
+    def clean_up(self) -> None:
+        if self.task is not None:
+            self.task.close()
+            for hook in self.task.hooks:
+                if isinstance(hook, Hook):
+                    hook.on_end(self.task)
+
+
+@register_engine("uota_train")
+class UotaEngine(TrainerEngine):
+    def run_engine(
+        self,
+        cfg: AttrDict,
+        dist_run_id: str,
+        checkpoint_path: str | None,
+        checkpoint_folder: str,
+        local_rank: int,
+        node_id: int,
+        hook_generator: LauncherChannel,
+    ) -> None:
+        settings = Recipe(cfg.to_dict()).settings
+        import_extensions(settings.imports)
+        register_methods()
+        torch.set_num_threads(settings.machine.num_threads or 1)
+        if not settings.on_gpu:
+            keep_freed_memory()
+        cleaner, together = _CleanUpHook(), True
+        try:
+            if not dist.is_initialized():  # before listening, so that a signal ends the wait
+                ranks = settings.distributed
+                url, rank = (
+                    f"{ranks.init_method}://{dist_run_id}",
+                    node_id * ranks.num_proc_per_node,
+                )
+                join_ranks(url, ranks.backend, rank + local_rank, settings.ranks, *waits(settings))
+            with hook_generator.stop.listening():
+                super().run_engine(
+                    cfg,
+                    dist_run_id,
+                    settings.checkpoint.resume_file or None,  # VISSL's choice may be damaged
+                    checkpoint_folder,
+                    local_rank,
+                    node_id,
+                    lambda config: [cleaner, *hook_generator(config)],
+                )
+        except Exception as problem:
+            together = settings.ranks == 1 or isinstance(problem, Stopped)
+            if explained := _explained(problem, settings):
+                hook_generator.failures.put(explained)
+            raise
+        finally:
+            with hook_generator.stop.listening():
+                cleaner.clean_up()
+            if together and dist.is_initialized():  # alone, it might wait for the others
+                dist.destroy_process_group()
+
+
+def waits(settings: Settings) -> tuple[timedelta, bool]:
+    """How long the ranks wait for each other, and whether a node may still be copying images."""
+    copying = any(split.local_copy for split in settings.splits.values())
+    return timedelta(minutes=settings.distributed.timeout_minutes), copying
+
+
+def _explained(problem: Exception, settings: Settings) -> UotaError | None:
+    """The failures of a long run that are no bug, in a sentence."""
+    if isinstance(problem, UotaError):
+        return problem
+    if isinstance(problem, torch.OutOfMemoryError):
+        return UotaError(
+            "Out of GPU memory. Lower config.DATA.TRAIN.BATCHSIZE_PER_REPLICA, and keep the batch "
+            f"with config.DATA.TRAIN.GLOBAL_BATCH={settings.global_batch}."
+        )
+    if isinstance(problem, RuntimeError) and "busy or unavailable" in str(problem):
+        return UotaError(
+            "A GPU is held by another process, or has failed; `nvidia-smi` tells which. Choose "
+            "others with CUDA_VISIBLE_DEVICES."
+        )
+    if isinstance(problem, dist.DistStoreError | dist.DistNetworkError):
+        return UotaError(
+            f"The ranks did not meet at {settings.distributed.run_id}: {str(problem).splitlines()[0]} "
+            "Check that all nodes start and reach it within config.DISTRIBUTED.TIMEOUT_MINUTES."
+        )
+    if isinstance(problem, OSError) and problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return UotaError(
+            f"Could not write to {settings.checkpoint.dir}: {problem.strerror}. "
+            "The same command resumes."
+        )
+    if isinstance(problem, RuntimeError) and re.search("Connection (closed|reset)", str(problem)):
+        return UotaError("A rank died or cannot be reached. The same command resumes.")
+    return None

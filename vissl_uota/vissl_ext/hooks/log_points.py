@@ -1,0 +1,75 @@
+"""Log points: the moments at which the host waits for the device and the ranks agree."""
+
+import logging
+import math
+
+import torch.distributed as dist
+
+from vissl_uota import console
+from vissl_uota.arbitration.ranks import rank, world_size
+from vissl_uota.errors import UotaError
+from vissl_uota.stopping import StopRequest
+from vissl_uota.vissl_ext.hooks.base import Hook
+from vissl_uota.vissl_ext.task import UotaTask
+
+_BROKEN_SHARE, _BROKEN_FILES = 0.05, 10
+_BROKEN_ON_CONSOLE = 5
+
+
+class LogPointHook(Hook):
+    """Gathers the figures, stops a run that has gone wrong, then runs every `on_log_point`.
+
+    All ranks see the same figures, so they stop together.
+
+    Args:
+        periods: A log point follows each step whose number one of these divides.
+    """
+
+    def __init__(self, stop: StopRequest, *periods: int) -> None:
+        super().__init__()
+        self.stop = stop
+        self.periods = [period for period in periods if period > 0]
+
+    def on_step(self, task: UotaTask) -> None:
+        task.batch_time.clear()  # VISSL adds to this list for the whole run
+        if task.train and any(task.iteration % period == 0 for period in self.periods):
+            self._gather_and_check(task)
+            task.run_hooks("on_log_point")
+
+    def on_phase_end(self, task: UotaTask) -> None:
+        self._gather_and_check(task)
+
+    def _gather_and_check(self, task: UotaTask) -> None:
+        found = task.dataloaders[task.phase_type].broken
+        news = {path: reason for path, reason in found.items() if path not in task.broken}
+        found.clear()
+        task.stopping, any_news = task.figures.collect(self.stop.received, bool(news))
+        if task.train and not math.isfinite(task.figures.loss()):
+            raise diverged(task, f"The loss is {task.figures.loss()}")
+        if any_news:
+            _report_broken(task, news)
+
+
+def diverged(task: UotaTask, symptom: str) -> UotaError:
+    return UotaError(
+        f"{symptom} at step {task.iteration}, in epoch {task.train_phase_idx + 1}. No checkpoint "
+        "holds this state. Resume with bfloat16 in place of float16, or with a lower learning "
+        "rate or UOTA.LR_FACTOR and config.CHECKPOINT.ALLOW_TUNING=true."
+    )
+
+
+def _report_broken(task: UotaTask, news: dict[str, str]) -> None:
+    by_rank = [news] * world_size()
+    if world_size() > 1:
+        dist.all_gather_object(by_rank, news)
+    for path, reason in {k: v for each in by_rank for k, v in each.items()}.items():
+        task.broken[path] = reason
+        if rank() == 0:
+            report = console.warn if len(task.broken) <= _BROKEN_ON_CONSOLE else logging.warning
+            report(f"Passing over {path}: {reason}.")
+    images = sum(map(len, task.datasets.values()))
+    if len(task.broken) >= _BROKEN_FILES and len(task.broken) > _BROKEN_SHARE * images:
+        raise UotaError(
+            f"{len(task.broken)} of {images} images could not be read, which is over "
+            f"{_BROKEN_SHARE:.0%}. {task.checkpoint_folder}/log.txt names them."
+        )

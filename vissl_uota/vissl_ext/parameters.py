@@ -1,0 +1,37 @@
+"""The optimiser's parameter groups: VISSL's, and then the parameters that those leave out."""
+
+from typing import Any, TypedDict
+
+from torch import Tensor, nn
+
+Group = dict[str, Any]
+
+
+class _State(TypedDict):
+    state: dict[int, dict[str, Tensor]]
+    param_groups: list[Group]
+
+
+def with_missed_parameters(groups: list[Group], model: nn.Module, decay_norms: bool) -> list[Group]:
+    """VISSL's `groups`, and more until every parameter that requires a gradient is in one.
+
+    Of a linear, convolutional or normalising layer VISSL takes only the weight and the bias, and
+    so misses the gains of an NFNet. Such a vector decays only if normalising layers do.
+    """
+    taken = {parameter for group in groups for parameter in group["params"]}
+    missed = [each for each in model.parameters() if each.requires_grad and each not in taken]
+    plain = {p for p in missed if p.squeeze().ndim <= 1 and not decay_norms}
+    trunk = groups[0]
+    added = [
+        {**trunk, "params": [each for each in missed if each not in plain]},
+        {**trunk, "params": [each for each in missed if each in plain], "weight_decay": 0.0},
+    ]
+    return groups + [group for group in added if group["params"]]
+
+
+def with_added_groups(saved: _State, fresh: _State) -> _State:
+    """An optimiser's `saved` state, with the `fresh` state of the last groups if it lacks them."""
+    added = fresh["param_groups"][len(saved["param_groups"]) :]
+    numbers = {number for group in added for number in group["params"]}
+    state = {number: each for number, each in fresh["state"].items() if number in numbers}
+    return {"state": saved["state"] | state, "param_groups": saved["param_groups"] + added}

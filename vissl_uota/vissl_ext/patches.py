@@ -1,0 +1,167 @@
+"""Every change that this project makes to VISSL and its dependencies at run time.
+
+Those of `apply_all` are made before VISSL's other modules import the names that they replace.
+"""
+
+import contextlib
+import io
+import logging
+import platform
+import sys
+import types
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from unittest import mock
+
+import torch
+from pydantic import JsonValue
+
+if TYPE_CHECKING:
+    from vissl.config import AttrDict
+
+
+def apply_all() -> None:
+    _restore_kinetics400()
+    _turn_off_telemetry()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # deprecations inside VISSL, which no user can act on
+        _import_without_pkg_resources()
+        _defer_dataset_catalog()
+        _keep_environment_out_of_logs()
+        _log_to_file_only()
+        _keep_activations_in_sync_batch_norm()
+        import_module("vissl.trainer")
+
+
+def _restore_kinetics400() -> None:
+    """Classy Vision imports a video data set that torchvision has renamed."""
+    kinetics: Any = import_module("torchvision.datasets.kinetics")
+    if not hasattr(kinetics, "Kinetics400"):
+        kinetics.Kinetics400 = kinetics.Kinetics
+
+
+def _turn_off_telemetry() -> None:
+    """iopath 0.1.9, which detectron2 requires, prints a traceback from it at the first file."""
+    import_module("iopath.common.file_io").g_pathmgr.set_logging(False)
+
+
+def _import_without_pkg_resources() -> None:
+    """Two modules import `pkg_resources`, which setuptools has dropped, for calls we never reach.
+
+    The placeholder is withdrawn at once, so that no other library mistakes it for the real one.
+    """
+    placeholder = types.ModuleType("pkg_resources")
+    sys.modules.setdefault("pkg_resources", placeholder)
+    try:
+        import_module("vissl.utils.misc")
+        import_module("vissl.utils.collect_env")
+    finally:
+        if sys.modules["pkg_resources"] is placeholder:
+            del sys.modules["pkg_resources"]
+
+
+def _defer_dataset_catalog() -> None:
+    """VISSL reads the catalog on import, where a bad one is a traceback in every command.
+
+    `launch.datasets` reads it instead, when a run needs it.
+    """
+    misc: Any = import_module("vissl.utils.misc")
+    misc.get_json_data_catalog_file = lambda: ""
+
+
+def _keep_environment_out_of_logs() -> None:
+    """VISSL writes every environment variable into log.txt, access tokens included.
+
+    Its system report holds some too, and makes PyTorch print a warning about CUDA compilers.
+    """
+    env: Any = import_module("vissl.utils.env")
+    env.print_system_env_info = lambda current_env: None
+    report: Any = import_module("vissl.utils.collect_env")
+    report.collect_env_info = lambda: (
+        f"Python {platform.python_version()}, PyTorch {torch.__version__}, {platform.platform()}"
+    )
+
+
+def _log_to_file_only() -> None:
+    """VISSL replaces the root logger and prints all of it; the console is for progress."""
+    logger: Any = import_module("vissl.utils.logger")
+    logger.setup_logging = log_to_folder
+    logger.shutdown_logging = lambda: None
+
+
+def _keep_activations_in_sync_batch_norm() -> None:
+    """PyTorch's conversion to SyncBN drops the activation that timm fuses into some batch norms."""
+    models: Any = import_module("vissl.models")
+    convert = models.convert_sync_bn
+
+    def convert_with_timm(config: "AttrDict", model: torch.nn.Module) -> torch.nn.Module:
+        from timm.layers import convert_sync_batchnorm
+
+        with mock.patch.object(
+            torch.nn.SyncBatchNorm, "convert_sync_batchnorm", convert_sync_batchnorm
+        ):
+            return convert(config, model)
+
+    models.convert_sync_bn = convert_with_timm
+
+
+def reading_checkpoints(
+    read: Callable[[Path], Mapping[str, object]],
+) -> contextlib.AbstractContextManager:
+    """Inside, each rank of a resumed task opens the checkpoint itself, with `read`.
+
+    VISSL would broadcast it as a tensor of bytes, and hold several copies on the way.
+    """
+    return mock.patch.object(
+        import_module("vissl.utils.checkpoint").CheckpointLoader,
+        "load_and_broadcast_checkpoint",
+        lambda checkpoint_path, **_: read(Path(checkpoint_path)),
+    )
+
+
+def log_to_folder(name: str = "", output_dir: str | None = None, rank: int = 0) -> None:
+    """Send the log and Python's warnings to `output_dir/log.txt`; from other ranks, only errors."""
+    if not output_dir:
+        return
+    handler = logging.FileHandler(
+        Path(output_dir) / "log.txt", encoding="utf-8", errors="backslashreplace"
+    )
+    logging.basicConfig(
+        format="%(levelname)s %(asctime)s %(filename)s:%(lineno)d: %(message)s",
+        level=logging.INFO if rank == 0 else logging.ERROR,
+        handlers=[handler],
+        force=True,
+    )
+    warnings.showwarning = lambda message, kind, file, line, *_: logging.warning(
+        "%s:%d: %s: %s", file, line, kind.__name__, message
+    )
+    logging.raiseExceptions = False  # on a full disk, the failed checkpoint tells the cause
+
+
+def submit_with_vissl(
+    cfg: "AttrDict", job: Callable[[], None], corrections: Mapping[str, JsonValue]
+) -> str:
+    """Run VISSL's SLURM launcher, which has no way to change its job or its request.
+
+    Its own job would drop our hooks and save nothing when pre-empted, and its request always asks
+    for GPUs. `corrections` replace its submitit parameters, and None removes one.
+    """
+    import submitit
+
+    launcher = import_module("vissl.utils.distributed_launcher")
+
+    class Executor(submitit.AutoExecutor):
+        def update_parameters(self, **parameters: JsonValue) -> None:
+            corrected = {**parameters, **corrections}
+            super().update_parameters(**{k: v for k, v in corrected.items() if v is not None})
+
+    with (
+        mock.patch.object(launcher, "_ResumableSlurmJob", lambda **_: job),
+        mock.patch.object(submitit, "AutoExecutor", partial(Executor, cluster="slurm")),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        return launcher.launch_distributed_on_slurm(cfg, "uota_train").job_id
