@@ -1,59 +1,77 @@
 import fcntl
+import os
 import tarfile
+import zlib
 
 import pytest
 import torch
 
-import vissl_uota.compat  # noqa: F401
 from tests.support import IMAGES, ROOT, on_cluster, shared_file, succeed, tiny, unavailable
 from vissl_uota.data.scenes import write_scenes
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "cluster" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
-def scenes(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("scenes")
-    write_scenes(folder / "train", IMAGES, seed=0)
-    write_scenes(folder / "val", 31, seed=1)
+def made_once(tmp_path_factory):
+    """`made_once(name, make)`: a folder that `make` has filled, for all of pytest's workers."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def folder(name, make):
+        with (root / f"{name}.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if os.fstat(lock.fileno()).st_size == 0:
+                (root / name).mkdir(exist_ok=True)
+                make(root / name)
+                lock.write("made")
+        return root / name
+
     return folder
 
 
 @pytest.fixture(scope="session")
-def many(tmp_path_factory):
+def scenes(made_once):
+    def write(folder):
+        write_scenes(folder / "train", IMAGES, seed=0)
+        write_scenes(folder / "val", 31, seed=1)
+
+    return made_once("scenes", write)
+
+
+@pytest.fixture(scope="session")
+def many(made_once):
     """Planning only lists the files."""
-    folder = tmp_path_factory.mktemp("many")
-    for number in range(600):
-        (folder / f"{number}.jpg").touch()
-    return folder
+    return made_once("many", lambda folder: [(folder / f"{n}.jpg").touch() for n in range(600)])
 
 
 @pytest.fixture(scope="session")
-def trained(scenes, tmp_path_factory):
-    """`trained(method, *settings)`: a finished tiny run's folder, made once. Do not alter it."""
-    folders = {}
+def trained(scenes, made_once):
+    """`trained(method, *settings)`: a finished tiny run's folder. Do not alter it."""
 
     def run(method, *settings):
-        if (method, settings) not in folders:
-            folder = tmp_path_factory.mktemp(method) / "run"
-            result = succeed(*tiny(method, scenes, folder, *settings))
-            (folder.parent / "console.txt").write_text(result.out + result.err)
-            folders[method, settings] = folder
-        return folders[method, settings]
+        def train(folder):
+            result = succeed(*tiny(method, scenes, folder / "run", *settings))
+            (folder / "console.txt").write_text(result.out + result.err)
+
+        return made_once(f"{method}{zlib.crc32(repr(settings).encode())}", train) / "run"
 
     return run
 
 
 @pytest.fixture(scope="session")
-def shared_data(tmp_path_factory):
+def shared_data(made_once):
     """`shared_data(name)`: that archive of real images, unpacked."""
-    folder = tmp_path_factory.mktemp("shared")
 
-    def unpack(name):
-        if not (folder / name).exists():
-            with tarfile.open(shared_file(f"data/{name}.tar.gz")) as archive:
-                archive.extractall(folder)
-        return folder / name
+    def unpacked(name):
+        with tarfile.open(shared_file(f"data/{name}.tar.gz")) as archive:
+            return made_once(name, archive.extractall) / name
 
-    return unpack
+    return unpacked
 
 
 @pytest.fixture

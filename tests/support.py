@@ -2,17 +2,20 @@
 
 import multiprocessing
 import os
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
+from torch.multiprocessing import start_processes
 
 from vissl_uota.runs import epochs
 
@@ -21,7 +24,7 @@ IMAGES, BATCH = 48, 12
 METHODS = ["swav", "moco", "moco_multicrop", "byol"]
 
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["vissl_uota.study.cluster", "vissl_uota.report.page", __name__])
+_processes.set_forkserver_preload(["tests.preloaded"])
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=[needs_cuda, pytest.mark.cuda])]
@@ -45,6 +48,12 @@ def relative_error(value, expected):
     return np.linalg.norm(value - expected) / np.linalg.norm(expected)
 
 
+def assert_same_value_and_gradient(value, expected, inputs, tolerance=1e-9):
+    assert relative_error(value, expected) < tolerance
+    gradients = (torch.autograd.grad(each, inputs)[0] for each in (value, expected))
+    assert relative_error(*gradients) < tolerance
+
+
 @dataclass
 class Result:
     code: int
@@ -55,7 +64,8 @@ class Result:
 class Command:
     """`vissl-uota ARGUMENTS`, started in a process group of its own.
 
-    `prepare` runs first in that process, to plant a fault.
+    `prepare` runs first in that process, to plant a fault. Its ranks are forked, which saves
+    their imports, unless `prepare` is `spawning_ranks`.
     """
 
     def __init__(self, *arguments, cwd=None, env=None, prepare=None):
@@ -89,10 +99,16 @@ def _main(arguments, streams, cwd, env, prepare):
     os.chdir(cwd or tempfile.gettempdir())
     os.environ.pop("VISSL_DATASET_CATALOG_PATH", None)
     os.environ.update(env or {})
+    torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
+    torch.multiprocessing.spawn = partial(start_processes, start_method="fork")
     if prepare:
         prepare()
     main(arguments)
     sys.stdout.flush()
+
+
+def spawning_ranks():
+    torch.multiprocessing.spawn = start_processes
 
 
 def succeed(*arguments, **options):
@@ -108,6 +124,11 @@ def refusal(*arguments, code=2, **options):
     assert "Traceback" not in result.err
     assert result.err.count("Error: ") == 1
     return result.err
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 def on_cluster(*command):
@@ -139,6 +160,16 @@ def tiny(method, data, output, *settings):
         "config.HOOKS.KNN.EVERY_EPOCHS=2",
         *settings,
     ]
+
+
+def with_trunk(name, arguments):
+    """The `arguments` of `tiny`, for another model of timm."""
+    kept = [each for each in arguments if "widths" not in each]
+    return [*kept, f"config.MODEL.TRUNK.TIMM.NAME={name}"]
+
+
+def losses(run):
+    return [line["loss"] for line in epochs.read(Path(run))]
 
 
 TWO_RANKS = (
@@ -188,13 +219,13 @@ def _rank(rank, folder, backend, function, arguments):
     dist.destroy_process_group()
 
 
-def completed(recipe, *settings):
-    """A shipped recipe's config as the ranks would get it, less the data."""
-    from vissl_uota.training.method import complete_method
-    from vissl_uota.training.recipes import compose_recipe
+def composed(*arguments):
+    from vissl_uota.config.compose import compose_recipe
 
-    from vissl.config import AttrDict
+    return compose_recipe(list(map(str, arguments)))
 
-    cfg = AttrDict(compose_recipe([f"config={recipe}", *settings]).config)
-    complete_method(cfg)
-    return cfg
+
+def planned(*arguments):
+    from vissl_uota.launch.plan import plan_run
+
+    return plan_run(composed(*arguments))

@@ -9,8 +9,7 @@ import torch
 from tests.support import succeed, tiny
 from vissl_uota import devices
 from vissl_uota.errors import UsageError
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
+from tests.support import composed, planned
 
 CUDA_13 = ("sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120")
 
@@ -19,7 +18,7 @@ CUDA_13 = ("sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"
 def plan(scenes, tmp_path):
     arguments = ["config=pretrain/swav_uota_small", f"data={scenes}", f"output={tmp_path}"]
     arguments.append("config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=12")
-    return lambda *settings: plan_run(compose_recipe([*arguments, *settings])).cfg
+    return lambda *settings: planned(*arguments, *settings).recipe.settings
 
 
 @pytest.mark.parametrize(
@@ -42,7 +41,7 @@ def test_a_gpu_without_kernels_stops_training_but_not_evaluation(gpus, plan, cap
     gpus(1, (7, 0), CUDA_13)
     with pytest.raises(UsageError, match=r"no kernels for GPU 0, Tesla \(sm_70\).*DEVICE=cpu"):
         plan()
-    assert plan("config.MACHINE.DEVICE=cpu").MACHINE.DEVICE == "cpu"
+    assert plan("config.MACHINE.DEVICE=cpu").machine.device == "cpu"
     assert devices.best_device().type == "cpu" and "sm_70" in capsys.readouterr().err
 
 
@@ -62,27 +61,27 @@ def test_a_build_without_cuda_is_named(gpus, plan, monkeypatch, capsys):
     with pytest.raises(UsageError, match="a build without CUDA"):
         plan("config.MACHINE.DEVICE=gpu")
     monkeypatch.setattr(shutil, "which", lambda name: name == "nvidia-smi")
-    assert plan().MACHINE.DEVICE == "cpu" and "a build without CUDA" in capsys.readouterr().err
+    assert plan().machine.device == "cpu" and "a build without CUDA" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("native", [False, True])
 def test_the_cpu_uses_bfloat16_where_it_has_it(plan, monkeypatch, native):
     monkeypatch.setattr(devices, "cpu_has_bfloat16", lambda: native)
-    amp = plan("config.MACHINE.DEVICE=cpu").MODEL.AMP_PARAMS
-    assert (native, "bfloat16") == (amp.USE_AMP, amp.DTYPE)
+    amp = plan("config.MACHINE.DEVICE=cpu").model.amp_params
+    assert (native, "bfloat16") == (amp.use_amp, amp.dtype)
 
 
 def test_vissls_own_losses_stay_in_float32_on_the_cpu(plan, monkeypatch):
     monkeypatch.setattr(devices, "cpu_has_bfloat16", lambda: True)
-    cfg = plan("config=pretrain/swav/swav_8node_resnet", "config.MACHINE.DEVICE=cpu")
-    assert not cfg.MODEL.AMP_PARAMS.USE_AMP
+    settings = plan("config=pretrain/swav/swav_8node_resnet", "config.MACHINE.DEVICE=cpu")
+    assert not settings.model.amp_params.use_amp
 
 
 def test_a_run_begun_in_float32_stays_so(plan, scenes, tmp_path, monkeypatch):
     arguments = [each for each in tiny("swav", scenes, tmp_path) if "USE_AMP" not in each]
     succeed(*tiny("swav", scenes, tmp_path, "config.CHECKPOINT.STOP_AFTER_EPOCHS=1"))
     monkeypatch.setattr(devices, "cpu_has_bfloat16", lambda: True)
-    assert not plan_run(compose_recipe(arguments[1:])).cfg.MODEL.AMP_PARAMS.USE_AMP
+    assert not planned(*arguments[1:]).recipe.settings.model.amp_params.use_amp
 
 
 def _as_on_macos():

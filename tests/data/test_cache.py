@@ -9,13 +9,12 @@ import pytest
 import torch
 from PIL import Image
 
-from tests.support import on_two_ranks
-from vissl_uota.data.cache import cache_for_node
-from vissl_uota.data.dataset import build_dataset
+from tests.support import on_two_ranks, planned
+from vissl_uota.data.cache import DecodedCache, cache_for_node
+from vissl_uota.data.listing import ImageList
 from vissl_uota.data.loader import BatchOrder, Loader
 from vissl_uota.data.scenes import numbered_scene
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
+from vissl_uota.vissl_ext.datasets import build_dataset
 
 COUNT = 8
 
@@ -38,9 +37,9 @@ def dataset(photos, pipeline="opencv"):
         f"config.DATA.VIEW_PIPELINE={pipeline}",
     ]
     settings += ["config=pretrain/swav_uota_small", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=2"]
-    plan = plan_run(compose_recipe(settings))
+    plan = planned(*settings)
     plan.listings["TRAIN"].keep_with_run()
-    return build_dataset(plan.cfg, "TRAIN", clean_from=0)
+    return build_dataset(plan.recipe, "TRAIN", clean_from=0)
 
 
 def some_epochs(data, workers=0):
@@ -66,16 +65,18 @@ def test_a_set_that_does_not_fit_is_not_cached_and_no_file_is_left(photos, tmp_p
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     data = dataset(photos)
     data.start_cache(limit=100_000)
-    assert data.cache is None
+    assert not isinstance(data.images, DecodedCache)
     data.start_cache(limit=10**8)
-    assert data.cache is not None and not list((tmp_path / "scratch").iterdir())
+    assert isinstance(data.images, DecodedCache) and not list((tmp_path / "scratch").iterdir())
 
 
 @pytest.mark.parametrize("full", ["cache", "disk"])
 def test_once_it_is_full_the_rest_is_decoded(photos, monkeypatch, full):
     data = dataset(photos)
     expected = some_epochs(data)
-    data.cache = cache_for_node(COUNT, 0, 300_000 if full == "cache" else 10**8, local_rank=0)
+    data.images = cache_for_node(
+        data.images, 0, 300_000 if full == "cache" else 10**8, local_rank=0
+    )
     if full == "disk":
         write = os.pwrite
         monkeypatch.setattr(os, "pwrite", lambda file, data, at: write(file, data[:60_000], at))
@@ -83,10 +84,11 @@ def test_once_it_is_full_the_rest_is_decoded(photos, monkeypatch, full):
 
 
 def _read_after_the_first_rank(rank, path):
-    cache = cache_for_node(1, 0, 10**6, local_rank=rank)
+    images = ImageList.of(path.parent, [path.name if rank == 0 else "missing"])
+    cache = cache_for_node(images, 0, 10**6, local_rank=rank)
     if rank == 1:
         torch.distributed.barrier()
-    with cache.open(0, path if rank == 0 else path.with_name("missing")) as photo:
+    with cache.open(0) as photo:
         pixels = torch.from_numpy(photo.pixels().copy())
     if rank == 0:
         torch.distributed.barrier()

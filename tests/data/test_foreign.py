@@ -5,7 +5,7 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from vissl_uota.data.foreign import swap_local_crops
-from vissl_uota.hooks.tally import Tally
+from vissl_uota.runs.epoch_figures import EpochFigures
 
 
 @pytest.mark.parametrize(("images", "rate"), [(2, 0.3), (7, 0.1), (16, 0.4), (5, 1.0)])
@@ -26,9 +26,9 @@ def test_the_logged_auroc_is_scikit_learns(seed):
     torch.manual_seed(seed)
     foreign = torch.rand(4, 30) < 0.3
     weights = (torch.rand(4, 30) * 4 - foreign.float()).round().exp()  # with ties
-    tally = Tally(torch.device("cpu"))
-    tally.add(torch.tensor(1.0), weights)
-    tally.add_ranking(weights, foreign)
-    tally.collect()
+    figures = EpochFigures(torch.device("cpu"))
+    figures.add(torch.tensor(1.0), weights)
+    figures.add_ranking(weights, foreign)
+    figures.collect()
     expected = roc_auc_score(foreign.flatten(), -weights.flatten())
-    assert tally.summary()["foreign_auroc"] == pytest.approx(expected, abs=1e-4)
+    assert figures.summary()["foreign_auroc"] == pytest.approx(expected, abs=1e-4)

@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from tests.support import IMAGES, on_two_ranks
-from vissl_uota.data.dataset import build_dataset
+from tests.support import IMAGES, on_two_ranks, planned
 from vissl_uota.data.loader import BatchOrder, Loader
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
+from vissl_uota.vissl_ext.datasets import build_dataset
 
 
 def dataset(scenes, folder, pipeline, recipe="pretrain/swav_uota_small", clean_from=None):
@@ -16,11 +14,9 @@ def dataset(scenes, folder, pipeline, recipe="pretrain/swav_uota_small", clean_f
         f"config.DATA.VIEW_PIPELINE={pipeline}",
         "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=24",
     ]
-    plan = plan_run(
-        compose_recipe([f"config={recipe}", f"data={scenes}", f"output={folder}", *settings])
-    )
+    plan = planned(f"config={recipe}", f"data={scenes}", f"output={folder}", *settings)
     plan.listings["TRAIN"].keep_with_run()
-    return build_dataset(plan.cfg, "TRAIN", clean_from)
+    return build_dataset(plan.recipe, "TRAIN", clean_from)
 
 
 def views_by_image(data, epochs, batch, workers):
@@ -46,7 +42,7 @@ def test_views_depend_only_on_seed_epoch_and_image(scenes, tmp_path, pipeline):
     (again,) = views_by_image(data, [1], batch=8, workers=0)
     assert torch.equal(second, again)
     assert (first != second).flatten(1).any(1).all()
-    data.cfg.SEED_VALUE = 1
+    data.seed = 1
     assert not torch.equal(views_by_image(data, [1], batch=8, workers=0)[0], second)
 
 

@@ -8,17 +8,20 @@ import pytest
 import torch
 import torchvision.transforms.functional as TF
 from PIL import Image, ImageFilter, ImageOps
+from pydantic import TypeAdapter
 from scipy.stats import ks_2samp
 from torchvision.transforms import RandomResizedCrop
 
-from tests.support import DEVICES, completed
+import vissl_uota.compat  # noqa: F401
+from tests.support import DEVICES, composed
 from vissl_uota.data.decoding import open_photo, read_image
 from vissl_uota.data.scenes import numbered_scene
 from vissl_uota.data.views import batch, buffers, device, opencv
 from vissl_uota.data.views.crops import Crop, RandomCrop, cut, harmless_reduction
 from vissl_uota.data.views.operations import SKIP, Operation
-from vissl_uota.data.views.plan import Normalization, UnsupportedTransform, ViewPlan
 from vissl_uota.data.views.resizing import resize_boxes
+from vissl_uota.data.views.sampler import ViewSampler
+from vissl_uota.data.views.transforms import AnyTransform, Normalization, UnsupportedTransform
 
 from vissl.data.ssl_transforms import get_transform
 
@@ -53,6 +56,10 @@ def run(pipeline, views, operations):
     return device.apply(stacked, device.schedule(operations)).cpu().numpy()
 
 
+def sampler_of(transforms):
+    return ViewSampler.of(TypeAdapter(list[AnyTransform]).validate_python(transforms))
+
+
 def with_pillow(view, operations):
     image = Image.fromarray(view)
     for name, value in (each for each in operations if each is not SKIP):
@@ -84,8 +91,8 @@ def test_each_operation_matches_pillow(views, name, pipeline):
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_chains_keep_each_views_own_order(views, pipeline):
-    plan = ViewPlan.of(completed("pretrain/swav_uota_8crop").DATA.TRAIN.TRANSFORMS)
-    chains = [chain for seed in range(8) for chain in plan.draw_operations(Random(seed))]
+    sampler = sampler_of(composed("config=pretrain/swav_uota_8crop")["DATA.TRAIN.TRANSFORMS"])
+    chains = [chain for seed in range(8) for chain in sampler.draw_operations(Random(seed))]
     expected = np.stack([with_pillow(*pair) for pair in zip(views * 8, chains, strict=True)])
     assert difference(run(pipeline, views * 8, chains), expected).mean() < 1
     backwards = [chain[::-1] for chain in chains]
@@ -182,13 +189,13 @@ def _operations_of_vissl(transforms, monkeypatch, images):
 
 @pytest.mark.parametrize("recipe", ["swav_uota_8crop", "byol_uota_in100"])
 def test_operations_are_distributed_as_vissls(recipe, monkeypatch):
-    transforms = completed(f"pretrain/{recipe}").DATA.TRAIN.TRANSFORMS
+    transforms = composed(f"config=pretrain/{recipe}")["DATA.TRAIN.TRANSFORMS"]
     transforms[0] = {**transforms[0], "total_num_crops": 2, "num_crops": [2]}
     transforms[0].update(size_crops=[4], crop_scales=[[0.5, 1]])
     if recipe.startswith("swav"):
         transforms.insert(-2, {"name": "ImgPilRandomSolarize", "p": 0.3})
-    plan, count = ViewPlan.of(transforms), 2500
-    ours = [plan.draw_operations(Random(seed)) for seed in range(count)]
+    sampler, count = sampler_of(transforms), 2500
+    ours = [sampler.draw_operations(Random(seed)) for seed in range(count)]
     theirs = list(_operations_of_vissl(transforms, monkeypatch, count))
 
     def values_and_places(images, view):
@@ -218,9 +225,9 @@ def test_normalisation_matches_torchvision():
     [
         ({"name": "RandomRotation", "degrees": 10}, "RandomRotation"),
         ({"name": "RandomHorizontalFlip", "indices": [0]}, "indices"),
-        ({"name": "ImgPilMultiCropRandomApply", "prob": [1.0, 1.0], "indices": [0]}, "Apply"),
+        ({"name": "ImgPilMultiCropRandomApply", "prob": [1.0, 1.0]}, "Apply"),
     ],
 )
 def test_unknown_transforms_are_not_approximated(middle, cause):
     with pytest.raises(UnsupportedTransform, match=cause):
-        ViewPlan.of([{"name": "RandomResizedCrop", "size": 8}, middle, {"name": "ToTensor"}])
+        sampler_of([{"name": "RandomResizedCrop", "size": 8}, middle, {"name": "ToTensor"}])

@@ -9,13 +9,20 @@ import torchvision
 from safetensors.torch import load_file
 from torch import nn
 
-from tests.support import final_state, refusal, relative_error, succeed, tiny
-from vissl_uota import load_backbone
+import vissl_uota.compat  # noqa: F401
+from tests.support import (
+    composed,
+    final_state,
+    planned,
+    refusal,
+    relative_error,
+    succeed,
+    tiny,
+    with_trunk,
+)
+from vissl_uota import export, load_backbone
 from vissl_uota.errors import UsageError
-from vissl_uota.models.export import export
 from vissl_uota.models.loading import open_model
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
 
 from vissl.config import AttrDict
 from vissl.models import build_model
@@ -26,12 +33,12 @@ INIT = "config.MODEL.WEIGHTS_INIT.PARAMS_FILE"
 
 
 @pytest.fixture(scope="module")
-def resnet_run(scenes, tmp_path_factory):
-    run = tmp_path_factory.mktemp("resnet")
-    arguments = [each for each in tiny("swav", scenes, run) if "widths" not in each]
-    arguments.append("+config.MODEL.TRUNK.TIMM.ARGS.drop_path_rate=0.1")  # no part of the export
-    succeed(*arguments, "config.MODEL.TRUNK.TIMM.NAME=resnet18", "config.OPTIMIZER.num_epochs=1")
-    return run
+def resnet_run(scenes, made_once):
+    def train(run):
+        noise = "+config.MODEL.TRUNK.TIMM.ARGS.drop_path_rate=0.1"  # no part of the export
+        succeed(*with_trunk("resnet18", tiny("swav", scenes, run, noise, "epochs=1")))
+
+    return made_once("resnet18", train)
 
 
 def features_of_the_run(run):
@@ -75,14 +82,14 @@ def test_exports_load_strictly_elsewhere_and_give_the_runs_features(resnet_run, 
     ],
 )
 def test_every_export_opens_again(resnet_run, tmp_path, form, name, size):
-    export(open_model(resnet_run), form, tmp_path / name)
+    export(resnet_run, form, tmp_path / name)
     model = open_model(tmp_path / name)
     assert torch.equal(model.network(IMAGES), load_backbone(resnet_run)(IMAGES))
     assert model.image_size == size
 
 
 def test_detectron2_names(resnet_run, tmp_path):
-    export(open_model(resnet_run), "detectron2", tmp_path / "a.pth")
+    export(resnet_run, "detectron2", tmp_path / "a.pth")
     names = set(torch.load(tmp_path / "a.pth")["model"])
     some = {"stem.conv1.weight", "stem.conv1.norm.running_var", "res3.0.shortcut.norm.bias"}
     assert (
@@ -115,7 +122,7 @@ def test_reads_other_projects_checkpoints(resnet, tmp_path, author):
 def test_reads_stock_vissl_checkpoints(tmp_path, stride):
     """With a stride of 1 the tensors are a ResNet-50's, and only the config tells."""
     settings = [f"output={tmp_path}", f"config.MODEL.TRUNK.RESNETS.LAYER4_STRIDE={stride}"]
-    cfg = AttrDict(compose_recipe(["config=pretrain/swav/swav_8node_resnet", *settings]).config)
+    cfg = AttrDict(composed("config=pretrain/swav/swav_8node_resnet", *settings).tree)
     cfg.MODEL._MODEL_INIT_SEED = 0
     save_attrdict_to_disk(cfg)
     model = build_model(cfg.MODEL, cfg.OPTIMIZER).eval()
@@ -140,7 +147,7 @@ def test_a_faulty_tensor_is_named(resnet, scenes, tmp_path, key, value, cause):
     settings = [f"data={scenes}", f"output={tmp_path}/run", f"{INIT}={tmp_path}/x.pth"]
     settings += ["config=pretrain/swav_uota_in100", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=4"]
     with pytest.raises(UsageError, match=cause):
-        plan_run(compose_recipe(settings))
+        planned(*settings)
 
 
 def test_pretraining_goes_on_from_existing_weights(trained, scenes, tmp_path):
@@ -175,4 +182,4 @@ def test_a_refused_export_overwrites_nothing(trained, tmp_path):
     message = refusal("export", trained("swav"), "--format", "torchvision", "-o", tmp_path / "kept")
     assert "safetensors" in message and (tmp_path / "kept").read_text() == "kept"
     with pytest.raises(UsageError, match="not overwritten"):
-        export(open_model(trained("swav")), "safetensors", trained("swav") / "model_phase2.torch")
+        export(trained("swav"), "safetensors", trained("swav") / "model_phase2.torch")

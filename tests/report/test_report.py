@@ -9,8 +9,8 @@ from tests.references import unit_vectors
 from tests.support import succeed
 from vissl_uota.data.views.batch import Views
 from vissl_uota.data.views.crops import Crop
-from vissl_uota.report.sample import ViewSample, _astray
-from vissl_uota.report.verdict import judge_crop_scale
+from vissl_uota.report.sample import ViewSample, _nearer_to_others
+from vissl_uota.report.verdict import crop_scale_verdict
 
 NAME = '<img src=x> "&amp;{{ 7 * 7 }}'
 
@@ -58,8 +58,10 @@ def test_verdict_recovers_a_planted_share_of_lost_views(lost_below, level, estim
     views = [
         Views([Crop(0, 0, 1, 1, size) for size in (32, 32, 16, 16, 16, 16)], [], [], None, (1, 1))
     ]
-    sample = ViewSample(None, [0] * images, views, np.ones_like(areas), areas, _astray(z, clean))
-    verdict = judge_crop_scale(sample)
+    sample = ViewSample(
+        None, [0] * images, views, np.ones_like(areas), areas, _nearer_to_others(z, clean)
+    )
+    verdict = crop_scale_verdict(sample)
     assert verdict.level == level
     assert float(verdict.detail.split("about ")[1].split("%")[0]) == pytest.approx(
         100 * estimate, abs=4

@@ -1,11 +1,10 @@
 import pytest
 
 from vissl_uota import devices
+from vissl_uota.launch.plan import plan_run
 from vissl_uota.study.arms import chosen_arms
 from vissl_uota.study.design import design_study
 from vissl_uota.study.slots import share_machine
-from vissl_uota.training.batch import global_batch, pass_batch
-from vissl_uota.training.plan import plan_run
 
 
 @pytest.mark.parametrize(
@@ -26,11 +25,11 @@ def test_jobs_get_their_own_gpus_and_the_same_batch(
     arguments.append("config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=6")
     study = design_study(arguments, chosen_arms(["uota"], [], 0.0), 0.0, None, at_once)
     warmup = study.jobs([0])[0].recipe
-    slots = share_machine(at_once, warmup.config["DISTRIBUTED"]["NUM_PROC_PER_NODE"])
+    slots = share_machine(at_once, warmup["DISTRIBUTED.NUM_PROC_PER_NODE"])
     assert [slot["CUDA_VISIBLE_DEVICES"] for slot in slots] == expected
     gpus(len(expected[0].split(",")))  # as the job finds it
-    cfg = plan_run(warmup).cfg
-    assert pass_batch(cfg) == global_batch(cfg) == study.definition.shared["global batch"] == 24
+    found = plan_run(warmup).recipe.settings
+    assert found.pass_batch == found.global_batch == study.definition.shared["global batch"] == 24
 
 
 def test_a_study_is_in_float32_on_any_processor(scenes, tmp_path, gpus, monkeypatch):
@@ -39,4 +38,4 @@ def test_a_study_is_in_float32_on_any_processor(scenes, tmp_path, gpus, monkeypa
     arguments = ["config=pretrain/swav_uota_small", f"data={scenes}", f"output={tmp_path}"]
     arguments.append("config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=6")
     warmup, _ = design_study(arguments, chosen_arms(["uota"], [], 0.0), 0.0, None).jobs([0])
-    assert not plan_run(warmup.recipe).cfg.MODEL.AMP_PARAMS.USE_AMP
+    assert not plan_run(warmup.recipe).recipe.settings.model.amp_params.use_amp

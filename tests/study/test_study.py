@@ -26,10 +26,11 @@ def study(scenes, output, *more):
 
 
 @pytest.fixture(scope="module")
-def finished(scenes, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("study")
-    (folder / "console.txt").write_text(succeed(*study(scenes, folder, *FOREIGN, *ARMS)).out)
-    return folder
+def finished(scenes, made_once):
+    def run(folder):
+        (folder / "console.txt").write_text(succeed(*study(scenes, folder, *FOREIGN, *ARMS)).out)
+
+    return made_once("study", run)
 
 
 def test_an_arm_is_the_run_that_it_would_have_been_alone(finished, trained, scenes):
@@ -57,6 +58,7 @@ def test_each_arm_does_what_its_name_says(finished):
     assert "uota_robust - by_size" in (finished / "console.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_stopped_study_goes_on_to_the_same_rows(finished, scenes, tmp_path):
     arguments = study(scenes, tmp_path, *FOREIGN, "--arms", "uota_robust")
     for run, number in (("warmup", signal.SIGINT), ("uota_robust", signal.SIGTERM)):
@@ -144,7 +146,7 @@ def test_a_recipe_file_of_ones_own_leaves_the_authors_arm_theirs(design, tmp_pat
     recipe = shutil.copy(CONFIGS / "config/pretrain/swav_uota_small.yaml", tmp_path)
     for typed, tau in (([], 175), (["config.UOTA.TAU=9"], 9)):
         recipes = design(f"config={recipe}", *typed, arms=["uota"]).recipes
-        assert recipes["uota"].config["UOTA"]["TAU"] == tau
+        assert recipes["uota"]["UOTA.TAU"] == tau
 
 
 @pytest.mark.parametrize(

@@ -6,17 +6,24 @@ import signal
 import sys
 from pathlib import Path
 
-from tests.support import TWO_RANKS, Command, assert_same_run, on_cluster, refusal, tiny, wait_until
+from tests.support import (
+    TWO_RANKS,
+    Command,
+    assert_same_run,
+    free_port,
+    on_cluster,
+    refusal,
+    tiny,
+    wait_until,
+)
 from vissl_uota.runs import epochs
-
-from vissl.utils.misc import find_free_tcp_port
 
 TWO_NODES = ["config.DISTRIBUTED.NUM_NODES=2", TWO_RANKS[1]]
 SLURM = ["config.SLURM.USE_SLURM=true", "config.SLURM.PARTITION=cpu"]
 
 
 def test_two_nodes_without_slurm_equal_two_ranks(trained, scenes, tmp_path):
-    meeting = f"config.DISTRIBUTED.RUN_ID=127.0.0.1:{find_free_tcp_port()}"
+    meeting = f"config.DISTRIBUTED.RUN_ID=127.0.0.1:{free_port()}"
     copying = "config.DATA.TRAIN.COPY_TO_LOCAL_DISK=true"
     arguments = tiny("byol", scenes, tmp_path, *TWO_NODES, meeting, copying)
     nodes = [Command(*arguments, f"node_id={node}") for node in (1, 0)]
@@ -25,7 +32,7 @@ def test_two_nodes_without_slurm_equal_two_ranks(trained, scenes, tmp_path):
 
 
 def test_a_node_that_is_left_alone_says_so(scenes, tmp_path):
-    meeting = f"config.DISTRIBUTED.RUN_ID=127.0.0.1:{find_free_tcp_port()}"
+    meeting = f"config.DISTRIBUTED.RUN_ID=127.0.0.1:{free_port()}"
     brief = "config.DISTRIBUTED.TIMEOUT_MINUTES=0.02"
     message = refusal(*tiny("byol", scenes, tmp_path, *TWO_NODES, meeting, brief), code=1)
     assert "did not meet at 127.0.0.1" in message

@@ -9,21 +9,21 @@ from pathlib import Path
 import pytest
 import torch
 
+from tests import faults
+from tests.faults import before_step
 from tests.support import (
     METHODS,
     TWO_RANKS,
     Command,
     assert_same_run,
+    planned,
     refusal,
+    spawning_ranks,
     succeed,
     tiny,
 )
-from tests.training import faults
-from tests.training.faults import before_step
 from vissl_uota.errors import UsageError
 from vissl_uota.runs import epochs, lock
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
 
 EVERY_THIRD_STEP = "config.CHECKPOINT.CHECKPOINT_ITER_FREQUENCY=3"
 # The queue and dropout are state that the shipped small recipes do not exercise.
@@ -80,15 +80,18 @@ def test_sigkill_before_the_switch_after_it_and_inside_a_save(trained, scenes, t
 def test_a_signal_to_all_processes_saves_and_exits(trained, scenes, tmp_path, number, step):
     arguments = tiny("moco", scenes, tmp_path, "config.MULTI_PROCESSING_METHOD=fork")
     fault = before_step(step, faults.signal_the_group, number)
-    message = refusal(*arguments, "config.DATA.NUM_DATALOADER_WORKERS=1", code=75, prepare=fault)
-    assert f"saved at step {step + 1}" in message
+    result = Command(*arguments, "config.DATA.NUM_DATALOADER_WORKERS=1", prepare=fault).wait()
+    assert result.code == 75
+    assert result.err == f"Stopped and saved at step {step + 1}. The same command resumes.\n"
     assert (tmp_path / "checkpoint.torch").resolve().name == f"model_iteration{step + 1}.torch"
     succeed(*arguments)
     assert_same_run(tmp_path, trained("moco"))
 
 
-def test_workers_end_when_their_run_is_killed(scenes, tmp_path):
+@pytest.mark.parametrize("start", ["fork", pytest.param("forkserver", marks=pytest.mark.slow)])
+def test_workers_end_when_their_run_is_killed(scenes, tmp_path, start):
     settings = ["config.DATA.NUM_DATALOADER_WORKERS=1", "config.OPTIMIZER.num_epochs=9999"]
+    settings.append(f"config.MULTI_PROCESSING_METHOD={start}")
     command = Command(*tiny("swav", scenes, tmp_path, *settings))
     command.wait_until((tmp_path / "epochs.jsonl").exists)
     assert len(processes_in_group(command.process.pid)) > 1
@@ -96,9 +99,10 @@ def test_workers_end_when_their_run_is_killed(scenes, tmp_path):
     assert_group_ends(command.process.pid)
 
 
+@pytest.mark.slow
 def test_one_dead_rank_ends_the_run_which_resumes_in_one_process(scenes, tmp_path):
     arguments = tiny("swav", scenes, tmp_path, "config.OPTIMIZER.num_epochs=12")
-    command = Command(*arguments, *TWO_RANKS)
+    command = Command(*arguments, *TWO_RANKS, prepare=spawning_ranks)
     command.wait_until((tmp_path / "checkpoint.torch").exists)
     ranks = [pid for pid, text in processes_in_group(command.process.pid) if "spawn_main" in text]
     os.kill(max(ranks), signal.SIGKILL)
@@ -151,7 +155,7 @@ def test_a_failure_names_its_cause_and_leaves_the_last_checkpoint(
 )
 def test_a_changed_command_is_refused_with_what_differs(scenes, unfinished, settings, cause):
     with pytest.raises(UsageError, match=cause):
-        plan_run(compose_recipe(tiny("swav", scenes, unfinished, *settings)[1:]))
+        planned(*tiny("swav", scenes, unfinished, *settings)[1:])
 
 
 def test_moved_data_a_local_copy_and_slurm_settings_are_no_change(

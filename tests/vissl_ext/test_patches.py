@@ -3,20 +3,24 @@ import os
 import subprocess
 import sys
 
+import pytest
 import timm
 import torch
 
-from tests.support import completed, succeed, tiny
-from vissl_uota.compat.upstream import UPSTREAM
+import vissl_uota.compat  # noqa: F401
+from tests.support import composed, succeed, tiny
+from vissl_uota.locations import UPSTREAM
 
+from vissl.config import AttrDict
 from vissl.trainer import train_task
 
 
+@pytest.mark.slow
 def test_a_fresh_interpreter_gets_the_patched_vissl_and_nothing_else(tmp_path):
     """As a spawned rank does: by the inherited path, with VISSL imported before this package."""
     code = f"""
 import importlib.util, sys
-sys.path.insert(0, {str(UPSTREAM.with_name("compat") / "child_path")!r})
+sys.path.insert(0, {str(UPSTREAM.with_name("vissl_ext") / "child_path")!r})
 import vissl.utils.distributed_launcher
 import classy_vision.dataset.classy_kinetics400
 assert "pkg_resources" not in sys.modules or hasattr(sys.modules["pkg_resources"], "__file__")
@@ -47,7 +51,11 @@ def test_vissl_leaves_the_root_logger_in_place():
 
 
 def test_sync_batch_norm_keeps_timms_fused_activations():
-    cfg, images = completed("pretrain/swav_uota_small"), torch.randn(2, 3, 32, 32)
+    cfg, images = (
+        AttrDict(composed("config=pretrain/swav_uota_small").tree),
+        torch.randn(2, 3, 32, 32),
+    )
+    cfg.MODEL.SYNC_BN_CONFIG.SYNC_BN_TYPE = "pytorch"
     network = timm.create_model("test_efficientnet").eval()
     expected = network(images)
     converted = train_task.convert_sync_bn(cfg, network).eval()

@@ -12,7 +12,17 @@ import torch
 import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.support import METHODS, ROOT, TWO_RANKS, assert_same_run, final_state, succeed, tiny
+from tests.support import (
+    METHODS,
+    ROOT,
+    TWO_RANKS,
+    assert_same_run,
+    final_state,
+    spawning_ranks,
+    succeed,
+    tiny,
+    with_trunk,
+)
 from vissl_uota.runs import epochs
 
 QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=30"
@@ -87,8 +97,16 @@ def test_queue_fills_and_prototypes_stay_normalised(trained):
     torch.testing.assert_close(state["heads.0.prototypes0.weight"].norm(dim=1), torch.ones(100))
 
 
-def test_result_does_not_depend_on_the_workers(trained):
-    assert_same_run(trained("swav", "config.DATA.NUM_DATALOADER_WORKERS=2"), trained("swav"))
+@pytest.mark.parametrize("start", ["fork", pytest.param("forkserver", marks=pytest.mark.slow)])
+def test_result_does_not_depend_on_the_workers(trained, start):
+    workers = "config.DATA.NUM_DATALOADER_WORKERS=2", f"config.MULTI_PROCESSING_METHOD={start}"
+    assert_same_run(trained("swav", *workers), trained("swav"))
+
+
+@pytest.mark.slow
+def test_spawned_ranks_end_as_forked_ones_do(trained, scenes, tmp_path):
+    succeed(*tiny("moco", scenes, tmp_path, *TWO_RANKS), prepare=spawning_ranks)
+    assert_same_run(tmp_path, trained("moco", *TWO_RANKS))
 
 
 @pytest.mark.parametrize(
@@ -124,11 +142,11 @@ def test_paper_recipe_trains_from_the_catalog(scenes, tmp_path):
 
 
 def test_a_vit_trains_on_mixed_crop_sizes(scenes, tmp_path):
-    arguments = [each for each in tiny("swav", scenes, tmp_path) if "widths" not in each]
-    succeed(*arguments, "config.MODEL.TRUNK.TIMM.NAME=test_vit", "config.OPTIMIZER.num_epochs=2")
+    succeed(*with_trunk("test_vit", tiny("swav", scenes, tmp_path, "epochs=2")))
     assert final_state(tmp_path)["heads.0.projection_head.0.weight"].shape == (512, 64)
 
 
+@pytest.mark.slow
 def test_vissls_simclr_recipe_trains_through_the_script_with_a_bar_on_a_terminal(scenes, tmp_path):
     output = tmp_path / "a run, [é] ${x}"
     command = [

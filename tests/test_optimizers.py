@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from tests.support import DEVICES, relative_error
-from vissl_uota.training.optimizers import OPTIMIZERS, FusedSGD, Lars
+from vissl_uota.optimizers import FusedSGD, Larc, Lars
+from vissl_uota.vissl_ext.optimizers import OPTIMIZERS
 
 from vissl.optimizers.lars import _LARS
 
@@ -19,7 +20,7 @@ def test_larc_follows_its_definition(clip, device):
         torch.tensor(w, dtype=torch.float32, device=device).requires_grad_() for w in expected
     ]
     frozen = torch.ones(2, device=device, requires_grad=True)
-    larc = {"trust_coefficient": 0.02, "clip": clip, "eps": 1e-8}
+    larc = Larc(0.02, clip, 1e-8)
     optimizer = FusedSGD([*weights, frozen], larc, lr=0.3, momentum=0.9, weight_decay=0.1)
     velocities = [np.zeros_like(w) for w in expected]
     for _ in range(4):

@@ -6,12 +6,13 @@ import shutil
 import pytest
 import torch
 
-from tests.support import refusal, tiny
+from tests.support import planned, refusal, tiny
+from vissl_uota.config.files import shipped_recipes
 from vissl_uota.errors import UsageError
 from vissl_uota.locations import CONFIGS
-from vissl_uota.losses import loss_class
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe, shipped_recipes
+from vissl_uota.methods import Progress
+from vissl_uota.methods.objective import Batch
+from vissl_uota.vissl_ext.model import HostedNetwork
 
 from classy_vision.losses import build_loss
 from classy_vision.optim import build_optimizer_schedulers
@@ -24,30 +25,32 @@ PRETRAINING = [name for name in shipped_recipes() if name.startswith("pretrain/"
 
 @pytest.fixture
 def plan(many, tmp_path):
-    def make(recipe, *settings, **options):
-        arguments = [f"config={recipe}", f"data={many}", f"output={tmp_path}/run", *settings]
-        return plan_run(compose_recipe(arguments), **options)
+    def make(recipe, *settings):
+        return planned(f"config={recipe}", f"data={many}", f"output={tmp_path}/run", *settings)
 
     return make
 
 
 @pytest.mark.parametrize("recipe", PRETRAINING)
 def test_every_recipe_builds_and_draws_no_warning(plan, recipe, capsys):
-    cfg = plan(recipe).cfg
+    cfg = AttrDict(plan(recipe).recipe.tree)
     assert cfg.UOTA.ENABLED and cfg.UOTA.WARMUP_EPOCHS is None
     assert cfg.DATA.VIEW_PIPELINE == "opencv" and capsys.readouterr().err == ""
     model = build_model(cfg.MODEL, cfg.OPTIMIZER)
     loss = build_loss(AttrDict({**cfg.LOSS[cfg.LOSS.name], "name": cfg.LOSS.name}))
-    assert isinstance(loss, loss_class(cfg.LOSS.name))
-    loss.attach(model)
+    network = HostedNetwork(model, None, model)
+    loss.attach(network)
     views = list(torch.randn(cfg.LOSS[cfg.LOSS.name].num_crops, 2, 3, 32, 32))
-    loss.before_loss(model, views, 0)
-    assert loss(model([views[view] for view in loss.trained_views])[0]).isfinite()
+    outcome = loss(network, Batch(views, views[0].flip(3)), Progress(0, 0.0), True)
+    outcome.loss.backward()
+    assert outcome.loss.isfinite() and not outcome.weights.requires_grad
+    assert all(parameter.grad is None for parameter in loss.parameters())
+    assert all(parameter.grad is not None for parameter in model.parameters())
 
 
 def test_paper_recipe_on_four_gpus_is_the_authors(plan, gpus):
     gpus(4)
-    cfg = plan("pretrain/swav_uota_8crop").cfg
+    cfg = AttrDict(plan("pretrain/swav_uota_8crop").recipe.tree)
     assert dict(cfg.UOTA) == {
         **{"ENABLED": True, "WARMUP_EPOCHS": None, "TAU": 350, "CENTER": 2, "LR_FACTOR": 2},
         **{"COVARIANCE": "global", "SHRINKAGE": 0, "COVARIANCE_MOMENTUM": 0},
@@ -62,11 +65,11 @@ def test_paper_recipe_on_four_gpus_is_the_authors(plan, gpus):
 
 def test_a_larger_batch_scales_the_rate_after_a_warm_up(plan, gpus):
     gpus(8, capability=(7, 0))
-    planned = plan("pretrain/swav_uota_8crop")
-    schedule = build_optimizer_schedulers(planned.cfg.OPTIMIZER)["lr"]
+    found = plan("pretrain/swav_uota_8crop")
+    schedule = build_optimizer_schedulers(AttrDict(found.recipe["OPTIMIZER"]))["lr"]
     assert [schedule(0), schedule(0.05), schedule(1)] == pytest.approx([0.6, 1.2, 0.0012])
-    assert "global batch is 512" in planned.learning_rate
-    assert planned.cfg.MODEL.AMP_PARAMS.DTYPE == "float16"
+    assert "global batch is 512" in found.learning_rate
+    assert found.recipe["MODEL.AMP_PARAMS.DTYPE"] == "float16"
 
 
 def test_an_unknown_transform_falls_back_to_vissl_and_says_why(plan, capsys):
@@ -74,7 +77,7 @@ def test_an_unknown_transform_falls_back_to_vissl_and_says_why(plan, capsys):
         "pretrain/swav_uota_small",
         "config.DATA.TRAIN.TRANSFORMS.1.name=RandomVerticalFlip",
     ]
-    assert plan(*settings).cfg.DATA.VIEW_PIPELINE == "vissl"
+    assert plan(*settings).recipe["DATA.VIEW_PIPELINE"] == "vissl"
     assert "RandomVerticalFlip" in capsys.readouterr().out
     with pytest.raises(UsageError, match="RandomVerticalFlip"):
         plan(*settings, "config.DATA.VIEW_PIPELINE=opencv")
@@ -84,7 +87,9 @@ def test_an_unknown_transform_falls_back_to_vissl_and_says_why(plan, capsys):
     "name", ["convnext_atto", "swin_tiny_patch4_window7_224", "test_efficientnet"]
 )
 def test_the_head_follows_any_timm_trunk(plan, name):
-    cfg = plan("pretrain/swav_uota_in100", f"config.MODEL.TRUNK.TIMM.NAME={name}").cfg
+    cfg = AttrDict(
+        plan("pretrain/swav_uota_in100", f"config.MODEL.TRUNK.TIMM.NAME={name}").recipe.tree
+    )
     width = {"convnext_atto": 320, "swin_tiny_patch4_window7_224": 768, "test_efficientnet": 256}
     assert cfg.MODEL.HEAD.PARAMS[0][1]["dims"][0] == width[name]
 
@@ -93,10 +98,10 @@ def test_a_users_own_recipe_as_windows_saves_it(plan, tmp_path):
     text = "defaults: [/config/pretrain/swav_uota_small, _self_]\nconfig:\n  UOTA:\n    TAU: 7\n"
     text += "  SLURM:\n    # PARTITION: gpu\n  MODEL:\n    TRUNK:\n"
     (tmp_path / "mine.yaml").write_text(text, "utf-8-sig", newline="\r\n")
-    cfg = plan(tmp_path / "mine.yaml").cfg
+    cfg = AttrDict(plan(tmp_path / "mine.yaml").recipe.tree)
     assert (cfg.UOTA.TAU, cfg.MODEL.TRUNK.TIMM.NAME) == (7, "uota_convnet")
     (tmp_path / "mine.yaml").write_text(text.replace("TAU", "TUA"))
-    with pytest.raises(UsageError, match=r"config\.UOTA\.TUA.*Did you mean TAU"):
+    with pytest.raises(UsageError, match=r"config\.UOTA\.TUA.*Did you mean config.UOTA.TAU"):
         plan(tmp_path / "mine.yaml")
 
 
@@ -110,11 +115,11 @@ def test_a_copy_of_a_shipped_recipe_still_scales_its_rate(plan, tmp_path):
 def test_the_catalog_named_by_the_environment(many, tmp_path, monkeypatch):
     file = tmp_path / "catalog.json"
     monkeypatch.setenv("VISSL_DATASET_CATALOG_PATH", str(file))
-    recipe = compose_recipe(["config=pretrain/swav_uota_small", f"output={tmp_path}/run"])
+    recipe = ["config=pretrain/swav_uota_small", f"output={tmp_path}/run"]
     with pytest.raises(UsageError, match="Cannot read the dataset catalog"):
-        plan_run(recipe)
+        planned(*recipe)
     file.write_text(json.dumps({"imagenet1k_folder": {"train": [str(many), ""]}}))
-    assert len(plan_run(recipe).listings["TRAIN"].images) == 600
+    assert len(planned(*recipe).listings["TRAIN"].images) == 600
 
 
 @pytest.mark.parametrize(
@@ -143,11 +148,11 @@ def test_warns_of_settings_that_would_do_nothing(plan, method, settings, cure, c
     [
         ("swav", "config=pretrain/swav_uota_smal", "Did you mean pretrain/swav_uota_small"),
         ("swav", "config.UOTA.TUA=3", r"Did you mean config\.UOTA\.TAU"),
-        ("swav", "+config.UOTA.TUA=3", "Did you mean TAU"),
+        ("swav", "+config.UOTA.TUA=3", "Did you mean config.UOTA.TAU"),
         ("swav", "UOTA.TAU=3", r"Did you mean config\.UOTA\.TAU"),
         ("swav", "dat=photos", "Did you mean data"),
         ("swav", "photos", "KEY=VALUE"),
-        ("swav", "config.UOTA.TAU=[", "Cannot compose"),
+        ("swav", "config.UOTA.TAU=[", "Cannot read"),
         ("swav", "config.UOTA.TAU=0", "positive"),
         ("swav", "config.UOTA.TAU=-1", "positive"),
         ("swav", "config.UOTA.TAU=high", "positive"),

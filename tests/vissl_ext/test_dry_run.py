@@ -3,9 +3,8 @@
 import pytest
 import torch
 
-from tests.training.dry_run import dry_run
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
+from tests.support import planned
+from tests.vissl_ext.dry_run import dry_run
 
 pytestmark = pytest.mark.skipif(not torch.backends.cuda.is_built(), reason="needs a CUDA build")
 AMPERE, VOLTA = (8, 0), (7, 0)
@@ -29,9 +28,9 @@ def test_steps(scenes, tmp_path, gpus, recipe, capability, settings):
     arguments = [f"config=pretrain/{recipe}", f"data={scenes}", f"output={tmp_path}"]
     arguments += ["config.OPTIMIZER.num_epochs=2", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=4"]
     arguments += ["config.DATA.NUM_DATALOADER_WORKERS=0", "config.DATA.CACHE_GB=0"]
-    plan = plan_run(compose_recipe([*arguments, *settings.split()]))
+    plan = planned(*arguments, *settings.split())
     plan.listings["TRAIN"].keep_with_run()
-    (before, after), kernels = dry_run(plan.cfg)
+    (before, after), kernels = dry_run(plan.recipe)
     assert before is None and after.is_cuda and after.dtype == torch.float32
     assert after.shape[1] == 4
     half = torch.bfloat16 if capability == AMPERE else torch.float16

@@ -7,10 +7,9 @@ import pytest
 import torch
 import torch.distributed as dist
 
+from tests.support import free_port
 from vissl_uota.errors import UotaError
-from vissl_uota.training.rendezvous import call_off, join_at, join_ranks, unused_part
-
-from vissl.utils.misc import find_free_tcp_port
+from vissl_uota.rendezvous import call_off, join_at, join_ranks, unused_part
 
 
 def _arrive(url, rank, delay, patient):
@@ -22,9 +21,10 @@ def _arrive(url, rank, delay, patient):
     time.sleep(0.2)  # the first rank holds the store
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("late", "patient"), [(0, True), (2, True), (2, False)])
 def test_ranks_outwait_a_node_that_is_still_copying(late, patient):
-    url = f"tcp://127.0.0.1:{find_free_tcp_port()}"
+    url = f"tcp://127.0.0.1:{free_port()}"
     context = multiprocessing.get_context("forkserver")
     ranks = [
         context.Process(target=_arrive, args=(url, rank, 4 * (rank == late), patient))

@@ -14,10 +14,11 @@ from torch.testing._internal.distributed.fake_pg import FakeStore
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from vissl_uota.hooks.method import MethodHook
-from vissl_uota.hooks.switch import UotaSwitchHook, switch_epoch
-from vissl_uota.training.step import uota_train_step
-from vissl_uota.training.task import UotaTask
+from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
+from vissl_uota.vissl_ext.step import uota_train_step
+from vissl_uota.vissl_ext.task import UotaTask
+
+from vissl.config import AttrDict
 
 aten = torch.ops.aten
 _ONE_DTYPE = (aten.mm, aten.addmm, aten.bmm, aten.convolution, aten.linalg_solve_triangular)
@@ -121,8 +122,8 @@ def _pretended_gpu():
         yield stack.enter_context(CudaRules())
 
 
-def dry_run(cfg):
-    """The first step of each epoch. Returns the task, each step's weights, and the kernels run."""
+def dry_run(recipe):
+    """The first step of each epoch. Returns each step's weights, and the kernels run."""
     dist.init_process_group("fake", store=FakeStore(), rank=0, world_size=2)
 
     def backward(loss):
@@ -130,21 +131,21 @@ def dry_run(cfg):
         for parameter in task.base_model.parameters():
             parameter.grad = torch.empty_like(parameter)
 
-    weights = []
+    weights, settings = [], recipe.settings
     try:
         with _pretended_gpu() as rules, mock.patch.object(FakeTensor, "backward", backward):
-            task = UotaTask.from_config(cfg)
-            task.set_hooks([UotaSwitchHook(switch_epoch(cfg), cfg.UOTA.LR_FACTOR), MethodHook()])
+            task = UotaTask.from_config(AttrDict(recipe.tree))
+            task.set_hooks([UotaSwitchHook(settings.switch_epoch, settings.uota.lr_factor)])
             task.prepare()
             task.distributed_model = mock.MagicMock(side_effect=task.base_model)  # in place of DDP
             rules.stepping = True
-            for epoch in range(cfg.OPTIMIZER.num_epochs):
+            for epoch in range(settings.optimizer.num_epochs):
                 task.train, task.phase_idx, task.train_phase_idx = True, epoch, epoch
                 task.iteration = epoch * len(task.dataloaders["train"])
                 task.recreate_data_iterator("train", epoch, False, epoch)
                 task.run_hooks("on_phase_start")
                 uota_train_step(task)
-                weights.append(task.loss.weights)
+                weights.append(task.last_batch.outcome.weights)
     finally:
         dist.destroy_process_group()
     return weights, rules.seen

@@ -7,7 +7,7 @@ from functools import partial
 
 import torch
 
-from vissl_uota.training.step import uota_train_step
+from vissl_uota.vissl_ext.step import uota_train_step
 
 from vissl.trainer.train_steps import TRAIN_STEP_REGISTRY
 

@@ -2,10 +2,11 @@ import os
 import subprocess
 import sys
 
-from tests.support import TWO_RANKS, assert_same_run, tiny
+import pytest
 
-from vissl.utils.misc import find_free_tcp_port
+from tests.support import TWO_RANKS, assert_same_run, free_port, tiny
 
+pytestmark = pytest.mark.slow
 ONE_NODE = ["--nproc-per-node=2"]
 
 
@@ -29,9 +30,9 @@ def finish(process):
 def test_one_node_then_two_end_as_our_own_launcher_does(trained, scenes, tmp_path):
     arguments = tiny("byol", scenes, tmp_path, TWO_RANKS[1])
     half = [*arguments, "config.CHECKPOINT.STOP_AFTER_EPOCHS=2"]
-    code, output = finish(start(ONE_NODE, half, find_free_tcp_port()))
+    code, output = finish(start(ONE_NODE, half, free_port()))
     assert code == 0 and output.count("Recipe ") == output.count("Saved 2 epoch(s)") == 1, output
-    port = find_free_tcp_port()
+    port = free_port()
     nodes = [start(["--nnodes=2", f"--node-rank={node}"], arguments, port) for node in (0, 1)]
     (first, output), (second, _) = map(finish, nodes)
     assert first == second == 0 and "resuming from" in output, output
@@ -40,6 +41,6 @@ def test_one_node_then_two_end_as_our_own_launcher_does(trained, scenes, tmp_pat
 
 def test_a_refusal_is_said_once_and_keeps_no_rank_waiting(scenes, tmp_path):
     arguments = tiny("byol", scenes, tmp_path / "run", "config.DISTRIBUTED.NUM_PROC_PER_NODE=4")
-    code, output = finish(start(ONE_NODE, arguments, find_free_tcp_port()))
+    code, output = finish(start(ONE_NODE, arguments, free_port()))
     assert code != 0 and output.count("is 4, but torchrun started 2") == 1
     assert not (tmp_path / "run").exists()

@@ -5,10 +5,10 @@ import torch
 import torch.nn.functional as F
 from sklearn.metrics import roc_auc_score
 
-from tests.support import completed
+from tests.support import composed
 from vissl_uota.arbitration import effective_sample_size
-from vissl_uota.losses.arbiter import Arbiter
-from vissl_uota.training.recipes import shipped_recipes
+from vissl_uota.arbitration.arbiter import Arbiter
+from vissl_uota.config.files import shipped_recipes
 
 RECIPES = [name for name in shipped_recipes() if name.startswith("pretrain/")]
 
@@ -25,16 +25,15 @@ def planted(views, images, dim, foreign_from):
     return F.normalize(z, dim=-1), clean, foreign
 
 
-def foreign_auroc(recipe):
-    cfg = completed(recipe)
-    settings = cfg.LOSS[cfg.LOSS.name]
-    views, dim = settings.num_crops, settings.embedding_dim
+def foreign_auroc(name):
+    recipe = composed(f"config={name}")
+    settings, dim = recipe.settings, recipe["MODEL.HEAD.PARAMS.-1.1.dims.-1"]
+    views, images = sum(settings.data.train.transforms[0].num_crops), settings.pass_batch
     if views == 2:
-        images, views = 32, len(settings.get("crops_for_query", [0, 1]))
-    else:
-        images = cfg.DATA.TRAIN.BATCHSIZE_PER_REPLICA * cfg.DISTRIBUTED.NUM_PROC_PER_NODE
+        own = recipe[f"LOSS.{settings.loss.name}"]
+        images, views = 32, len(own.get("crops_for_query", [0, 1]))
     torch.manual_seed(0)
-    arbiter, first_local = Arbiter.from_config(cfg.UOTA, dim), 2 if views > 2 else 0
+    arbiter, first_local = Arbiter(dim, settings.uota), 2 if views > 2 else 0
     weights, truth = [], []
     for _ in range(20):
         z, clean, foreign = planted(views, images, dim, first_local)

@@ -6,14 +6,9 @@ import sys
 
 import pytest
 
-from tests.support import assert_same_run, succeed, tiny
-from vissl_uota.runs import epochs
+from tests.support import assert_same_run, losses, succeed, tiny
 
 BFLOAT16 = "config.MODEL.AMP_PARAMS.USE_AMP=true"
-
-
-def losses(run):
-    return [line["loss"] for line in epochs.read(run)]
 
 
 def test_the_cache_changes_nothing(trained):
@@ -28,6 +23,7 @@ def test_bfloat16_on_the_cpu_learns_as_float32_does_and_resumes_exactly(trained,
     assert_same_run(tmp_path, trained("byol", BFLOAT16))
 
 
+@pytest.mark.slow
 def test_a_compiled_run_learns_the_same_and_resumes_uncompiled(trained, scenes, tmp_path):
     """It crosses the switch, where the clean images take a second graph."""
     run, kernels = tmp_path / "run", tmp_path / "kernels"
@@ -38,6 +34,7 @@ def test_a_compiled_run_learns_the_same_and_resumes_uncompiled(trained, scenes, 
     assert losses(run) == pytest.approx(losses(trained("byol")), rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="asks GNU OpenMP")
 def test_the_command_tells_openmp_not_to_spin_before_it_loads(tmp_path):
     command = [sys.executable, "-m", "vissl_uota", "eval", tmp_path / "none", "--data", tmp_path]

@@ -3,17 +3,21 @@
 import pytest
 import torch
 
-from tests.support import TWO_RANKS, Command, final_state, needs_cuda, relative_error, succeed, tiny
-from vissl_uota.runs import epochs
+from tests.support import (
+    TWO_RANKS,
+    Command,
+    final_state,
+    losses,
+    needs_cuda,
+    relative_error,
+    succeed,
+    tiny,
+)
 
 pytestmark = [needs_cuda, pytest.mark.cuda]
 ONE_GPU = ["config.MACHINE.DEVICE=gpu", "config.DISTRIBUTED.NUM_PROC_PER_NODE=1"]
 ONE_GPU += ["config.MODEL.AMP_PARAMS.USE_AMP=true"]
 two_gpus = pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")
-
-
-def losses(run):
-    return [line["loss"] for line in epochs.read(run)]
 
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float16"])

@@ -2,12 +2,13 @@ import pytest
 import torch
 from torch import nn
 
-from tests.support import completed, final_state, succeed, tiny
+from tests.support import final_state, planned, succeed, tiny, with_trunk
 from vissl_uota.models.timm_models import create_timm_model
 from vissl_uota.runs import checkpoints
-from vissl_uota.training import task
-from vissl_uota.training.parameters import parameter_groups
+from vissl_uota.vissl_ext import task
+from vissl_uota.vissl_ext.parameters import with_missed_parameters
 
+from vissl.config import AttrDict
 from vissl.optimizers import get_optimizer_param_groups
 
 FAMILIES = """
@@ -20,14 +21,16 @@ FAMILIES = """
 
 
 @pytest.fixture(scope="module")
-def cfg():
-    return completed("pretrain/swav_uota_small")
+def cfg(many):
+    return AttrDict(planned("config=pretrain/swav_uota_small", f"data={many}").recipe.tree)
 
 
 def groups_of(name, cfg):
     with torch.device("meta"):
         model = nn.ModuleDict({"trunk": create_timm_model(name, {})})
-    return model, parameter_groups(model, cfg, {"lr": 0.1, "lr_head": 0.1})
+    rates = {"lr": 0.1, "lr_head": 0.1}
+    groups = get_optimizer_param_groups(model, cfg.MODEL, cfg.OPTIMIZER, rates)
+    return model, with_missed_parameters(groups, model, cfg.OPTIMIZER.regularize_bn)
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -44,15 +47,12 @@ def test_gains_decay_no_more_than_batch_norm_does(cfg):
 
 
 def _with_vissls_groups_alone():
-    task.parameter_groups = lambda model, cfg, schedules: get_optimizer_param_groups(
-        model, cfg.MODEL, cfg.OPTIMIZER, schedules
-    )
+    task.with_missed_parameters = lambda groups, *_: groups
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "adamw"])
 def test_a_run_saved_without_its_gains_resumes_and_trains_them(scenes, tmp_path, optimizer):
-    arguments = tiny("swav", scenes, tmp_path, "config.MODEL.TRUNK.TIMM.NAME=test_nfnet")
-    arguments = [each for each in arguments if "widths" not in each]
+    arguments = with_trunk("test_nfnet", tiny("swav", scenes, tmp_path))
     arguments += [f"config.OPTIMIZER.name={optimizer}", "config.OPTIMIZER.num_epochs=2"]
     succeed(*arguments, "config.CHECKPOINT.STOP_AFTER_EPOCHS=1", prepare=_with_vissls_groups_alone)
     saved = checkpoints.read(tmp_path / "model_phase0.torch")["classy_state_dict"]

@@ -3,10 +3,10 @@ import math
 import pytest
 import torch
 
+from tests.faults import before_step
 from tests.support import succeed, tiny
-from tests.training.faults import before_step
-from vissl_uota.hooks.monitor import effective_rank, sign_of_collapse
-from vissl_uota.hooks.tally import Tally
+from vissl_uota.evaluation.collapse import effective_rank, sign_of_collapse
+from vissl_uota.runs.epoch_figures import EpochFigures
 
 
 def test_effective_rank_counts_the_directions_in_use():
@@ -24,8 +24,7 @@ def test_effective_rank_counts_the_directions_in_use():
     ],
 )
 def test_signs_of_collapse(losses, ranks, sign):
-    lines = [{"loss": x, "embedding_rank": r} for x, r in zip(losses, ranks, strict=True)]
-    found = sign_of_collapse(lines, math.log(100))
+    found = sign_of_collapse(losses, ranks, math.log(100))
     assert found is None if sign is None else sign in found
 
 
@@ -38,12 +37,12 @@ def test_a_collapsed_run_is_warned_of_once_with_a_cure(scenes, tmp_path):
     assert result.err.count("collapsing") == 1 and "epsilon" in result.err
 
 
-def test_tally_over_two_log_points():
-    tally = Tally(torch.device("cpu"))
-    tally.add(torch.tensor(1.0), torch.tensor([[2.0, 1.0], [1.0, 0.0]]))
-    assert tally.collect(True, False) == [True, False]
-    tally.add(torch.tensor(4.0), torch.ones(2, 2))
-    tally.collect()
-    summary = tally.summary()
-    assert (summary["loss"], tally.recent_loss, summary["weight_ess"]) == (2.5, 4, 64 / (8 * 10))
+def test_figures_over_two_log_points():
+    figures = EpochFigures(torch.device("cpu"))
+    figures.add(torch.tensor(1.0), torch.tensor([[2.0, 1.0], [1.0, 0.0]]))
+    assert figures.collect(True, False) == [True, False]
+    figures.add(torch.tensor(4.0), torch.ones(2, 2))
+    figures.collect()
+    summary = figures.summary()
+    assert (summary["loss"], figures.recent_loss, summary["weight_ess"]) == (2.5, 4, 64 / (8 * 10))
     assert summary["weight_by_view"] == [1.25, 0.75] and summary["weight_histogram"][10] == 0.75

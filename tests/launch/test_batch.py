@@ -3,14 +3,23 @@
 import pytest
 import torch
 
-from tests.support import BATCH, TWO_RANKS, assert_same_run, final_state, refusal, succeed, tiny
+import vissl_uota.compat  # noqa: F401
+from tests.support import (
+    BATCH,
+    TWO_RANKS,
+    assert_same_run,
+    final_state,
+    planned,
+    refusal,
+    succeed,
+    tiny,
+)
 from vissl_uota.data.loader import BatchOrder
 from vissl_uota.errors import UsageError
 from vissl_uota.runs import epochs
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
 
 from classy_vision.optim import build_optimizer_schedulers
+from vissl.config import AttrDict
 
 TRAIN = "config.DATA.TRAIN"
 TWO_PASSES = (f"{TRAIN}.GLOBAL_BATCH={BATCH}", f"{TRAIN}.BATCHSIZE_PER_REPLICA={BATCH // 2}")
@@ -22,7 +31,7 @@ SEPARABLE = ("config.UOTA.ENABLED=false", "config.OPTIMIZER.name=sgd")
 def plan(many, tmp_path):
     arguments = ["config=pretrain/swav_uota_8crop", f"data={many}", f"output={tmp_path}"]
     arguments.append("config.MODEL.TRUNK.TIMM.NAME=uota_convnet")
-    return lambda *settings: plan_run(compose_recipe([*arguments, *settings])).cfg
+    return lambda *settings: AttrDict(planned(*arguments, *settings).recipe.tree)
 
 
 @pytest.mark.parametrize(
@@ -87,6 +96,6 @@ def test_a_resumed_run_keeps_its_passes_and_its_batch(trained, scenes, tmp_path)
     started = succeed(*arguments, *TWO_PASSES, "config.CHECKPOINT.STOP_AFTER_EPOCHS=3")
     assert "global batch 12 in 2 passes of 6" in started.out
     assert "GLOBAL_BATCH=12" in refusal(*arguments, f"{TRAIN}.GLOBAL_BATCH=24")
-    assert plan_run(compose_recipe(arguments[1:])).cfg.DATA.TRAIN.ACCUMULATION_STEPS == 1
+    assert planned(*arguments[1:]).recipe["DATA.TRAIN.ACCUMULATION_STEPS"] == 1
     succeed(*(each for each in arguments if "BATCHSIZE" not in each))
     assert_same_run(tmp_path, trained("moco_multicrop", *TWO_PASSES))

@@ -8,7 +8,7 @@ from torch.overrides import TorchFunctionMode
 
 from tests.support import needs_cuda, succeed, tiny
 from vissl_uota.runs import epochs
-from vissl_uota.training.step import uota_train_step
+from vissl_uota.vissl_ext.step import uota_train_step
 
 from vissl.trainer.train_steps import TRAIN_STEP_REGISTRY
 
