@@ -12,16 +12,17 @@ from vissl_uota import console
 from vissl_uota.cli import main
 from vissl_uota.data.listing import find_images
 from vissl_uota.data.scenes import numbered_scene, write_scenes
-from vissl_uota.evaluation.accuracy import LabelledData, evaluate
-from vissl_uota.evaluation.judge import Judge
+from vissl_uota.evaluation.accuracy import LabelledData, accuracies
+from vissl_uota.evaluation.scorer import ViewScorer
 from vissl_uota.models.loading import open_model
 from vissl_uota.models.timm_models import create_timm_model
 from vissl_uota.report.sample import sample_views
+from vissl_uota.vissl_ext.scoring import scorer_of
 
 SPLITS = {"train": (3072, 0), "val": (900, 1)}  # scenes, seed
 SETTINGS = [
     "config=pretrain/swav_uota_small",
-    "config.OPTIMIZER.num_epochs=24",
+    "epochs=24",
     "config.DISTRIBUTED.NUM_PROC_PER_NODE=1",
     "config.DATA.TRAIN.TRANSFORMS.0.crop_scales=[[0.4,1.0],[0.08,0.2]]",
     # While features are young, the unshrunk covariance hides the crops that missed the subject.
@@ -44,18 +45,18 @@ def demo(folder: Path) -> None:
     untrained = create_timm_model(str(model.architecture), model.arguments)
     rows = []
     for name, network in (("untrained", untrained), ("SwAV+UOTA", model.network)):
-        scores = evaluate(network, scenes, model.image_size, model.normalization, linear=False)
+        scores = accuracies(network, scenes, model.image_size, model.normalization, linear=False)
         rows.append([name, f"{scores['knn_top1']:.1f}"])
     console.table([f"{len(scenes.classes)} classes", "kNN top-1 %"], rows)
 
-    auroc = subject_auroc(Judge(model), data / "train")
+    auroc = subject_auroc(scorer_of(model), data / "train")
     console.say(f"The weights tell local crops on the subject from those off it: AUROC {auroc:.2f}")
     main(["report", str(run)])
 
 
-def subject_auroc(judge: Judge, folder: Path) -> float:
+def subject_auroc(scorer: ViewScorer, folder: Path) -> float:
     """A crop holds the subject when that fills at least a tenth of it. Chance is 0.5."""
-    sample = sample_views(judge, find_images(folder).sample(1024))
+    sample = sample_views(scorer, find_images(folder).sample(1024))
     holds = []
     for row, views in zip(sample.rows, sample.views, strict=True):
         _, mask = numbered_scene(int(sample.images.path(row).stem), SPLITS["train"][1])

@@ -1,5 +1,6 @@
 import fcntl
 import os
+import shutil
 import tarfile
 import zlib
 
@@ -60,6 +61,14 @@ def trained(scenes, made_once):
 
         return made_once(f"{method}{zlib.crc32(repr(settings).encode())}", train) / "run"
 
+    return run
+
+
+@pytest.fixture
+def unfinished(trained, tmp_path):
+    """A run with the checkpoints of its second and third epoch, moved to another folder."""
+    run = shutil.copytree(trained("swav"), tmp_path / "moved", symlinks=True)
+    next(run.glob("model_final*")).unlink()
     return run
 
 

@@ -6,10 +6,9 @@ import shutil
 import pytest
 import torch
 
-from tests.support import succeed, tiny
+from tests.support import planned, succeed, tiny
 from vissl_uota import devices
 from vissl_uota.errors import UsageError
-from tests.support import composed, planned
 
 CUDA_13 = ("sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120")
 

@@ -43,7 +43,7 @@ def train(
         config: A recipe's name, such as "pretrain/swav_uota_small", or its file.
         size: The large views' side. The small ones keep their proportion.
         batch: The images of each process.
-        overrides: Such as `{"UOTA.TAU": 200}`, or as on the command line, `["config.UOTA.TAU=200"]`.
+        overrides: Such as `{"UOTA.TAU": 200}`, or as in a command, `["config.UOTA.TAU=200"]`.
     """
     from vissl_uota.config.assignments import Assignment, from_python
     from vissl_uota.launch.start import start

@@ -7,17 +7,29 @@ from pathlib import Path
 import torch
 import torch.nn.functional as F
 
+import vissl_uota.compat  # noqa: F401
 from benchmarks.common import median_seconds
+from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.devices import best_device
-from vissl_uota.losses import SwavUotaLoss
-from vissl_uota.losses.arbiter import Arbiter
 from vissl_uota.memory import keep_freed_memory
+from vissl_uota.methods import METHODS, Network, Progress, Setup
+from vissl_uota.methods.objective import Batch, Objective
 
 from classy_vision.generic.distributed_util import set_cpu_device
 from vissl.losses.swav_loss import SwAVCriterion
 
 UNIT = "milliseconds"
 VIEWS, IMAGES, DIM, PROTOTYPES = 8, 64, 128, 3000
+
+
+class _KnownOutputs(Network):
+    def __init__(self, known: list[torch.Tensor]) -> None:
+        head = torch.nn.ModuleDict({"prototypes0": torch.nn.Linear(DIM, PROTOTYPES)})
+        super().__init__(torch.nn.Identity(), [head])
+        self.known = known
+
+    def outputs(self, views: list[torch.Tensor]) -> list[torch.Tensor]:
+        return self.known
 
 
 def measure(_: Path | None) -> dict[str, float]:
@@ -27,15 +39,17 @@ def measure(_: Path | None) -> dict[str, float]:
         set_cpu_device()
     z = F.normalize(torch.randn(VIEWS * IMAGES, DIM, device=device))
     scores = (z @ F.normalize(torch.randn(PROTOTYPES, DIM, device=device)).T).requires_grad_()
-    plain, weighted = (SwavUotaLoss(Arbiter(DIM, center=2), VIEWS, DIM).to(device) for _ in "ab")
-    weighted.weighting = True
+    network, swav = _KnownOutputs([z, scores]), METHODS["swav_uota_loss"]
+    setup = Setup(sizes=[1] * VIEWS, heads=[{"name": "swav_head", "dims": [DIM]}])
+    ours = Objective(swav(swav.Settings(), setup, network), Arbiter(DIM, center=2)).to(device)
+    step = network, Batch(z.split(IMAGES)), Progress(0, 0.0)
     stock = SwAVCriterion(0.1, [0, 1], VIEWS, 3, 0.05, False, [PROTOTYPES], 0, DIM, 0, ".").to(
         device
     )
     losses: dict[str, Callable[[], torch.Tensor]] = {
         "vissl": lambda: stock(scores, 0),
-        "unweighted": lambda: plain([z, scores]),
-        "weighted": lambda: weighted([z, scores]),
+        "unweighted": lambda: ours(*step, weighted=False).loss,
+        "weighted": lambda: ours(*step, weighted=True).loss,
     }
     if importlib.util.find_spec("lightly"):
         from lightly.loss import SwaVLoss

@@ -19,11 +19,11 @@ import torch
 from benchmarks import step_vissl
 from benchmarks.common import photographs
 from benchmarks.stopwatch import Length
+from vissl_uota.config.compose import compose_recipe
 from vissl_uota.data.listing import find_images, read_file_list
 from vissl_uota.errors import UsageError
+from vissl_uota.launch.plan import plan_run
 from vissl_uota.memory import keep_freed_memory
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
 
 UNIT = "images per second"
 GPU = torch.cuda.is_available()
@@ -55,11 +55,11 @@ def _run(contender: str, file_list: Path, length: Length) -> tuple[float, float]
         if not GPU:
             keep_freed_memory()
         if contender != "lightly":
-            return step_vissl.time_step(plan.cfg, length, stock=contender == "vissl")
+            return step_vissl.time_step(plan.recipe, length, stock=contender == "vissl")
         from benchmarks import step_lightly
 
-        mixed = getattr(torch, plan.cfg.MODEL.AMP_PARAMS.DTYPE) if GPU else None
-        workers = plan.cfg.DATA.NUM_DATALOADER_WORKERS
+        mixed = getattr(torch, plan.recipe.settings.model.amp_params.dtype) if GPU else None
+        workers = plan.recipe.settings.data.num_dataloader_workers
         return step_lightly.time_step(read_file_list(file_list), length, workers, mixed), 0.0
 
 

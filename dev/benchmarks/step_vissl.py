@@ -6,8 +6,12 @@ import torch
 
 from benchmarks.common import median_seconds
 from benchmarks.stopwatch import Length, Stopwatch
-from vissl_uota.hooks.base import Hook, Task
-from vissl_uota.training.engine import uota_hook_generator
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.methods.objective import Batch
+from vissl_uota.stopping import StopRequest
+from vissl_uota.vissl_ext.engine import LauncherChannel
+from vissl_uota.vissl_ext.hooks.base import Hook
+from vissl_uota.vissl_ext.task import UotaTask
 
 from vissl.config import AttrDict
 from vissl.hooks import default_hook_generator
@@ -21,35 +25,36 @@ class _Measured(Exception):
 class _TimingHook(Hook):
     def __init__(self, length: Length) -> None:
         super().__init__()
-        self.batch, self.stopwatch = length.batch, Stopwatch(length)
+        self.stopwatch = Stopwatch(length)
 
-    def on_step(self, task: Task) -> None:
+    def on_step(self, task: UotaTask) -> None:
         if step := self.stopwatch.seconds_a_step(task.iteration):
-            weighting = _weighting_seconds(task, self.batch) if hasattr(task.loss, "weigh") else 0.0
+            weighting = _weighting_seconds(task) if isinstance(task, UotaTask) else 0.0
             getattr(task, "close", lambda: None)()
             raise _Measured(step, weighting)
 
 
-def _weighting_seconds(task: Task, batch: int) -> float:
+def _weighting_seconds(task: UotaTask) -> float:
     """All that UOTA adds to a step, timed alone: it is far below the spread between whole steps."""
-    z = task.last_batch.model_output[0].detach().unflatten(0, (-1, batch))
-    losses = torch.ones(z.shape[:2], device=z.device, requires_grad=True)
+    batch, parts = Batch(task.last_batch.sample["input"]), task.last_batch.outcome.parts
+    losses = torch.ones_like(parts.losses, requires_grad=True)
 
     def added() -> None:
-        weights = task.loss.weigh(z)
+        weights = task.loss.objective.weigh(task.network, batch, parts)
         (weights * losses).mean().backward()
-        task.tally.add(losses.mean(), weights)
+        task.figures.add(losses.mean(), weights)
 
     return median_seconds({"added": added}, rounds=100)["added"]
 
 
-def time_step(cfg: AttrDict, length: Length, stock: bool) -> tuple[float, float]:
+def time_step(recipe: Recipe, length: Length, stock: bool) -> tuple[float, float]:
     """The seconds of a step, and those of its weighting."""
+    cfg = AttrDict(recipe.tree)
     if stock:
         _make_stock(cfg)
 
     def hooks(cfg: AttrDict) -> list[Any]:
-        usual = default_hook_generator(cfg) if stock else uota_hook_generator(cfg)
+        usual = default_hook_generator(cfg) if stock else LauncherChannel(StopRequest())(cfg)
         return [*(hook for hook in usual if hook.name() != "ProgressHook"), _TimingHook(length)]
 
     try:

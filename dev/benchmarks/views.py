@@ -20,12 +20,12 @@ from PIL import Image
 from torch.utils.data import DataLoader, Dataset, default_collate
 
 from benchmarks.common import photographs
-from vissl_uota.data.dataset import build_dataset
+from vissl_uota.config.compose import compose_recipe
 from vissl_uota.data.listing import find_images
 from vissl_uota.data.workers import start_worker
+from vissl_uota.launch.plan import plan_run
 from vissl_uota.memory import keep_freed_memory
-from vissl_uota.training.plan import plan_run
-from vissl_uota.training.recipes import compose_recipe
+from vissl_uota.vissl_ext.datasets import build_dataset
 
 from vissl.data.collators.multicrop_collator import multicrop_collator
 from vissl.data.ssl_transforms import get_transform
@@ -95,14 +95,14 @@ def _seconds(loader: DataLoader, finish: Callable[[Any], Any] | None) -> tuple[f
 def _workers(folder: Path, run: str, paths: list[Path]) -> tuple[dict[str, Any], dict[str, Any]]:
     settings = [f"data={folder}", f"output={run}", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=2"]
     settings += ["config=pretrain/swav_uota_8crop", "config.UOTA.ENABLED=false"]
-    cfg = plan_run(compose_recipe(settings)).cfg
-    cfg.DATA.TRAIN.update(IMAGE_LIST=None, DATA_PATHS=[str(folder)])
-    opencv = build_dataset(cfg, "TRAIN")
-    cfg.DATA.VIEW_PIPELINE = "device"
-    device = build_dataset(cfg, "TRAIN")
-    cached = build_dataset(cfg, "TRAIN")
+    unlisted = {"DATA.TRAIN.IMAGE_LIST": None, "DATA.TRAIN.DATA_PATHS": [str(folder)]}
+    recipe = plan_run(compose_recipe(settings)).recipe.changed(unlisted)
+    opencv, device, cached = (
+        build_dataset(recipe.changed({"DATA.VIEW_PIPELINE": pipeline}), "TRAIN")
+        for pipeline in ("opencv", "device", "device")
+    )
     cached.start_cache(limit=2 * 10**9)
-    stock = get_transform(cfg.DATA.TRAIN.TRANSFORMS)
+    stock = get_transform(recipe["DATA.TRAIN.TRANSFORMS"])
 
     def decode(index: int) -> Image.Image:
         return Image.open(paths[index]).convert("RGB")

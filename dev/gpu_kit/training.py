@@ -10,8 +10,8 @@ import yaml
 from gpu_kit.processes import Failed, Skipped, last_json
 from gpu_kit.runner import Trial
 from gpu_kit.setting import Setting
+from vissl_uota.errors import Stopped
 from vissl_uota.runs import epochs
-from vissl_uota.stopping import Stopped
 
 _REHEARSAL = (
     "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=2",

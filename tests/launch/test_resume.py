@@ -33,14 +33,6 @@ EXTRAS = {
 }
 
 
-@pytest.fixture
-def unfinished(trained, tmp_path):
-    """A run with the checkpoints of its second and third epoch, moved to another folder."""
-    run = shutil.copytree(trained("swav"), tmp_path / "moved", symlinks=True)
-    next(run.glob("model_final*")).unlink()
-    return run
-
-
 def processes_in_group(group):
     found = []
     for stat in Path("/proc").glob("[0-9]*/stat"):

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from omegaconf import OmegaConf
@@ -89,7 +90,9 @@ def _imported(imports: Assignment) -> Assignment:
     names = imports.value
     if not isinstance(names, list):
         raise UsageError(f"config.IMPORTS ({imports.place}) must be a list, but is {names!r}.")
-    return imports._replace(value=list(import_extensions(map(str, names))))
+    folder = Path((imports.place or "").rpartition(":")[0]).parent  # of the recipe, if it is one
+    located = [str(folder / n if (folder / n).is_file() else n) for n in map(str, names)]
+    return imports._replace(value=list(import_extensions(located)))
 
 
 def _applied(assignments: Sequence[Assignment]) -> tuple[Tree, dict[str, str]]:

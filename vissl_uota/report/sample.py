@@ -21,7 +21,7 @@ class ViewSample:
         rows: Each image's number in `images`.
         weights: `[views, images]`.
         areas: `[views, images]`, each crop's share of its image.
-        nearer_to_others: `[views, images]`, whether a view is nearer to most other images than to its own.
+        nearer_to_others: `[views, images]`, whether most other images are nearer than its own.
     """
 
     images: ImageList

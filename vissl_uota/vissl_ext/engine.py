@@ -175,8 +175,9 @@ def _explained(problem: Exception, settings: Settings) -> UotaError | None:
             "others with CUDA_VISIBLE_DEVICES."
         )
     if isinstance(problem, dist.DistStoreError | dist.DistNetworkError):
+        cause = str(problem).splitlines()[0]
         return UotaError(
-            f"The ranks did not meet at {settings.distributed.run_id}: {str(problem).splitlines()[0]} "
+            f"The ranks did not meet at {settings.distributed.run_id}: {cause} "
             "Check that all nodes start and reach it within config.DISTRIBUTED.TIMEOUT_MINUTES."
         )
     if isinstance(problem, OSError) and problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

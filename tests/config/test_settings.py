@@ -1,0 +1,154 @@
+"""A setting takes effect, or is refused with its name and its place."""
+
+import math
+import re
+
+import pytest
+
+from tests.support import composed, planned
+from vissl_uota.arbitration.arbiter import Arbiter
+from vissl_uota.config.files import shipped_recipes
+from vissl_uota.config.tree import leaves
+from vissl_uota.errors import UsageError
+
+SMALL = "config=pretrain/swav_uota_small"
+BUILT_ON_SMALL = "defaults: [/config/pretrain/swav_uota_small, _self_]\n"
+CROPS, LR = "config.DATA.TRAIN.TRANSFORMS.0", "config.OPTIMIZER.param_schedulers.lr"
+
+
+@pytest.fixture
+def own(tmp_path):
+    """`own(text)`: the argument for a user's recipe."""
+
+    def write(text, name="mine"):
+        (tmp_path / f"{name}.yaml").write_text(text)
+        return f"config={tmp_path}/{name}.yaml"
+
+    return write
+
+
+@pytest.fixture
+def plan(many, tmp_path):
+    return lambda *settings: planned(*settings, f"data={many}", f"output={tmp_path}/run")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("UOTA:\n  TAU: 7", r"UOTA\.TAU \(.*mine\.yaml:3\)\. Did you mean config\.UOTA\.TAU\?"),
+        ("Config:\n  UOTA: {TAU: 7}", r"mine\.yaml:3\)\. Did you mean config\.UOTA\.TAU\?"),
+        ("config:\n  OPTIMIZER: {learning_rate: 1}", rf"yaml:3\)\. Did you mean {LR}\.start_value"),
+        ("config:\n  - UOTA: {TAU: 7}", r"config \(.*mine\.yaml:2\) is a section"),
+        ("config:\n  UOTA:\n    TAU: -7", r"TAU \(.*mine\.yaml:4\) must be a positive number"),
+        ("config:\n  UOTA: {TAU: 7}\n  UOTA: {TAU: 8}", "duplicate key"),
+        ("config:\n\tUOTA: {TAU: 7}", "Cannot read"),
+    ],
+)
+def test_a_mistake_in_a_recipe_is_named_with_its_line(own, text, cause):
+    with pytest.raises(UsageError, match=cause):
+        composed(own(BUILT_ON_SMALL + text))
+
+
+def test_a_dotted_key_takes_effect(own):
+    for text in ("config:\n  UOTA.TAU: 7", "config.UOTA.TAU: 7"):
+        assert composed(own(BUILT_ON_SMALL + text)).settings.uota.tau == 7
+
+
+def test_a_recipe_without_defaults_is_shown_the_line(own):
+    with pytest.raises(UsageError, match=r"(?s)not a whole recipe.*defaults: \[/config/pretrain"):
+        composed(own("config:\n  UOTA: {TAU: 7}"))
+
+
+def test_a_setting_that_its_parent_would_overwrite_is_refused(own):
+    with pytest.raises(UsageError, match="Put _self_ last"):
+        composed(own("defaults: [_self_, /config/pretrain/swav_uota_small]\nconfig.UOTA.TAU: 7"))
+
+
+def test_a_recipe_on_another_keeps_its_rate_and_finds_its_typos(own, plan):
+    child = own("defaults: [parent, _self_]\nconfig:\n  UOTA: {TAU: 7}")
+    own(f"{BUILT_ON_SMALL}{LR}.start_value: 0.123", "parent")
+    assert plan(child, "batch=32").learning_rate.startswith("0.123, not scaled")
+    own(f"{BUILT_ON_SMALL}config:\n  UOTA: {{TUA: 7}}", "parent")
+    with pytest.raises(UsageError, match=r"TUA \(.*parent\.yaml:3\)"):
+        composed(child)
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("+UOTA.TAU=200", r"Did you mean config\.UOTA\.TAU"),
+        ("epoch=3", "Did you mean epochs"),
+        (f"{CROPS}.crop_scales=[[14,100],[5,14]]", "at most 1, but is 14"),
+        (f"{CROPS}.crop_scales=[[1,0.2],[0.1,0.2]]", r"\[least, most\]"),
+        (f"{CROPS}.crop_scale=[[0.2,1],[0.1,0.2]]", "Did you mean .*crop_scales"),
+        (f"{LR}.start_value=-1", "at least 0"),
+        (f"{LR}.start_value=nan", "finite"),
+        ("config.OPTIMIZER.weight_decay=-0.1", "at least 0"),
+        ("config.DATA.TRAIN.DATA_LIMIT=1e1", "whole number"),
+        (f"{LR}.auto_lr_scaling.base_lr_batch_size=0", "positive"),
+        ("config.MODEL.HEAD.PARAMS.0.1.num_clusters=[0]", "at least 1"),
+        ("config.UOTA.ESTIMATOR=robsut", "Did you mean robust"),
+        ("config.LOSS.swav_uota_loss.temperature=0", "positive"),
+        ("size=0", "at least 1"),
+        ("batch=1.5", "whole number"),
+    ],
+)
+def test_a_mistake_on_the_command_line(setting, cause):
+    with pytest.raises(UsageError, match=cause) as refused:
+        composed(SMALL, setting)
+    assert "(on the command line)" in str(refused.value)
+
+
+def test_the_arbiter_checks_its_own_arguments():
+    with pytest.raises(UsageError, match="Did you mean robust"):
+        Arbiter(estimator="robsut")
+
+
+@pytest.mark.parametrize("method", ["swav", "moco", "byol"])
+def test_every_number_has_a_bound(method):
+    from vissl_uota.config.checks import check_values
+
+    recipe, passed = composed(f"config=pretrain/{method}_uota_in100"), []
+    numbers = {key for key, x in leaves(recipe.tree, lists=True) if type(x) in (int, float)}
+    if method != "swav":  # whose recipe has all the others
+        numbers = {key for key in numbers if re.search(f"{method}|HEAD|TRANSFORMS", key)}
+    for key, value in ((key, value) for key in sorted(numbers) for value in (math.nan, -7)):
+        try:
+            check_values(recipe.changed({key: value}, "here"))
+            passed.append((key, value))
+        except UsageError as refused:
+            assert key in str(refused)
+    signed = r"\.mean\.|ignore_index|emb_index|^SVM"
+    assert [each for each in passed if not (each[1] == -7 and re.search(signed, each[0]))] == []
+
+
+def test_the_shortcuts():
+    settings = composed(SMALL, "size=48", "epochs=3", "batch=20").settings
+    assert settings.data.train.transforms[0].size_crops == [48, 24]
+    assert (settings.optimizer.num_epochs, settings.global_batch) == (3, 20)
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ("config.DATA.ENABLE_ASYNC_GPU_COPY=false", "replaced"),
+        ("config.MODEL.GRAD_CLIP.MAX_NORM=2", "USE_GRAD_CLIP is false"),
+        ("config.SLURM.PARTITION=gpu", "USE_SLURM is false"),
+        ("config.UOTA.SHARPNESS=2", "ESTIMATOR=robust"),
+        ("config.OPTIMIZER.momentum=0.5", "which is adamw"),
+        ("config.SVM.cls_list=[1]", "tools"),
+    ],
+)
+def test_a_setting_without_effect_draws_a_warning(plan, capsys, setting, reason):
+    plan(SMALL, setting)
+    warning = capsys.readouterr().err
+    assert f"{setting.partition('=')[0]} (on the command line) has no effect" in warning
+    assert reason in warning
+
+
+def test_a_runs_complete_config_is_the_same_recipe_when_stored():
+    from vissl_uota.config.recipe import Recipe
+
+    for name in shipped_recipes():
+        recipe = composed(f"config={name}")
+        assert Recipe.stored(recipe.tree).settings == recipe.settings
