@@ -89,6 +89,7 @@ def test_a_recipe_on_another_keeps_its_rate_and_finds_its_typos(own, plan):
         ("config.MODEL.HEAD.PARAMS.0.1.num_clusters=[0]", "at least 1"),
         ("config.UOTA.ESTIMATOR=robsut", "Did you mean robust"),
         ("config.LOSS.swav_uota_loss.temperature=0", "positive"),
+        ("config.MODEL.TRUNK.TIMM.ARGS.drop_path_rate=10", "at most 1"),
         ("size=0", "at least 1"),
         ("batch=1.5", "whole number"),
     ],

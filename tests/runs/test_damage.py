@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 
 from tests.support import assert_same_run, refusal, succeed, tiny
-from vissl_uota.data.scenes import write_scenes
 from vissl_uota.runs import epochs
 
 
@@ -21,10 +20,10 @@ def alone(unfinished, tmp_path):
 @pytest.mark.parametrize("other", ["names", "pixels"])
 def test_a_copied_checkpoint_refuses_other_data(scenes, alone, tmp_path, other):
     data = tmp_path / "data"
-    if other == "names":
-        write_scenes(data / "more", 48, seed=0)
-    else:
-        for file in shutil.copytree(scenes / "train", data).glob("*/*.png"):
+    for file in list(shutil.copytree(scenes / "train", data).glob("*/*.png")):
+        if other == "names":
+            file.rename(file.with_stem(f"other{file.stem}"))
+        else:
             Image.open(file).rotate(90).save(file)
     assert "48 other images" in refusal(*tiny("swav", data, alone))
     assert [path.name for path in alone.glob("[!.]*")] == ["model_phase2.torch"]

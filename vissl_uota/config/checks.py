@@ -14,10 +14,11 @@ from vissl_uota.errors import UsageError
 from vissl_uota.runs.trackers import check_services
 from vissl_uota.validation import Count, NonNegative, Positive, Section, Share, Whole
 
+_ARGUMENTS = ("*.ARGS.*", "*.COLLATE_FUNCTION_PARAMS.*", "*.ADDITIONAL_PARAMETERS.*")
 # The first pattern that fits a number's key gives its kind. Otherwise that is its default's.
 _KINDS = {
     ("*.ARGS.*_rate", "*_RATE", "*.momentum", "*_MOMENTUM", "*.lengths.*", "*.ema_center"): Share,
-    ("*.ARGS.*", "*.COLLATE_FUNCTION_PARAMS.*", "*.ADDITIONAL_PARAMETERS.*"): float,
+    _ARGUMENTS: float,
     ("*.TRANSFORMS.*", "SVM.*", "*.ignore_index", "*.update_mem_with_emb_index"): float,
     ("*temperature", "*_temp", "*_temp_m??", "*.epsilon", "*.MAX_NORM", "*.eta"): Positive,
     ("*.trust_coefficient", "*.PARAMS_MULTIPLIER", "*.WIDTH_MULTIPLIER", "*_EPS"): Positive,
@@ -55,7 +56,7 @@ def check_values(recipe: Recipe) -> None:
         with recipe.explaining(section := f"LOSS.{settings.loss.name}"):
             method.Settings.model_validate(recipe[section])
     check_services(settings.hooks.trackers)
-    typed = dict(leaves(settings.model_dump(by_alias=True)))
+    typed = {k for k, _ in leaves(settings.model_dump(by_alias=True)) if not matches(k, _ARGUMENTS)}
     for key, value in leaves(recipe.tree):
         own = method and key.startswith(f"LOSS.{settings.loss.name}.")
         if recipe.sets(key) and not own and (key not in typed or isinstance(value, list)):

@@ -78,10 +78,11 @@ class KnownKeys:
         sections = [each.split(".")[1].lower() for each in self._values if "." in each]
         if self._extended and new and not difflib.get_close_matches(new[0].lower(), sections):
             return True  # a section of its own, for the code in config.IMPORTS
-        raise self.refusal(assignment, [*self._values, *self._sections])
+        raise self.refusal(assignment, self._values)
 
     def refusal(self, assignment: Assignment, known: Iterable[str]) -> UsageError:
         key, _, place, _ = assignment
+        known = sorted({name for each in known for name in (*_above(each), each)})
         return UsageError(
             f"There is no setting {key} ({place}). Did you mean {_nearest(key, known)}?"
         )
@@ -93,7 +94,7 @@ def _above(key: str) -> list[str]:
 
 
 def _nearest(key: str, known: Iterable[str]) -> str:
-    spellings = {each.lower(): each for each in [*known, *PATHS, *SHORTCUTS]}
+    spellings = {each.lower(): each for each in [*PATHS, *SHORTCUTS, *known]}
     wanted = key.lower()
     name = wanted.rpartition(".")[2]
     if found := spellings.get(f"config.{wanted}") or spellings.get(wanted):

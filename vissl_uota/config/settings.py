@@ -6,7 +6,7 @@ A `_derived` field is filled in while a run is planned.
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, SkipValidation
 
 from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.config.extensions import import_extensions
@@ -25,6 +25,7 @@ from vissl_uota.validation import (
 
 # YAML reads a folder or a partition called 2024 as a number.
 Text = Annotated[str, BeforeValidator(lambda v: str(v or "") if type(v) is int or not v else v)]
+_Free = SkipValidation[JsonValue]  # arguments of others, whose numbers checks.py bounds
 _OrAll = Annotated[Count | Literal[-1], called("a positive whole number, or -1")]
 
 
@@ -49,7 +50,7 @@ class Split(UpperSection):
     data_limit: _OrAll
     transforms: list[AnyTransform]
     collate_function: str
-    collate_function_params: dict[str, JsonValue]
+    collate_function_params: dict[str, _Free]
     copy_to_local_disk: bool
     copy_destination_dir: Text
     image_list: str | None = _derived()
@@ -73,7 +74,7 @@ class Data(UpperSection):
 
 class Timm(UpperSection):
     name: str = "resnet18"
-    args: dict[str, JsonValue] = {}
+    args: dict[str, _Free] = {}
 
 
 class Trunk(UpperSection):
@@ -82,7 +83,7 @@ class Trunk(UpperSection):
 
 
 class Heads(UpperSection):
-    params: list[Annotated[list[JsonValue], Field(min_length=1)]]
+    params: list[Annotated[list[_Free], Field(min_length=1)]]
 
 
 class Amp(UpperSection):
@@ -191,7 +192,7 @@ class Slurm(UpperSection):
     time_minutes: Whole
     num_cpu_per_proc: Count
     port_id: Annotated[int, Field(ge=1, le=65535)]
-    additional_parameters: dict[str, JsonValue]
+    additional_parameters: dict[str, _Free]
 
 
 class Saving(UpperSection):
