@@ -1,4 +1,4 @@
-"""A stored run of the first checkpoint format, which every later release must open whole."""
+"""Half-done runs of the first checkpoint format, which every later release must open whole."""
 
 import json
 import shutil
@@ -10,19 +10,27 @@ from tests.support import ROOT, succeed
 from vissl_uota import load_backbone
 from vissl_uota.runs import epochs
 
-FIXTURE = ROOT / "tests/fixtures/format_1"
-EXPECTED = json.loads((FIXTURE / "expected.json").read_text())
+
+@pytest.fixture(params=["swav", "moco", "byol"])
+def stored(request):
+    return ROOT / "tests/fixtures/format_1" / request.param
 
 
-def test_gives_the_features_that_it_gave():
+@pytest.fixture
+def expected(stored):
+    """What the release that wrote the run went on to do."""
+    return json.loads((stored / "expected.json").read_text())
+
+
+def test_gives_the_features_that_it_gave(stored, expected):
     image = torch.linspace(-2, 2, 3 * 32 * 32).view(1, 3, 32, 32)
-    features = load_backbone(FIXTURE / "run")(image)[0]
-    assert features.tolist() == pytest.approx(EXPECTED["features"], abs=1e-5)
+    features = load_backbone(stored / "run")(image)[0]
+    assert features.tolist() == pytest.approx(expected["features"], abs=1e-5)
 
 
-def test_resumes_as_it_would_have(scenes, tmp_path):
-    run = shutil.copytree(FIXTURE / "run", tmp_path / "run")
-    arguments = [f"config={FIXTURE}/recipe.yaml", f"data={scenes}/train", f"output={run}"]
+def test_resumes_as_it_would_have(stored, expected, scenes, tmp_path):
+    run = shutil.copytree(stored / "run", tmp_path / "run")
+    arguments = [f"config={stored}/recipe.yaml", f"data={scenes}/train", f"output={run}"]
     assert "resuming from model_iteration10.torch" in succeed("train", *arguments).out
     for key in ("lr", "loss", "weight_ess"):
-        assert [line[key] for line in epochs.read(run)] == pytest.approx(EXPECTED[key], rel=5e-3)
+        assert [line[key] for line in epochs.read(run)] == pytest.approx(expected[key], rel=5e-3)
