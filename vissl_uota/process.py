@@ -37,7 +37,11 @@ def _borrow_logging(undo: ExitStack) -> None:
     # On a full disk, the failed checkpoint tells the cause.
     undo.enter_context(mock.patch.object(logging, "raiseExceptions", False))
     undo.enter_context(mock.patch.object(root, "handlers", [logging.NullHandler()]))
-    undo.callback(lambda: [handler.close() for handler in root.handlers])
+
+    @undo.callback
+    def close_the_log() -> None:
+        for handler in root.handlers:
+            handler.close()
 
 
 def _borrow_numerics(undo: ExitStack) -> None:

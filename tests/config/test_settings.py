@@ -118,7 +118,7 @@ def test_every_number_has_a_bound(method):
             check_values(recipe.changed({key: value}, "here"))
             passed.append((key, value))
         except UsageError as refused:
-            assert key in str(refused)
+            assert key.removesuffix(".1") in str(refused)  # or the pair that holds it
     signed = r"\.mean\.|ignore_index|emb_index|^SVM"
     assert [each for each in passed if not (each[1] == -7 and re.search(signed, each[0]))] == []
 

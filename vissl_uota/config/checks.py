@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, JsonValue, TypeAdapter
 
@@ -70,7 +70,7 @@ def check_values(recipe: Recipe) -> None:
 
 def _check(key: str, value: JsonValue, default: JsonValue) -> None:
     number = type(value) in (int, float)
-    kind: object = next((kind for keys, kind in _KINDS.items() if matches(key, keys)), None)
+    kind: Any = next((kind for keys, kind in _KINDS.items() if matches(key, keys)), None)
     if matches(key, _FREE) and not (isinstance(value, float) and math.isnan(value)):
         return
     if isinstance(default, bool):

@@ -96,8 +96,8 @@ def _imported(imports: Assignment) -> Assignment:
 
 
 def _applied(assignments: Sequence[Assignment]) -> tuple[Tree, dict[str, str]]:
-    tree, explicit = default_tree(), {}
-    known = KnownKeys(assignments)
+    tree, known = default_tree(), KnownKeys(assignments)
+    explicit: dict[str, str] = {}
     for each in assignments:
         key, value, place, sign = each
         if known.is_section(key) and sign != "~":

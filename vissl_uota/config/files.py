@@ -128,7 +128,7 @@ def _read(file: Path, package: str) -> Iterator[Assignment]:
         yield Assignment(key if whole else f"{package}.{key}", value, place)
 
 
-def _lines(node: yaml.Node, prefix: str = "") -> Iterator[tuple[str, int]]:
+def _lines(node: yaml.Node | None, prefix: str = "") -> Iterator[tuple[str, int]]:
     for key, inner in node.value if isinstance(node, yaml.MappingNode) else ():
         yield f"{prefix}{key.value}", key.start_mark.line + 1
         yield from _lines(inner, f"{prefix}{key.value}.")

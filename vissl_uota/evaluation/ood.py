@@ -61,7 +61,8 @@ def _groups(scorer: ViewScorer, images: ImageList, seed: int) -> list[tuple[floa
     alike = ViewSampler([scorer.views.crops[0]] * GROUPS, [scorer.views.steps[0]] * GROUPS)
     features, embeddings = [], []
     for _, made in read_batches(images, view_maker(alike, seed), per_batch=16):
-        found = scorer.features([view for each in made for view in (*each.pixels, each.clean)])
+        pixels = [view for each in made for view in (*each.pixels, each.clean) if view is not None]
+        found = scorer.features(pixels)
         features.append(found.cpu().unflatten(0, (len(made), -1)))
         embeddings.append(scorer.project(found).cpu().unflatten(0, (len(made), -1)))
     by_view, z = (torch.cat(parts).transpose(0, 1) for parts in (features, embeddings))

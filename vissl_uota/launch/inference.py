@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.schedule import with_warmup
 from vissl_uota.errors import UsageError, did_you_mean
@@ -43,7 +45,7 @@ def inferred(recipe: Recipe, checkpoint: Path | None) -> tuple[Recipe, str]:
             "Only VISSL's standard task and step are supported, without FSDP or ZeRO; this recipe "
             f"has TRAINER {dict(cfg.TRAINER)}."
         )
-    ours = {
+    ours: dict[str, JsonValue] = {
         "TRAINER": dict(_OUR_TRAINER),  # also for VISSL's recipes, which frees them from apex
         "OPTIMIZER.momentum": float(optimizer.momentum),
         # VISSL would take any file named *model_final* to mean that the run is finished.

@@ -35,7 +35,7 @@ def located(recipe: Recipe, before: Recipe | None) -> Recipe:
 def _following(recipe: Recipe, model: Pretrained) -> Recipe:
     values: dict[str, JsonValue] = {}
     if model.architecture and not recipe.sets("MODEL.TRUNK"):
-        timm = {"NAME": model.architecture, "ARGS": model.arguments}
+        timm: JsonValue = {"NAME": model.architecture, "ARGS": model.arguments}
         values |= {"MODEL.TRUNK.NAME": "timm", "MODEL.TRUNK.TIMM": timm}
     splits = [split for split in ("TRAIN", "TEST") if not recipe.sets(f"DATA.{split}.TRANSFORMS")]
     for key in (f"DATA.{split}.TRANSFORMS" for split in splits):

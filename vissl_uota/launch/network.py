@@ -2,6 +2,7 @@
 
 import copy
 from pathlib import Path
+from typing import Any
 
 import torch
 from PIL import Image
@@ -121,7 +122,8 @@ def _view_sizes(recipe: Recipe) -> list[int]:
 
 def _with_head_widths(recipe: Recipe, sizes: list[int]) -> Recipe:
     """Set each null input width to the width before it, and refuse one that is wrong."""
-    width, heads = _trunk_width(recipe, sizes), []
+    width = _trunk_width(recipe, sizes)
+    heads: list[Any] = []
     for head in recipe[_HEADS] or [None]:
         match head:
             case [str(name), {"dims": [given, *rest]} as arguments] if given in (None, width):

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -100,5 +101,5 @@ def _area_axes(areas: Sequence[float]) -> Axes:
 
 def _svg(axes: Axes) -> bytes:
     buffer = io.BytesIO()
-    axes.figure.savefig(buffer, format="svg", metadata={"Date": None})
+    cast(Figure, axes.figure).savefig(buffer, format="svg", metadata={"Date": None})
     return buffer.getvalue()
