@@ -25,6 +25,7 @@ def process_state():
         "places": (os.getcwd(), dict(os.environ), sys.modules["__main__"]),  # noqa: PTH109
         "random": (random.getstate(), np.random.get_state()[1].tolist()),
         "torch": (torch.get_rng_state().tolist(), torch.get_num_threads()),
+        "hook": sys.excepthook,
         "ranks": torch.distributed.is_initialized(),
     }
 
@@ -89,6 +90,7 @@ def test_bad_input_is_raised(scenes, trained, tmp_path):
         "does not exist": lambda: uota.evaluate(run, tmp_path / "absent"),
         "size must be": lambda: uota.embed(run, scenes, size=-1),
         "is a folder": lambda: uota.embed(run, scenes, output="."),
+        "belongs to a run": lambda: uota.embed(run, scenes, output=run / "epochs.jsonl"),
         "safetensors": lambda: uota.export(run, "safetensor", tmp_path / "net"),
         "absent": lambda: uota.write_report(tmp_path / "absent"),
     }.items():

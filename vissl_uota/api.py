@@ -35,7 +35,7 @@ def train(
     size: int | None = None,
     epochs: int | None = None,
     batch: int | None = None,
-    overrides: Mapping[str, object] | Sequence[str] = (),
+    overrides: Mapping[str, object] | Sequence[str] | None = None,
 ) -> Run:
     """Train a recipe, or go on with the run in `output`. Ctrl-C saves, and raises `Stopped`.
 
@@ -58,7 +58,7 @@ def train(
     if isinstance(overrides, Mapping):
         values = {**overrides, **values}
     else:
-        given += [overrides] if isinstance(overrides, str) else overrides
+        given += [overrides] if isinstance(overrides, str) else overrides or []
     given += [each for key, value in values.items() for each in from_python(key, value)]
     return Run(start(given))
 

@@ -1,6 +1,7 @@
 """Writing a file so that a reader finds either all of it or what was there before."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import BinaryIO
 from vissl_uota.errors import UsageError
 
 PARTIAL_SUFFIX = ".partial"
+_OF_A_RUN = re.compile(r"epochs\.jsonl|log\.txt|train_config\.yaml|\w+_(images\.bin|labels\.npy)")
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
@@ -37,6 +39,8 @@ def write_result(path: Path, source: Path | None = None) -> Iterator[BinaryIO]:
         raise UsageError(f"{path} is a folder. Name the file to write.")
     if path.exists() and (path.suffix == ".torch" or (source and path.samefile(source))):
         raise UsageError(f"{path} is a checkpoint, and is not overwritten. Choose another name.")
+    if path.exists() and _OF_A_RUN.fullmatch(path.name) and any(path.parent.glob("*.torch")):
+        raise UsageError(f"{path} belongs to a run, and is not overwritten. Choose another name.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as file:

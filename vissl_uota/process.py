@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import random
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ def borrowed_process() -> Iterator[None]:
         # cost a run many times its share.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         undo.enter_context(warnings.catch_warnings())
+        undo.callback(setattr, sys, "excepthook", sys.excepthook)  # a process group wraps it
         _borrow_logging(undo)
         _borrow_numerics(undo)
         started_by = multiprocessing.get_start_method(allow_none=True)

@@ -67,6 +67,7 @@ _EXPECTED = {
     "string_type": "text",
     "list_type": "a list",
     "too_short": "a list of at least {min_length}",
+    "too_long": "a list of at most {max_length}",
     "model_type": "a section of settings",
     "dict_type": "a section of settings",
     "literal_error": "{expected}",
@@ -93,7 +94,9 @@ def explained(section: str = "") -> Iterator[None]:
         first = findings.errors()[0]
         key = ".".join(map(str, [section, *first["loc"]])).strip(".")
         kind, value, facts = first["type"], first["input"], first.get("ctx", {})
-        if kind in ("missing", "extra_forbidden"):
+        if kind == "unknown_argument":
+            key, complaint = f"{key}.{facts['name']}", f"is not a setting.{facts['hint']}"
+        elif kind in ("missing", "extra_forbidden"):
             complaint = "is missing." if kind == "missing" else "is not a setting."
         elif kind in _EXPECTED:
             expected = _EXPECTED[kind].format(**facts).replace("above 0", "positive")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 
 import pytest
 
@@ -10,6 +11,7 @@ from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.config.files import shipped_recipes
 from vissl_uota.config.tree import leaves
 from vissl_uota.errors import UsageError
+from vissl_uota.methods import METHODS
 
 SMALL = "config=pretrain/swav_uota_small"
 BUILT_ON_SMALL = "defaults: [/config/pretrain/swav_uota_small, _self_]\n"
@@ -41,6 +43,8 @@ def plan(many, tmp_path):
         ("config:\n  - UOTA: {TAU: 7}", r"config \(.*mine\.yaml:2\) is a section"),
         ("config:\n  UOTA:\n    TAU: -7", r"TAU \(.*mine\.yaml:4\) must be a positive number"),
         ("config:\n  UOTA: {TAU: 7}\n  UOTA: {TAU: 8}", "duplicate key"),
+        ("epochs: 3", r"yaml:2\) is an argument.* or set config\.OPTIMIZER\.num_epochs"),
+        ("config: {IMPORTS: [json], TAU: 3}", r"Did you mean config\.UOTA\.TAU"),
         ("config:\n\tUOTA: {TAU: 7}", "Cannot read"),
     ],
 )
@@ -90,6 +94,11 @@ def test_a_recipe_on_another_keeps_its_rate_and_finds_its_typos(own, plan):
         ("config.UOTA.ESTIMATOR=robsut", "Did you mean robust"),
         ("config.LOSS.swav_uota_loss.temperature=0", "positive"),
         ("config.MODEL.TRUNK.TIMM.ARGS.drop_path_rate=10", "at most 1"),
+        ("config.OPTIMIZER.betas=[0.9,0.9,0.9]", "a list of at most 2"),
+        ("config.MODEL.GRAD_CLIP.NORM_TYPE=foo", "a number"),
+        ("config.TEST_ONLY=true", "needs config.TEST_MODEL"),
+        (f"{LR}.update_interval=steps", "Did you mean step"),
+        ("+config.DATA.TRAIN.TRANSFORMS.2.strenght=1", "Did you mean strength"),
         ("size=0", "at least 1"),
         ("batch=1.5", "whole number"),
     ],
@@ -98,6 +107,11 @@ def test_a_mistake_on_the_command_line(setting, cause):
     with pytest.raises(UsageError, match=cause) as refused:
         composed(SMALL, setting)
     assert "(on the command line)" in str(refused.value)
+
+
+def test_milestones_beyond_a_shortened_run_are_named(plan):
+    with pytest.raises(UsageError, match=r"milestones is \[120, 160\], and the run has 5 epoch"):
+        plan("config=pretrain/moco/moco_1node_resnet", "epochs=5")
 
 
 def test_the_arbiter_checks_its_own_arguments():
@@ -137,6 +151,11 @@ def test_the_shortcuts():
         ("config.SLURM.PARTITION=gpu", "USE_SLURM is false"),
         ("config.UOTA.SHARPNESS=2", "ESTIMATOR=robust"),
         ("config.OPTIMIZER.momentum=0.5", "which is adamw"),
+        ("config.MODEL.INPUT_TYPE=bgr", "RGB"),
+        ("config.MODEL.TRUNK.TIMM.ARGS.drop_path_rate=0.1", "only the arguments"),
+        ("config.LOSS.swav_uota_loss.queue.start_iter=1", "queue_length is 0"),
+        ("config.DATA.TRAIN.DATA_PATHS=[other]", "data= takes its place"),
+        (f"{LR}.update_interval=epoch", "warm-up"),
         ("config.SVM.cls_list=[1]", "tools"),
     ],
 )
@@ -145,6 +164,66 @@ def test_a_setting_without_effect_draws_a_warning(plan, capsys, setting, reason)
     warning = capsys.readouterr().err
     assert f"{setting.partition('=')[0]} (on the command line) has no effect" in warning
     assert reason in warning
+
+
+@pytest.mark.parametrize(
+    ("setting", "doubt"),
+    [
+        (f"{LR}.start_value=0", "nothing will be learnt"),
+        (f"{LR}.end_value=10", "never falls"),
+        ("config.DATA.TRAIN.TRANSFORMS.4.mean=[123,116,103]", "from 0 to 1"),
+    ],
+)
+def test_a_value_that_can_hardly_be_meant_draws_a_warning(plan, capsys, setting, doubt):
+    plan(SMALL, setting)
+    assert doubt in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("setting", "meant"),
+    [
+        (f"{LR}.name=cosin", "cosine"),
+        ("config.DATA.TRAIN.TRANSFORMS.1.name=RandomHorizontalFlp", "RandomHorizontalFlip"),
+        ("config.DATA.TRAIN.DATA_SOURCES=[disk_foldr]", "disk_folder"),
+        ("config.MODEL.NON_TRAINABLE_PARAMS=[heads.0.prototypes0]", "heads.0.prototypes0.weight"),
+    ],
+)
+def test_an_unknown_name_gets_the_nearest(plan, setting, meant):
+    with pytest.raises(UsageError, match=rf"on the command line\).*Did you mean {meant}"):
+        plan(SMALL, setting)
+
+
+def test_infinity_in_both_spellings(own):
+    for spelling in ("inf", ".inf"):
+        written = composed(own(f"{BUILT_ON_SMALL}config.UOTA.TAU: {spelling}"))
+        assert written["UOTA.TAU"] == composed(SMALL, f"config.UOTA.TAU={spelling}")["UOTA.TAU"]
+        assert written["UOTA.TAU"] == math.inf
+
+
+def test_a_recipe_that_builds_on_itself(own):
+    with pytest.raises(UsageError, match="lead back"):
+        composed(own("defaults: [mine, _self_]"))
+
+
+def test_a_method_may_be_edited_between_runs_and_may_have_tuples(plan, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.path", [*sys.path])
+    file = tmp_path / "edited_method.py"
+    source = """
+from vissl_uota.methods import Method, MethodSettings, register_method
+@register_method("{}")
+class Edited(Method):
+    class Settings(MethodSettings):
+        pair: tuple[float, float] = (0.1, 0.2)
+"""
+    file.write_text(source.format("dino_loss"))
+    with pytest.raises(UsageError, match="by another name"):
+        plan(SMALL, f"config.IMPORTS=[{file}]")
+    plan(SMALL)
+    file.write_text(source.format("edited_loss"))
+    settings = ["config.LOSS.name=edited_loss", "config.LOSS.edited_loss.pair=[0.3,0.4]"]
+    recipe = plan(SMALL, f"config.IMPORTS=[{file}]", *settings).recipe
+    assert METHODS.pop("edited_loss").Settings(pair=[0.3, 0.4]).pair == (0.3, 0.4)
+    assert recipe["LOSS.edited_loss.pair"] == [0.3, 0.4]
 
 
 def test_a_runs_complete_config_is_the_same_recipe_when_stored():

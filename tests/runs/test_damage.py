@@ -29,9 +29,26 @@ def test_a_copied_checkpoint_refuses_other_data(scenes, alone, tmp_path, other):
     assert [path.name for path in alone.glob("[!.]*")] == ["model_phase2.torch"]
 
 
-def test_a_copied_checkpoint_resumes_on_its_own_data(scenes, trained, alone):
-    succeed(*tiny("swav", scenes, alone))
+def test_other_pixels_in_the_same_place_are_refused(scenes, tmp_path):
+    data = shutil.copytree(scenes / "train", tmp_path / "data")
+    arguments = tiny("swav", data, tmp_path / "run")
+    succeed(*arguments, "config.CHECKPOINT.STOP_AFTER_EPOCHS=1")
+    for file in data.glob("*/*.png"):
+        Image.open(file).rotate(90).save(file)
+    assert "48 other images" in refusal(*arguments)
+
+
+@pytest.mark.parametrize("name", ["model_phase2.torch", "checkpoint.torch"])
+def test_a_copied_checkpoint_resumes_on_its_own_data_and_is_kept(scenes, trained, alone, name):
+    content = (alone / "model_phase2.torch").rename(alone / name).read_bytes()
+    assert f"resuming from {name}" in succeed(*tiny("swav", scenes, alone)).out
     assert epochs.read(alone)[-1]["loss"] == epochs.read(trained("swav"))[-1]["loss"]
+    assert content in [file.read_bytes() for file in alone.glob("model_*")]
+
+
+def test_a_copy_of_a_finished_runs_link_is_finished(scenes, trained, tmp_path):
+    shutil.copy(trained("swav") / "checkpoint.torch", tmp_path)
+    assert "already finished" in succeed(*tiny("swav", scenes, tmp_path)).out
 
 
 def test_a_cut_last_line_loses_nothing_else(scenes, trained, unfinished):

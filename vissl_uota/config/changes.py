@@ -68,7 +68,7 @@ def refuse_misfit_branch(before: Recipe, now: Recipe, name: str) -> None:
     if fixed := [text for key, text in _changes(before, now).items() if not matches(key, free)]:
         raise UsageError(
             f"{name} goes on from another run's checkpoint, so it cannot change the model, the "
-            f"optimiser, the queue or the run's length.{''.join(fixed)}"
+            f"optimiser, the run's length, or settings that shape the loss's state.{''.join(fixed)}"
         )
 
 

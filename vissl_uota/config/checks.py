@@ -15,20 +15,20 @@ from vissl_uota.runs.trackers import check_services
 from vissl_uota.validation import Count, NonNegative, Positive, Section, Share, Whole
 
 _ARGUMENTS = ("*.ARGS.*", "*.COLLATE_FUNCTION_PARAMS.*", "*.ADDITIONAL_PARAMETERS.*")
+_AtLeastMinusOne = Annotated[int, Field(ge=-1)]
 # The first pattern that fits a number's key gives its kind. Otherwise that is its default's.
 _KINDS = {
     ("*.ARGS.*_rate", "*_RATE", "*.momentum", "*_MOMENTUM", "*.lengths.*", "*.ema_center"): Share,
     _ARGUMENTS: float,
+    ("*.GROUP_SIZE",): _AtLeastMinusOne,
     ("*.TRANSFORMS.*", "SVM.*", "*.ignore_index", "*.update_mem_with_emb_index"): float,
     ("*temperature", "*_temp", "*_temp_m??", "*.epsilon", "*.MAX_NORM", "*.eta"): Positive,
     ("*.trust_coefficient", "*.PARAMS_MULTIPLIER", "*.WIDTH_MULTIPLIER", "*_EPS"): Positive,
     ("*.dims.*", "*.num_clusters.*", "*.predictor_hidden", "*.topk_values.*"): Count,
     ("*.queue_size", "*.num_crops", "*_dim", "*_DIM", "*.DEPTH", "*.GROUPS", "*_SIZE"): Count,
-    ("*.CLEAR_FREQ", "TEST_EVERY_NUM_EPOCH", "*.MEM_GB", "*.num_negatives"): Count,
+    ("*.CLEAR_FREQ", "TEST_EVERY_NUM_EPOCH", "*.num_negatives"): Count,
     ("*.NORM_TYPE", "*.ETA", "*.DDP_BUCKET_CAP_MB"): NonNegative,
 }
-_AtLeastMinusOne = Annotated[int, Field(ge=-1)]
-_FREE = ("*.GROUP_SIZE", "*.NORM_TYPE", "*.QK_SCALE")  # which also take -1, inf or false
 
 
 def refuse_fragment(file: Path, keys: Sequence[str], needed: Sequence[str]) -> None:
@@ -55,6 +55,8 @@ def check_values(recipe: Recipe) -> None:
     if method := settings.method:
         with recipe.explaining(section := f"LOSS.{settings.loss.name}"):
             method.Settings.model_validate(recipe[section])
+    if not settings.splits:
+        raise UsageError(f"{recipe.named('TEST_ONLY')} needs config.TEST_MODEL, and its data.")
     check_services(settings.hooks.trackers)
     typed = {k for k, _ in leaves(settings.model_dump(by_alias=True)) if not matches(k, _ARGUMENTS)}
     for key, value in leaves(recipe.tree):
@@ -71,8 +73,10 @@ def check_values(recipe: Recipe) -> None:
 def _check(key: str, value: JsonValue, default: JsonValue) -> None:
     number = type(value) in (int, float)
     kind: Any = next((kind for keys, kind in _KINDS.items() if matches(key, keys)), None)
-    if matches(key, _FREE) and not (isinstance(value, float) and math.isnan(value)):
-        return
+    if key.endswith(".QK_SCALE") and number:  # false leaves it to the model
+        default, kind = 1.0, Positive
+    if key.endswith(".NORM_TYPE"):
+        default, value = 2.0, 2.0 if value == math.inf else value
     if isinstance(default, bool):
         kind = bool
     elif not number and type(default) not in (int, float):

@@ -1,6 +1,7 @@
 """From `config=NAME data=DIR output=DIR config.KEY=VALUE ...` to a recipe that is validated."""
 
 import copy
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from vissl_uota import console
 from vissl_uota.config import checks
 from vissl_uota.config.assignments import COMMAND_LINE, Assignment, from_argument
 from vissl_uota.config.defaults import default_tree
@@ -42,6 +44,9 @@ def compose_recipe(arguments: Sequence[str | Assignment]) -> Recipe:
     recipe = Recipe(tree["config"], paths["config"], explicit, data, tree["node_id"])
     checks.check_values(recipe)
     named = recipe.settings.checkpoint.dir if recipe.sets("CHECKPOINT.DIR") else f"runs/{file.stem}"
+    for argument, key in (("output", "CHECKPOINT.DIR"), ("data", "DATA.TRAIN.DATA_PATHS")):
+        if argument in paths and recipe.sets(key) and recipe[key]:
+            console.warn(f"{recipe.named(key)} has no effect, because {argument}= takes its place.")
     recipe = recipe.changed({"CHECKPOINT.DIR": str(absolute(paths.get("output", named)))})
     views = recipe.settings.data
     if views.size is None:
@@ -92,7 +97,7 @@ def _imported(imports: Assignment) -> Assignment:
         raise UsageError(f"config.IMPORTS ({imports.place}) must be a list, but is {names!r}.")
     folder = Path((imports.place or "").rpartition(":")[0]).parent  # of the recipe, if it is one
     located = [str(folder / n if (folder / n).is_file() else n) for n in map(str, names)]
-    return imports._replace(value=list(import_extensions(located)))
+    return imports._replace(value=list(import_extensions(located, afresh=True)))
 
 
 def _applied(assignments: Sequence[Assignment]) -> tuple[Tree, dict[str, str]]:
@@ -106,6 +111,8 @@ def _applied(assignments: Sequence[Assignment]) -> tuple[Tree, dict[str, str]]:
             continue  # a heading whose settings are all commented out
         if place and not known.accepts(each):
             continue
+        if value in ("inf", ".inf") and known.is_number(key):  # YAML and Hydra each know one
+            value = math.inf
         try:
             above, _, name = key.rpartition(".")
             if sign == "~":

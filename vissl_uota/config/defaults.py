@@ -20,7 +20,7 @@ def default_tree() -> Tree:
     for key, value in _added(Settings, "config"):
         assign(tree, key, value)
     for name, method in METHODS.items():
-        assign(tree, f"config.LOSS.{name}", method.Settings().model_dump())
+        assign(tree, f"config.LOSS.{name}", method.Settings().model_dump(mode="json"))
     return tree
 
 

@@ -1,13 +1,15 @@
-"""Warnings of settings that are valid, and would do nothing in this run."""
+"""Warnings of settings that are valid, and would not do what they seem to in this run."""
 
 from collections.abc import Iterator, Sequence
 
 from vissl_uota import console
+from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.arbitration.estimators import ESTIMATORS
 from vissl_uota.config.assignments import CALL, COMMAND_LINE
 from vissl_uota.config.defaults import default_config
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.tree import leaves, matches
+from vissl_uota.data.views.transforms import Normalization
 
 _REPLACED = (
     *("VERBOSE", "HOOKS.CHECK_NAN", "HOOKS.PERF_STATS.*", "DATA.ENABLE_ASYNC_GPU_COPY"),
@@ -43,10 +45,13 @@ _CHOICES: dict[str, dict[str, Sequence[str]]] = {
         **dict.fromkeys(["OPTIMIZER.nesterov", "OPTIMIZER.*larc*"], ("sgd",)),
         **dict.fromkeys(["OPTIMIZER.betas", "OPTIMIZER.amsgrad"], ("adam", "adamw")),
         **dict.fromkeys(["OPTIMIZER.eta", "OPTIMIZER.exclude_bias_and_norm"], ("lars",)),
+        **dict.fromkeys(["OPTIMIZER.alpha", "OPTIMIZER.centered"], ("rmsprop", "rmsprop_tf")),
+        "OPTIMIZER.eps": ["adam", "adamw", "rmsprop", "rmsprop_tf"],
     },
     f"{_LR}.name": {
         f"{_LR}.value": ["constant"],
         f"{_LR}.values": ["step", "multistep"],
+        f"{_LR}.gamma": ["step_with_fixed_gamma"],
         f"{_LR}.milestones": ["multistep"],
         f"{_LR}.start_value": ["cosine", "linear", "cosine_warm_restart", "inverse_sqrt"],
         f"{_LR}.end_value": ["cosine", "linear", "cosine_warm_restart"],
@@ -54,6 +59,7 @@ _CHOICES: dict[str, dict[str, Sequence[str]]] = {
         **{f"{_LR}.{key}": ["composite"] for key in ("schedulers", "lengths", "interval_scaling")},
     },
     "MODEL.TRUNK.NAME": {"MODEL.TRUNK.TIMM.*": ["timm"]},
+    "UOTA.COVARIANCE": dict.fromkeys(["UOTA.SHRINKAGE", "UOTA.COVARIANCE_MOMENTUM"], ("global",)),
     "UOTA.ESTIMATOR": {
         f"UOTA.{key.upper()}": [name]
         for name in ESTIMATORS
@@ -76,6 +82,19 @@ def warn_of_unused(recipe: Recipe) -> None:
         )
 
 
+def warn_of_unlikely(recipe: Recipe) -> None:
+    """Values that work, and can hardly be meant."""
+    rate = recipe.settings.optimizer.param_schedulers.lr
+    if not rate.peak:
+        console.warn(f"{recipe.named(_LR)} is 0 throughout, so nothing will be learnt.")
+    if recipe.sets(end := f"{_LR}.end_value") and rate.floor >= rate.peak > 0:
+        console.warn(f"{recipe.named(end)} is not below the start, so the rate never falls.")
+    for name, split in recipe.settings.splits.items():
+        if max(Normalization.of(split.transforms).mean) > 1:
+            key = recipe.named(f"DATA.{name}.TRANSFORMS")
+            console.warn(f"{key} subtracts a mean above 1, but pixels run from 0 to 1.")
+
+
 def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
     loss, trunk = recipe["LOSS.name"], recipe["MODEL.TRUNK.NAME"]
     if matches(key, _REPLACED):
@@ -86,6 +105,14 @@ def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
         yield f"the loss is {loss}, whose settings are in config.LOSS.{loss}"
     if trunk == "timm" and matches(key, ["MODEL.TRUNK.*.*"]) and ".TIMM." not in key:
         yield "the trunk is timm's, chosen by config.MODEL.TRUNK.TIMM.NAME"
+    if trunk == "timm" and key == "MODEL.INPUT_TYPE":
+        yield "the trunk is timm's, which is given RGB"
+    small = recipe["MODEL.TRUNK.TIMM.NAME"] == "uota_convnet" and ".TIMM.ARGS." in key
+    if small and not key.endswith((".widths", ".strides")):
+        yield "uota_convnet has only the arguments widths and strides"
+    if (method := recipe.settings.method) and key.startswith(f"LOSS.{loss}."):
+        unused = method.Settings(**recipe[f"LOSS.{loss}"]).unused()
+        yield from filter(None, [unused.get(key.removeprefix(f"LOSS.{loss}."))])
     if key.startswith("METERS.") and recipe.settings.method:
         yield "VISSL's meters need a loss with labels"
     for choice, readers in _CHOICES.items():
@@ -95,6 +122,11 @@ def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
     for switch, patterns in _SWITCHES.items():
         if key != switch and matches(key, patterns) and not recipe[switch]:
             yield f"config.{switch} is false"
+    estimator = Arbiter(settings=recipe.settings.uota).estimator
+    if key in (f"UOTA.{name.upper()}" for name in estimator.unused_settings()):
+        yield f"the weights are chosen by: {estimator.describe()}"
+    if key == f"{_LR}.update_interval" and recipe["OPTIMIZER.lr_warmup_share"]:
+        yield "a schedule with a warm-up moves at every step"
     rate = recipe.settings.optimizer.param_schedulers.lr
     replaced = rate.auto_lr_scaling.auto_scale and rate.peak != rate.auto_lr_scaling.base_value
     if replaced and key in (f"{_LR}.start_value", f"{_LR}.value"):

@@ -2,15 +2,19 @@
 
 import sys
 from collections.abc import Iterable
-from importlib import import_module
+from importlib import import_module, reload
 from pathlib import Path
+from types import ModuleType
 
 from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute
 
 
-def import_extensions(names: Iterable[str]) -> list[str]:
-    """Each is a module's name or a `.py` file. Returns them with the files' paths made absolute."""
+def import_extensions(names: Iterable[str], afresh: bool = False) -> list[str]:
+    """Each is a module's name or a `.py` file. Returns them with the files' paths made absolute.
+
+    With `afresh`, a file that was edited since this process imported it is imported again.
+    """
     located = [str(absolute(name)) if name.endswith(".py") else name for name in names]
     for name in located:
         file = Path(name) if name.endswith(".py") else None
@@ -24,4 +28,16 @@ def import_extensions(names: Iterable[str]) -> list[str]:
             raise UsageError(f"Cannot import {name} of config.IMPORTS: {problem}.") from problem
         if file and not file.samefile(getattr(module, "__file__", None) or "/"):
             raise UsageError(f"Rename {file}: there is another module called {file.stem}.")
+        if file and afresh:
+            _follow_edits(module, file)
     return located
+
+
+def _follow_edits(module: ModuleType, file: Path) -> None:
+    source = file.read_bytes()
+    if vars(module).setdefault("_imported_source", source) != source:
+        try:
+            reload(module)
+        except ValueError as problem:  # VISSL's registries take a name only once
+            raise UsageError(f"{file} was edited, so restart Python: {problem}") from problem
+        vars(module)["_imported_source"] = source

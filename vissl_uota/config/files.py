@@ -87,6 +87,8 @@ def _defaults_list(file: Path, folders: list[Path], groups: Sequence[str]) -> li
             overrides = [f"hydra.searchpath={search_path}", *groups]
             loader = GlobalHydra.instance().config_loader()
             entries = loader.compute_defaults_list(_CHOSEN, overrides, RunMode.RUN).defaults
+    except RecursionError:
+        raise UsageError(f"The `defaults` of {file} lead back to themselves.") from None
     except (HydraException, OmegaConfBaseException, ValueError, yaml.YAMLError) as problem:
         text = " ".join(str(problem).partition("Config search path")[0].split())
         raise UsageError(f"Cannot compose {file}: {text.replace(_CHOSEN, file.name)}") from problem

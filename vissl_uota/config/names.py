@@ -59,6 +59,9 @@ class KnownKeys:
     def is_section(self, key: str) -> bool:
         return key in self._sections
 
+    def is_number(self, key: str) -> bool:
+        return type(self._values.get(key)) in (int, float)
+
     def inside_list(self, key: str) -> bool:
         return any(isinstance(self._values.get(above), list) for above in _above(key))
 
@@ -74,14 +77,18 @@ class KnownKeys:
         if matches(key, _LEFTOVERS):
             console.warn(f"{key} ({place}) has no effect, because nothing reads it.")
             return False
-        new = key.split(".")[1:2] if key.startswith("config.") else []
+        new = key.split(".")[1:-1] if key.startswith("config.") else []
         sections = [each.split(".")[1].lower() for each in self._values if "." in each]
         if self._extended and new and not difflib.get_close_matches(new[0].lower(), sections):
-            return True  # a section of its own, for the code in config.IMPORTS
+            console.warn(f"{key} ({place}) has no effect, unless the code in IMPORTS reads it.")
+            return True
         raise self.refusal(assignment, self._values)
 
     def refusal(self, assignment: Assignment, known: Iterable[str]) -> UsageError:
         key, _, place, _ = assignment
+        if key in PATHS[1:] or key in SHORTCUTS:
+            instead = f", or set {SHORTCUTS[key]}" if key in SHORTCUTS else ""
+            return UsageError(f"{key} ({place}) is an argument. Pass it as {key}=...{instead}.")
         known = sorted({name for each in known for name in (*_above(each), each)})
         return UsageError(
             f"There is no setting {key} ({place}). Did you mean {_nearest(key, known)}?"
@@ -94,7 +101,7 @@ def _above(key: str) -> list[str]:
 
 
 def _nearest(key: str, known: Iterable[str]) -> str:
-    spellings = {each.lower(): each for each in [*PATHS, *SHORTCUTS, *known]}
+    spellings = {each.lower(): each for each in [*PATHS, "defaults", *SHORTCUTS, *known]}
     wanted = key.lower()
     name = wanted.rpartition(".")[2]
     if found := spellings.get(f"config.{wanted}") or spellings.get(wanted):

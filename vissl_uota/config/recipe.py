@@ -1,7 +1,7 @@
 """A recipe: VISSL's `config` tree, its typed settings, and where the user set what."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from pydantic import JsonValue
 from vissl_uota.config.defaults import default_tree
 from vissl_uota.config.settings import Settings
 from vissl_uota.config.tree import Tree, assign, leaves, value_at
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.validation import SettingError, explained
 
 
@@ -78,6 +78,11 @@ class Recipe:
         inside = (each for each in self.explicit if each.startswith(f"{key}."))
         source = next(around, None) or next(inside, None)
         return f"config.{key}" + (f" ({self.explicit[source]})" if source else "")
+
+    def refuse_unknown(self, key: str, known: Collection[str]) -> None:
+        if (name := self[key]) not in known:
+            hint = did_you_mean(name, known) or f" There are: {', '.join(sorted(known))}."
+            raise UsageError(f"{self.named(key)} is {name!r}, which is not known.{hint}")
 
     @contextmanager
     def explaining(self, section: str = "") -> Iterator[None]:

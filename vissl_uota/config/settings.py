@@ -43,6 +43,7 @@ class Split(UpperSection):
     dataset_names: list[Text]
     label_sources: list[str]
     label_paths: list[Text]
+    label_type: Literal["standard", "sample_index", "zero"]
     remove_img_path_prefix: Text
     new_img_path_prefix: Text
     batchsize_per_replica: Count
@@ -97,6 +98,8 @@ class WeightsInit(UpperSection):
 
 
 class Model(UpperSection):
+    input_type: Literal["rgb", "bgr", "lab"]
+    non_trainable_params: list[str]
     trunk: Trunk
     head: Heads
     amp_params: Amp
@@ -128,6 +131,8 @@ class Schedule(_Lower):
     base_value: NonNegative = _derived(0.0)
     value: NonNegative = _derived(0.0)
     values: list[NonNegative] = _derived([])
+    update_interval: Literal["step", "epoch"] = _derived("step")
+    milestones: list[Whole] = _derived([])
     schedulers: list["Schedule"] = _derived([])
 
     @property
@@ -162,7 +167,7 @@ class Optimizer(_Lower):
     name: str
     num_epochs: Count
     momentum: BelowOne
-    betas: Annotated[list[BelowOne], Field(min_length=2)]
+    betas: Annotated[list[BelowOne], Field(min_length=2, max_length=2)]
     regularize_bn: bool
     param_schedulers: Schedules
     lr_warmup_share: BelowOne = 0.0

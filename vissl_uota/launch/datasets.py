@@ -56,7 +56,7 @@ def with_images(
             continue
         key, listing = f"DATA.{name}", _listing(recipe, name, listed_for)
         count, found = len(listing.images), fingerprint(listing.images)
-        if before and listing.images.file is None:
+        if before:
             _check_images(before, name, found, listing.images)
         values: dict[str, JsonValue] = {"IMAGE_LIST": str(listing.file), "FINGERPRINT": found}
         values["DATA_LIMIT"] = min(count, split.data_limit)
@@ -85,10 +85,10 @@ def training_images(recipe: Recipe, listing: Listing) -> int:
 
 def check_one_batch(recipe: Recipe, place: Path | str, images: int) -> None:
     if images < (batch := recipe.settings.global_batch):
-        key = "GLOBAL_BATCH" if recipe.settings.data.train.global_batch else "BATCHSIZE_PER_REPLICA"
+        key = "config.DATA.TRAIN.GLOBAL_BATCH" if recipe["DATA.TRAIN.GLOBAL_BATCH"] else "batch="
         raise UsageError(
             f"{place} gives {images} image(s), fewer than one batch of {batch}. Add images, or "
-            f"lower config.DATA.TRAIN.{key}."
+            f"lower {key}."
         )
 
 

@@ -6,9 +6,10 @@ from pydantic import JsonValue
 
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.schedule import with_warmup
-from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.errors import UsageError
 
 from classy_vision.optim import OPTIMIZER_REGISTRY, build_optimizer_schedulers
+from classy_vision.optim.param_scheduler import PARAM_SCHEDULER_REGISTRY
 from vissl.config import AttrDict
 from vissl.utils.hydra_config import infer_and_assert_hydra_config
 
@@ -24,22 +25,26 @@ _BASES = [
 def inferred(recipe: Recipe, checkpoint: Path | None) -> tuple[Recipe, str]:
     """Also returns the learning rate in words."""
     optimizer, passes = recipe.settings.optimizer, recipe.settings.data.train.accumulation_steps
-    if optimizer.name not in OPTIMIZER_REGISTRY:
+    recipe.refuse_unknown("OPTIMIZER.name", OPTIMIZER_REGISTRY)
+    recipe.refuse_unknown("OPTIMIZER.param_schedulers.lr.name", PARAM_SCHEDULER_REGISTRY)
+    rate, epochs = optimizer.param_schedulers.lr, optimizer.num_epochs
+    if rate.name == "multistep" and max(rate.milestones, default=0) >= epochs:
         raise UsageError(
-            f"{recipe.named('OPTIMIZER.name')} must be one of {', '.join(OPTIMIZER_REGISTRY)}, but "
-            f"is {optimizer.name!r}.{did_you_mean(optimizer.name, OPTIMIZER_REGISTRY)}"
+            f"{recipe.named('OPTIMIZER.param_schedulers.lr.milestones')} is {rate.milestones}, and "
+            f"the run has {epochs} epoch(s). Set earlier ones, each with its entry in `values`."
         )
     # VISSL scales the rates with the batch of one pass, so it is told of a base that much smaller.
     cfg = AttrDict(recipe.changed({key: recipe[key] / passes for key in _BASES}).tree)
     try:
         infer_and_assert_hydra_config(cfg)
         recipe = recipe.changed(cfg.to_dict() | {key: recipe[key] for key in _BASES})
-        recipe, rate = with_warmup(recipe)
+        recipe, in_words = with_warmup(recipe)
         build_optimizer_schedulers(AttrDict(recipe["OPTIMIZER"]))
     except UsageError:
         raise
     except _REFUSALS as problem:
-        raise UsageError(f"VISSL refuses this recipe or its schedule: {problem!r}") from problem
+        schedule = recipe.named("OPTIMIZER.param_schedulers")
+        raise UsageError(f"VISSL refuses this recipe or its {schedule}: {problem!r}") from problem
     if cfg.OPTIMIZER.name == "zero" or cfg.TRAINER not in (_STOCK_TRAINER, _OUR_TRAINER):
         raise UsageError(
             "Only VISSL's standard task and step are supported, without FSDP or ZeRO; this recipe "
@@ -53,4 +58,4 @@ def inferred(recipe: Recipe, checkpoint: Path | None) -> tuple[Recipe, str]:
         "CHECKPOINT.APPEND_DISTR_RUN_ID": False,
         "CHECKPOINT.RESUME_FILE": str(checkpoint or ""),
     }
-    return recipe.changed(ours), rate
+    return recipe.changed(ours), in_words

@@ -11,6 +11,8 @@ from vissl_uota.files import absolute
 from vissl_uota.locations import CONFIGS
 from vissl_uota.vissl_ext import sources
 
+from vissl.data import DATASET_SOURCE_MAP
+
 _FILE_SOURCES = ([sources.NAME], ["disk_folder"], ["disk_filelist"])
 _FOLDER_OF = {"TRAIN": "train", "TEST": "val"}
 
@@ -20,6 +22,8 @@ def with_data_paths(recipe: Recipe) -> Recipe:
     data = recipe.data
     for name, split in recipe.settings.splits.items():
         kinds, paths, labels = split.data_sources, split.data_paths, split.label_paths
+        for number in range(len(kinds)):
+            recipe.refuse_unknown(f"DATA.{name}.DATA_SOURCES.{number}", DATASET_SOURCE_MAP)
         values: dict[str, list[str]] = {}
         if data is not None:
             path = split_folder(data, _FOLDER_OF[name])

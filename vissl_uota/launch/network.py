@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import torchvision
 from PIL import Image
 from pydantic import JsonValue
 
@@ -20,6 +21,7 @@ from vissl_uota.models.weight_files import WeightsFile
 from vissl_uota.vissl_ext.losses import register_methods
 from vissl_uota.vissl_ext.model import load_initial_weights
 
+from classy_vision.dataset.transforms import TRANSFORM_REGISTRY
 from vissl.config import AttrDict
 from vissl.data.ssl_transforms import get_transform
 from vissl.models import build_model
@@ -77,7 +79,7 @@ def _with_method(recipe: Recipe, method: type[Method]) -> Recipe:
     own = own.completed(setup)
     _check_weighting(recipe, own, setup)
     extras = {"num_crops": len(sizes), "setup": setup.model_dump(), "uota": recipe["UOTA"]}
-    values: dict[str, JsonValue] = {section: own.model_dump() | extras}
+    values: dict[str, JsonValue] = {section: own.model_dump(mode="json") | extras}
     if settings.ranks == 1:
         values["MODEL.SYNC_BN_CONFIG.CONVERT_BN_TO_SYNC_BN"] = False
     if method.__module__.partition(".")[0] not in ("vissl_uota", "__main__"):
@@ -108,6 +110,11 @@ def _check_weighting(recipe: Recipe, own: MethodSettings, setup: Setup) -> None:
 
 def _view_sizes(recipe: Recipe) -> list[int]:
     """Found by running the list, which also shows that it runs."""
+    known = [*TRANSFORM_REGISTRY, *dir(torchvision.transforms)]
+    for number, each in enumerate(recipe["DATA.TRAIN.TRANSFORMS"]):
+        # Classy Vision also takes torchvision's names in snake case, and VISSL takes AugLy's.
+        if "transform_type" not in each and each["name"].title().replace("_", "") not in known:
+            recipe.refuse_unknown(f"DATA.TRAIN.TRANSFORMS.{number}.name", known)
     item = {"data": [Image.new("RGB", (256, 256))], "label": [0]}
     try:
         transform = get_transform(copy.deepcopy(recipe["DATA.TRAIN.TRANSFORMS"]))
@@ -169,14 +176,18 @@ def check_built_model(recipe: Recipe) -> None:
     """What can only be checked on the whole model, before any rank starts."""
     settings = recipe.settings.model
     frozen = [name for name, _ in settings.temp_frozen_params_iter_map]
-    if not frozen and not settings.weights_init.params_file:
+    if not (frozen or settings.non_trainable_params or settings.weights_init.params_file):
         return
     model = build_model(AttrDict(recipe["MODEL"]), AttrDict(recipe["OPTIMIZER"]))
     if settings.weights_init.params_file:
         load_initial_weights(model, WeightsFile(Path(settings.weights_init.params_file)))
-    names = [f"module.{name}" for name, _ in model.named_parameters()]
-    if frozen and not set(frozen) & set(names):
-        raise UsageError(
-            f"config.MODEL.TEMP_FROZEN_PARAMS_ITER_MAP names {frozen[0]}, which the model does not "
-            f"have.{did_you_mean(frozen[0], names)}"
-        )
+    for key, named, prefix in (
+        ("MODEL.TEMP_FROZEN_PARAMS_ITER_MAP", frozen, "module."),
+        ("MODEL.NON_TRAINABLE_PARAMS", settings.non_trainable_params, ""),
+    ):
+        names = [prefix + name for name, _ in model.named_parameters()]
+        if named and not set(named) & set(names):
+            raise UsageError(
+                f"{recipe.named(key)} names {named[0]}, which the model does not have."
+                + did_you_mean(named[0], names)
+            )

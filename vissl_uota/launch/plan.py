@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from vissl_uota.config import changes, schedule
-from vissl_uota.config.effects import warn_of_unused
+from vissl_uota.config.effects import warn_of_unlikely, warn_of_unused
 from vissl_uota.config.machine import fitted_to_machine
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.errors import UsageError
@@ -61,6 +61,7 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     recipe, listings = datasets.with_images(recipe, listed_for, before)
     recipe = network.with_network(initial_weights.located(recipe, before))
     recipe, learning_rate = inference.inferred(recipe, checkpoint)
+    warn_of_unlikely(recipe)
 
     if before and branch_from:
         changes.refuse_misfit_branch(before, recipe, "A branch")

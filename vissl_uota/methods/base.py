@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
 import torch.nn.functional as F
-from pydantic import ConfigDict
+from pydantic import ConfigDict, ValidationInfo, field_validator
 from torch import Tensor, nn
 from typing_extensions import Self
 
@@ -43,9 +43,20 @@ class MethodSettings(Section):
 
     num_crops: Count | None = None
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_tuple(cls, value: object, field: ValidationInfo) -> object:
+        """A recipe has only lists."""
+        wanted = isinstance(cls.model_fields[field.field_name or ""].default, tuple)
+        return tuple(value) if wanted and isinstance(value, list) else value
+
     def completed(self, setup: Setup) -> Self:
         """These settings with what follows from `setup` filled in. A misfit is a `UsageError`."""
         return self
+
+    def unused(self) -> dict[str, str]:
+        """The dotted keys that would do nothing beside the others, each with the reason."""
+        return {}
 
     def trained_views(self, setup: Setup) -> list[int]:
         """The views that carry a loss."""

@@ -39,6 +39,11 @@ class MocoSettings(MethodSettings):
     gce_q: Positive = 0.7
     debiased_prior: BelowOne = 0.01
 
+    def unused(self) -> dict[str, str]:
+        others = "focal_gamma", "gce_q", "debiased_prior"
+        reason = f"the objective is {self.objective}"
+        return {key: reason for key in others if not key.startswith(self.objective)}
+
     def completed(self, setup: Setup) -> Self:
         if set(heads := [head.name for head in setup.heads]) != {"mlp"}:
             raise UsageError(f"moco_uota_loss needs mlp heads, but MODEL.HEAD.PARAMS has {heads}.")

@@ -39,6 +39,9 @@ class SwavSettings(MethodSettings):
     temp_hard_assignment_iters: Whole = 0
     queue: Queue = Queue()
 
+    def unused(self) -> dict[str, str]:
+        return {} if self.queue.queue_length else {"queue.start_iter": "queue_length is 0"}
+
     def completed(self, setup: Setup) -> Self:
         head, *more = setup.heads
         whole = getattr(head, "num_clusters", None) and getattr(head, "return_embeddings", True)

@@ -32,7 +32,8 @@ class MomentumTeacher(nn.Module):
     ) -> None:
         super().__init__()
         self.momentum, self.rising = momentum, rising
-        student = Network(network.backbone, list(heads or network.heads), network.precision)
+        heads = list(network.heads) if heads is None else heads
+        student = Network(network.backbone, heads, network.precision)
         groups = [m.process_group for m in student.modules() if isinstance(m, nn.SyncBatchNorm)]
         shared = {id(group): group for group in groups}  # a process group cannot be copied
         self.network = copy.deepcopy(student, shared).requires_grad_(False)

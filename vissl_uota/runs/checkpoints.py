@@ -45,7 +45,11 @@ def epochs_done(path: Path) -> int:
 
 
 def is_final(path: Path) -> bool:
-    return path.name.startswith("model_final")
+    if path.name != LINK:
+        return path.name.startswith("model_final")
+    copy = read(path)
+    validation_is_due = copy["config"]["TEST_MODEL"] and copy["classy_state_dict"]["train"]
+    return epochs_done(path) == copy["config"]["OPTIMIZER"]["num_epochs"] and not validation_is_due
 
 
 def read(path: Path) -> Checkpoint:
@@ -84,9 +88,16 @@ def save(folder: Path, name: str, content: Checkpoint, keep: int) -> Path:
 
 
 def link(path: Path) -> None:
-    """Point `checkpoint.torch` at `path`, by a relative link, so that the folder can be moved."""
+    """Point `checkpoint.torch` at `path`, by a relative link, so that the folder can be moved.
+
+    Copying the link makes a file of that name, which becomes a checkpoint like the others.
+    """
+    if path.name == LINK:
+        return
     aside = path.with_name(f".{LINK}.{os.getpid()}")
-    with contextlib.suppress(OSError):  # nothing here reads the link, and some disks have none
+    with contextlib.suppress(OSError, *_DAMAGE):  # some disks have no links, and none is needed
+        for copy in _copied_link(path.parent):
+            copy.replace(path.with_name(f"model_iteration{read(copy)['iteration']}.torch"))
         aside.unlink(missing_ok=True)
         aside.symlink_to(path.name)
         aside.replace(path.with_name(LINK))
@@ -112,19 +123,23 @@ def newest(folder: Path) -> tuple[Path | None, list[Path]]:
 def _newest_first(folder: Path) -> tuple[list[Path], list[Path]]:
     """By how far training had come; file times do not survive a copy."""
     position, damaged = {}, []
-    for path in sorted(folder.glob("model_*.torch")):
-        if _NAME.fullmatch(path.name):
-            try:
-                checkpoint = read(path)
-                position[path] = (checkpoint["iteration"], checkpoint["phase_idx"])
-            except UsageError:
-                raise
-            except (FileNotFoundError, PermissionError) as problem:
-                if path.exists():
-                    raise UsageError(f"Cannot read {path}: {problem.strerror}.") from problem
-            except (*_DAMAGE, OSError):
-                damaged.append(path)
+    named = sorted(path for path in folder.glob("model_*.torch") if _NAME.fullmatch(path.name))
+    for path in [*named, *_copied_link(folder)]:
+        try:
+            checkpoint = read(path)
+            position[path] = (checkpoint["iteration"], checkpoint["phase_idx"])
+        except UsageError:
+            raise
+        except (FileNotFoundError, PermissionError) as problem:
+            if path.exists():
+                raise UsageError(f"Cannot read {path}: {problem.strerror}.") from problem
+        except (*_DAMAGE, OSError):
+            damaged.append(path)
     return sorted(position, key=position.__getitem__, reverse=True), damaged
+
+
+def _copied_link(folder: Path) -> list[Path]:
+    return [path for path in folder.glob(LINK) if not path.is_symlink()]
 
 
 def _checksums_hold(path: Path) -> bool:

@@ -58,7 +58,8 @@ class LauncherChannel:
 
     def __call__(self, cfg: AttrDict) -> list[ClassyHook]:
         """VISSL's hooks for this config, then ours, in the order in which they need each other."""
-        hooks = [h for h in vissl_hooks.default_hook_generator(cfg) if not isinstance(h, _REPLACED)]
+        theirs = vissl_hooks.default_hook_generator(cfg)
+        hooks = [each for each in theirs if not isinstance(each, _REPLACED)]
         recipe = Recipe(cfg.to_dict())
         settings, saving = recipe.settings, recipe.settings.checkpoint
         if settings.method:
@@ -67,8 +68,9 @@ class LauncherChannel:
         hooks.append(LogPointHook(self.stop, period, saving.checkpoint_iter_frequency))
         if get_machine_local_and_dist_rank()[1] == 0:
             hooks += _hooks_of_the_first_rank(recipe)
-            unused = recipe.folder / "stdout.json"  # opened by one of the replaced hooks
-            if unused.stat().st_size == 0:
+            (logger,) = (each for each in theirs if isinstance(each, vissl_hooks.LogLossLrEtaHook))
+            logger.json_stdout_logger.close()
+            if (unused := recipe.folder / "stdout.json").stat().st_size == 0:
                 unused.unlink()
         return [*hooks, MetricsHook(world_size=1), CheckpointHook(saving)]
 

@@ -72,11 +72,12 @@ def _stored(key: str) -> str:
 
 def register_methods() -> None:
     """Bring VISSL's registries up to date with `METHODS`."""
-    for name, method in METHODS.items():
+    for name, method in list(METHODS.items()):
         if name not in LOSS_REGISTRY:
             register_loss(name)(type(name.title().replace("_", ""), (UotaLoss,), {}))
         elif not issubclass(LOSS_REGISTRY[name], UotaLoss):
-            raise UsageError(f"VISSL has a loss {name}. Register {method.__name__} otherwise.")
+            del METHODS[name]  # or it would stop every later run of this process
+            raise UsageError(f"VISSL has a loss {name}. Register your method by another name.")
         for head_name, head in method.own_heads.items():
             register_head(head_name, head)
 

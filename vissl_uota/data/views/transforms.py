@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
 from typing_extensions import Self
 
 from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.operations import Always, Shuffled, Solarize, Sometimes, Step, Uniform
+from vissl_uota.errors import did_you_mean
 from vissl_uota.validation import (
     ASCENDING,
     Count,
@@ -46,7 +48,12 @@ class Transform(Section):
 class _OfVissl(Transform):
     """VISSL would pass over an argument that is misspelt."""
 
-    model_config = ConfigDict(extra="forbid")
+    @model_validator(mode="after")
+    def _known(self) -> Self:
+        for name in self.model_extra or ():
+            facts = {"name": name, "hint": did_you_mean(name, type(self).model_fields)}
+            raise PydanticCustomError("unknown_argument", "{name} is unknown.{hint}", facts)
+        return self
 
 
 def _typed(entry: object) -> object:
