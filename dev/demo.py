@@ -23,11 +23,13 @@ SPLITS = {"train": (3072, 0), "val": (900, 1)}  # scenes, seed
 SETTINGS = [
     "config=pretrain/swav_uota_small",
     "epochs=24",
+    "config.MODEL.AMP_PARAMS.USE_AMP=false",  # so that processors differ less
     "config.DISTRIBUTED.NUM_PROC_PER_NODE=1",
     "config.DATA.TRAIN.TRANSFORMS.0.crop_scales=[[0.4,1.0],[0.08,0.2]]",
     # While features are young, the unshrunk covariance hides the crops that missed the subject.
     "config.UOTA.SHRINKAGE=0.5",
     "config.UOTA.TAU=30",
+    "config.UOTA.WARMUP_EPOCHS=4",
     "config.HOOKS.KNN.IMAGES=1000",
 ]
 
