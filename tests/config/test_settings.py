@@ -193,6 +193,18 @@ def test_an_unknown_name_gets_the_nearest(plan, setting, meant):
         plan(SMALL, setting)
 
 
+@pytest.mark.parametrize(
+    ("trunk", "size", "mixed"),
+    [("uota_convnet", 32, True), ("uota_convnet", 16, False), ("resnet18", 32, False)],
+)
+def test_a_cpu_keeps_to_float32_where_a_strided_convolution_gets_one_pixel(
+    plan, trunk, size, mixed
+):
+    settings = [f"config.MODEL.TRUNK.TIMM.NAME={trunk}", "config.MACHINE.DEVICE=cpu"]
+    recipe = plan(SMALL, *settings, f"size={size}", "config.MODEL.AMP_PARAMS.USE_AMP=true").recipe
+    assert recipe.settings.model.amp_params.use_amp == mixed
+
+
 def test_infinity_in_both_spellings(own):
     for spelling in ("inf", ".inf"):
         written = composed(own(f"{BUILT_ON_SMALL}config.UOTA.TAU: {spelling}"))

@@ -8,9 +8,11 @@ import torch
 import torchvision
 from PIL import Image
 from pydantic import JsonValue
+from torch import Tensor, nn
 
 from vissl_uota import console
 from vissl_uota.arbitration.arbiter import Arbiter
+from vissl_uota.config.machine import USE_AMP
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.foreign import local_views
 from vissl_uota.data.views.transforms import MultiCrop
@@ -129,7 +131,13 @@ def _view_sizes(recipe: Recipe) -> list[int]:
 
 def _with_head_widths(recipe: Recipe, sizes: list[int]) -> Recipe:
     """Set each null input width to the width before it, and refuse one that is wrong."""
-    width = _trunk_width(recipe, sizes)
+    width, shrunk = _try_trunk(recipe, sizes)
+    if shrunk and recipe[USE_AMP] and not recipe.settings.on_gpu:
+        console.say(
+            f"Using float32: views of {min(sizes)} pixels shrink so far in this network that "
+            "PyTorch's half-precision convolution gives wrong gradients on a CPU."
+        )
+        recipe = recipe.changed({USE_AMP: False})
     heads: list[Any] = []
     for head in recipe[_HEADS] or [None]:
         match head:
@@ -153,8 +161,17 @@ def _with_head_widths(recipe: Recipe, sizes: list[int]) -> Recipe:
 
 
 @torch.no_grad()
-def _trunk_width(recipe: Recipe, sizes: list[int]) -> int:
-    name = recipe.settings.model.trunk.name
+def _try_trunk(recipe: Recipe, sizes: list[int]) -> tuple[int, bool]:
+    """Its width, and whether a convolution's input is narrower than its stride or its padding.
+
+    There oneDNN's weight gradient in half precision reads memory that was never written.
+    """
+    name, shrunk = recipe.settings.model.trunk.name, []
+
+    def look(layer: nn.Conv2d, inputs: tuple[Tensor]) -> None:
+        reach = layer.kernel_size[-1] // 2
+        shrunk.append(reach > 0 and inputs[0].shape[-1] < max(layer.stride[-1], reach))
+
     if name not in MODEL_TRUNKS_REGISTRY:
         raise UsageError(
             f"There is no trunk {name}.{did_you_mean(name, MODEL_TRUNKS_REGISTRY)} For a model of "
@@ -162,7 +179,11 @@ def _trunk_width(recipe: Recipe, sizes: list[int]) -> int:
         )
     try:
         trunk = MODEL_TRUNKS_REGISTRY[name](AttrDict(recipe["MODEL"]), name).eval()
-        return max(trunk(torch.zeros(1, 3, size, size), [])[0].shape[1] for size in set(sizes))
+        for layer in trunk.modules():
+            if isinstance(layer, nn.Conv2d):
+                layer.register_forward_pre_hook(look)
+        width = max(trunk(torch.zeros(1, 3, size, size), [])[0].shape[1] for size in set(sizes))
+        return width, any(shrunk)
     except UsageError:
         raise
     except _CONSTRUCTION_ERRORS as problem:
