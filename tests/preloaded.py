@@ -1,12 +1,13 @@
 """What the tests' fork server imports once, and each command would otherwise import anew."""
 
 import gc
+from importlib import import_module
 
-import torch._dynamo
-import torch.utils.tensorboard  # noqa: F401
+from tests.support import composed
 
-import tests.support  # noqa: F401
-from vissl_uota.config.compose import compose_recipe
-
-compose_recipe(["config=pretrain/swav_uota_small"])  # Hydra finds its plugins
+for name in ("torch._dynamo", "torch.utils.tensorboard", "vissl_uota.cli"):
+    import_module(name)
+for name in ("launch.start", "evaluation.accuracy", "report.page", "study.local"):
+    import_module(f"vissl_uota.{name}")
+composed("config=pretrain/swav_uota_small")  # Hydra finds its plugins
 gc.freeze()  # a collection in a child would copy every page

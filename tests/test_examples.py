@@ -37,6 +37,7 @@ def test_the_manuals_method_trains_with_a_teacher_that_follows(own_method, tmp_p
     assert lines[1]["loss"] < lines[0]["loss"] and lines[-1]["weight_ess"] < 0.999
 
 
+@pytest.mark.slow
 def test_the_manuals_method_resumes_on_two_ranks(own_method, tmp_path):
     succeed(*own_method("whole"), *TWO_RANKS)
     succeed(*own_method("parts"), *TWO_RANKS, "config.CHECKPOINT.STOP_AFTER_EPOCHS=3")

@@ -106,6 +106,7 @@ def test_import_loads_and_patches_nothing_else():
     assert not {"vissl", "classy_vision", "detectron2", "torchvision", "hydra"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_plain_loop_example(scenes):
     script = ROOT / "examples/plain_loop.py"
     output = subprocess.check_output([sys.executable, script, scenes / "train"], text=True)

@@ -66,6 +66,7 @@ def test_clipping_bounds_the_true_gradient(scenes, tmp_path, dtype):
     assert len(finite) >= 4 and finite == pytest.approx([0.01] * len(finite), rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("recipe", "chance"),
     [

@@ -53,7 +53,9 @@ def assert_group_ends(group):
         time.sleep(0.1)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "method", [METHODS[0], *(pytest.param(each, marks=pytest.mark.slow) for each in METHODS[1:])]
+)
 def test_sigkill_before_the_switch_after_it_and_inside_a_save(trained, scenes, tmp_path, method):
     arguments = tiny(method, scenes, tmp_path, EVERY_THIRD_STEP, *EXTRAS.get(method, ()))
     for fault in (

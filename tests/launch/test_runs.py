@@ -124,6 +124,7 @@ def test_other_pipelines_and_precisions_train_alike(trained, setting):
     assert losses != expected and losses == pytest.approx(expected, rel=0.1)
 
 
+@pytest.mark.slow
 def test_paper_recipe_trains_from_the_catalog(scenes, tmp_path):
     catalog = {"imagenet1k_folder": {"train": [str(scenes / "train"), "<unused>"]}}
     (tmp_path / "configs/config").mkdir(parents=True)

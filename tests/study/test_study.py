@@ -80,6 +80,7 @@ def moved(finished, tmp_path):
     return shutil.copy(finished / "results.csv", tmp_path / "kept.csv")
 
 
+@pytest.mark.slow
 def test_the_csv_alone_says_what_is_done_and_a_failure_stops_no_other_arm(scenes, moved, tmp_path):
     arms = ["--arm", "wild", "config.UOTA.LR_FACTOR=1e30", "--arm", "mild", "config.UOTA.TAU=9"]
     result = Command(*study(scenes, tmp_path / "runs", *FOREIGN, "--csv", moved, *arms)).wait()

@@ -81,7 +81,7 @@ def save(folder: Path, name: str, content: Checkpoint, keep: int) -> Path:
             "are whole, and the same command resumes from the newest."
         ) from problem
     link(path)
-    if keep > 0:
+    if 0 < keep < len(list(folder.glob("model_*.torch"))):
         for old in _newest_first(folder)[0][keep:]:
             old.unlink(missing_ok=True)
     return path
