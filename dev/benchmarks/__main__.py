@@ -1,14 +1,12 @@
 import argparse
 import json
 import platform
-import sys
 from importlib import import_module
 from pathlib import Path
 
 import torch
 
 from vissl_uota import console
-from vissl_uota.errors import UotaError
 
 parser = argparse.ArgumentParser(prog="dev/benchmark")
 parser.add_argument("name", choices=["views", "loss", "step", "listing", "knn", "neighbour"])
@@ -23,11 +21,8 @@ if __name__ == "__main__":
     if options.name != "step" and any(of_step.values()):
         parser.error("--only and --tiny belong to the step benchmark")
     benchmark = import_module(f"benchmarks.{options.name}")
-    try:
+    with console.exit_on_failure():
         results = benchmark.measure(options.data, **(of_step if options.name == "step" else {}))
-    except UotaError as problem:
-        console.error(str(problem))
-        sys.exit(problem.exit_code)
     if options.json:
         gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else None
         machine = {"cpu": platform.machine(), "gpu": gpu, "torch": torch.__version__}
