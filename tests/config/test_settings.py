@@ -58,6 +58,11 @@ def test_a_dotted_key_takes_effect(own):
         assert composed(own(BUILT_ON_SMALL + text)).settings.uota.tau == 7
 
 
+def test_a_recipes_suffix_may_be_in_capitals(tmp_path):
+    (tmp_path / "MINE.YAML").write_text(f"{BUILT_ON_SMALL}config.UOTA.TAU: 7")
+    assert composed(f"config={tmp_path}/MINE.YAML").settings.uota.tau == 7
+
+
 def test_a_recipe_without_defaults_is_shown_the_line(own):
     with pytest.raises(UsageError, match=r"(?s)not a whole recipe.*defaults: \[/config/pretrain"):
         composed(own("config:\n  UOTA: {TAU: 7}"))

@@ -31,7 +31,7 @@ def shipped_recipes() -> list[str]:
 
 
 def find_recipe(name: str) -> Path:
-    if name.endswith((".yaml", ".yml")) and absolute(name).is_file():
+    if name.lower().endswith((".yaml", ".yml")) and absolute(name).is_file():
         return absolute(name).resolve()
     folders = [root / "config" for root in _roots()]
     for folder in folders:
