@@ -49,6 +49,7 @@ def called(expected: str) -> WrapValidator:
 
 Count = Annotated[int, Field(ge=1)]
 Whole = Annotated[int, Field(ge=0)]
+AtLeastMinusOne = Annotated[int, Field(ge=-1)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -3,24 +3,31 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field, JsonValue, TypeAdapter
+from pydantic import JsonValue, TypeAdapter
 
 from vissl_uota.config.defaults import default_config
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.tree import leaves, matches
 from vissl_uota.errors import UsageError
 from vissl_uota.runs.trackers import check_services
-from vissl_uota.validation import Count, NonNegative, Positive, Section, Share, Whole
+from vissl_uota.validation import (
+    AtLeastMinusOne,
+    Count,
+    NonNegative,
+    Positive,
+    Section,
+    Share,
+    Whole,
+)
 
 _ARGUMENTS = ("*.ARGS.*", "*.COLLATE_FUNCTION_PARAMS.*", "*.ADDITIONAL_PARAMETERS.*")
-_AtLeastMinusOne = Annotated[int, Field(ge=-1)]
 # The first pattern that fits a number's key gives its kind. Otherwise that is its default's.
 _KINDS = {
     ("*.ARGS.*_rate", "*_RATE", "*.momentum", "*_MOMENTUM", "*.lengths.*", "*.ema_center"): Share,
     _ARGUMENTS: float,
-    ("*.GROUP_SIZE",): _AtLeastMinusOne,
+    ("*.GROUP_SIZE",): AtLeastMinusOne,
     ("*.TRANSFORMS.*", "SVM.*", "*.ignore_index", "*.update_mem_with_emb_index"): float,
     ("*temperature", "*_temp", "*_temp_m??", "*.epsilon", "*.MAX_NORM", "*.eta"): Positive,
     ("*.trust_coefficient", "*.PARAMS_MULTIPLIER", "*.WIDTH_MULTIPLIER", "*_EPS"): Positive,
@@ -82,6 +89,6 @@ def _check(key: str, value: JsonValue, default: JsonValue) -> None:
     elif not number and type(default) not in (int, float):
         return
     elif kind is None and isinstance(default, int):
-        kind = _AtLeastMinusOne if default < 0 else Whole
+        kind = AtLeastMinusOne if default < 0 else Whole
     kind = kind or NonNegative
     TypeAdapter(kind, config=Section.model_config).validate_python(value)

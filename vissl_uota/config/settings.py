@@ -13,11 +13,13 @@ from vissl_uota.config.extensions import import_extensions
 from vissl_uota.data.views.transforms import AnyTransform
 from vissl_uota.methods import METHODS, Method
 from vissl_uota.validation import (
+    AtLeastMinusOne,
     BelowOne,
     Count,
     NonNegative,
     Positive,
     Section,
+    Share,
     UpperSection,
     Whole,
     called,
@@ -69,7 +71,7 @@ class Data(UpperSection):
     num_dataloader_workers: Whole
     size: Count | None = None
     view_pipeline: Literal["auto", "vissl", "opencv", "device"] = "auto"
-    foreign_rate: Annotated[float, Field(ge=0, le=1)] = 0.0
+    foreign_rate: Share = 0.0
     cache_gb: NonNegative = 2
 
 
@@ -204,7 +206,7 @@ class Saving(UpperSection):
     dir: Text
     auto_resume: bool
     checkpoint_frequency: Count
-    checkpoint_iter_frequency: Annotated[int, Field(ge=-1)]
+    checkpoint_iter_frequency: AtLeastMinusOne
     keep: Whole = 3
     allow_tuning: bool = False
     every_minutes: NonNegative = 30

@@ -11,13 +11,13 @@ from vissl_uota.errors import UsageError
 _SAMPLED_FILES = 16
 
 
-def fingerprint(images: ImageList, contents: bool = True) -> str:
-    """Their number, a digest of their names, and with `contents` some files' checksums."""
+def fingerprint(images: ImageList) -> str:
+    """Their number, a digest of their names, and some files' checksums."""
     names = hashlib.sha256()
     for name in images.names():  # a file list's may be absolute, so only their last parts count
         names.update(os.fsencode("/".join(name.rsplit("/", 2)[-2:])) + b"\0")
     parts, sample = [str(len(images)), names.hexdigest()[:16]], images.sample(_SAMPLED_FILES)
-    for index in range(len(sample) * contents):
+    for index in range(len(sample)):
         with suppress(OSError):  # training reports a broken file, and goes on
             parts.append(f"{zlib.crc32(sample.path(index).read_bytes()):08x}")
     return " ".join(parts)
