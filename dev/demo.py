@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from vissl_uota import console
 from vissl_uota.cli import main
-from vissl_uota.data.listing import find_images
+from vissl_uota.data.finding import find_images
 from vissl_uota.data.scenes import numbered_scene, write_scenes
 from vissl_uota.evaluation.accuracy import accuracies
 from vissl_uota.evaluation.scorer import ViewScorer
@@ -63,7 +63,7 @@ def subject_auroc(scorer: ViewScorer, folder: Path) -> float:
     holds = []
     for row, views in zip(sample.rows, sample.views, strict=True):
         _, mask = numbered_scene(int(sample.images.path(row).stem), SPLITS["train"][1])
-        holds.append([mask[y : y + h, x : x + w].mean() >= 0.1 for x, y, w, h, _ in views.crops])
+        holds.append([mask[y : y + h, x : x + w].mean() >= 0.1 for x, y, w, h, *_ in views.crops])
     local = sample.sizes < sample.sizes.max()
     return roc_auc_score(np.transpose(holds)[local].ravel(), sample.weights[local].ravel())
 

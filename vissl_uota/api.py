@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 from vissl_uota import console
 from vissl_uota.errors import UsageError
@@ -20,12 +20,20 @@ from vissl_uota.process import borrowed_process
 if TYPE_CHECKING:
     import numpy as np
     from torch import nn
+    from torch.utils.data import Dataset
 
+    from vissl_uota.config.assignments import Assignment
+    from vissl_uota.data.collection import Collection
+    from vissl_uota.data.listing import ImageList
     from vissl_uota.evaluation.classifying import Prediction
+    from vissl_uota.evaluation.splits import LabelledData
     from vissl_uota.models.loading import Pretrained
     from vissl_uota.runs.run import Run
 
 Place = str | os.PathLike[str]
+Data: TypeAlias = "Place | Sequence[Place] | Dataset | Mapping[str, Dataset]"
+Intensity: TypeAlias = "str | Sequence[float] | Sequence[Sequence[float]] | None"
+Overrides = Mapping[str, object] | Sequence[str] | None
 FORMATS = ("torchvision", "safetensors", "detectron2", "onnx")
 
 
@@ -33,14 +41,14 @@ FORMATS = ("torchvision", "safetensors", "detectron2", "onnx")
 def train(
     config: Place,
     *,
-    data: Place | None = None,
+    data: Data | None = None,
     output: Place | None = None,
     model: Place | None = None,
     teacher: Place | None = None,
     size: int | None = None,
     epochs: int | None = None,
     batch: int | None = None,
-    overrides: Mapping[str, object] | Sequence[str] | None = None,
+    overrides: Overrides = None,
 ) -> Run:
     """Train a recipe, or go on with the run in `output`. Ctrl-C saves, and raises `Stopped`.
 
@@ -52,29 +60,62 @@ def train(
         batch: The images of each process.
         overrides: Such as `{"UOTA.TAU": 200}`, or as in a command, `["config.UOTA.TAU=200"]`.
     """
-    from vissl_uota.config.assignments import Assignment, from_python
+    from vissl_uota.config.assignments import CALL, Assignment
+    from vissl_uota.data.collection import as_given
     from vissl_uota.launch.start import start
     from vissl_uota.runs.run import Run
 
-    paths = {"config": config, "data": data, "output": output, "model": model, "teacher": teacher}
+    paths = {"config": config, "output": output, "model": model, "teacher": teacher}
     given: list[str | Assignment] = [
         f"{k}={os.fspath(v)}" for k, v in paths.items() if v is not None
     ]
-    values: dict[str, object] = {"size": size, "epochs": epochs, "batch": batch}
-    values = {key: value for key, value in values.items() if value is not None}
-    if isinstance(overrides, Mapping):
-        values = {**overrides, **values}
-    else:
-        given += [overrides] if isinstance(overrides, str) else overrides or []
-    given += [each for key, value in values.items() for each in from_python(key, value)]
-    return Run(start(given))
+    settings = _settings(overrides, size=size, epochs=epochs, batch=batch)
+    with ExitStack() as held:
+        if data is not None:
+            if not isinstance(found := as_given(data), tuple):
+                found = held.enter_context(found.for_other_processes())
+            given.append(Assignment("data", found, CALL))  # type: ignore[arg-type]
+        return Run(start(given + settings))
+
+
+@borrowed_process()
+def inspect(
+    data: Data,
+    *,
+    config: Place = "pretrain/swav_uota_in100",
+    size: int | None = None,
+    overrides: Overrides = None,
+    images: int = 20_000,
+    output: Place | None = None,
+) -> dict[str, Any]:
+    """What training `config` would read, as docs/data.md describes.
+
+    Args:
+        images: The most that are opened in each split.
+        output: An .html file, which gets a sheet of sample views.
+    """
+    from vissl_uota.config.compose import compose_recipe
+    from vissl_uota.data.collection import Collection
+    from vissl_uota.report.inspection import inspect_data
+
+    sheet = None if output is None else _path(output)
+    if sheet and sheet.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"The sheet of views is a web page, so {sheet} must end in .html.")
+    if isinstance(data, list | tuple) and not data:
+        raise UsageError("Name the data to inspect.")
+    recipe = compose_recipe([f"config={os.fspath(config)}", *_settings(overrides, size=size)])
+    found = Collection(data, labelled=True)
+    return inspect_data(found, recipe, _count("images", images, 20_000), sheet)
 
 
 @borrowed_process()
 def evaluate(
     model: Place | Sequence[Place],
-    data: Place,
+    data: Data,
     *,
+    split: str | None = None,
+    intensity: Intensity = None,
+    tile: int | None = None,
     size: int | None = None,
     knn_only: bool = False,
     shots: int | None = None,
@@ -84,13 +125,16 @@ def evaluate(
     """kNN and linear accuracy in percent, as a dict. For a list of models, a list of dicts.
 
     Args:
-        data: One folder a class, with or without train/ and val/ above them.
+        data: Labelled images, with or without splits.
+        split: The one to test on, "val" or "test".
+        intensity: Black and white in deep images: "auto", "full", `[least, most]`, or such a pair
+            for each channel. None is the model's own range, or "auto" where it has none.
+        tile: Average over tiles of this side. None is as the model was trained.
         shots: Learn from so many images a class, and average over `draws` choices of them.
         per_class: Add each class's accuracy, and the confusion matrix.
     """
     from vissl_uota.evaluation.accuracy import DRAWS
     from vissl_uota.evaluation.comparison import compare
-    from vissl_uota.evaluation.splits import LabelledData
 
     models = [model] if isinstance(model, str | os.PathLike) else list(model)
     if not models:
@@ -98,7 +142,10 @@ def evaluate(
     if draws is not None and shots is None:
         raise UsageError("draws are the choices of a few images a class, so they need shots.")
     shots, draws = _count("shots", shots, 0), _count("draws", draws, DRAWS)
-    labelled, opened = LabelledData.find(_path(data)), [_opened(each, size) for each in models]
+    labelled = _labelled(data, split)
+    opened = [
+        _fed(_opened(each, size), labelled.images["train"], intensity, tile) for each in models
+    ]
     rows = compare(opened, labelled, not knn_only, shots, draws, per_class)
     if isinstance(model, str | os.PathLike):
         return rows[0]
@@ -107,18 +154,26 @@ def evaluate(
 
 @borrowed_process()
 def embed(
-    model: Place, data: Place, *, size: int | None = None, output: Place | None = None
+    model: Place,
+    data: Data,
+    *,
+    split: str = "all",
+    intensity: Intensity = None,
+    tile: int | None = None,
+    size: int | None = None,
+    output: Place | None = None,
 ) -> tuple[list[str], np.ndarray]:
     """The images' paths, and their features `[images, width]`. `output` gets both as an .npz."""
     import numpy as np
 
-    from vissl_uota.data.listing import find_images
+    from vissl_uota.data.collection import Collection
     from vissl_uota.devices import best_device
     from vissl_uota.evaluation.features import extract_features
 
-    opened, images, device = _opened(model, size), find_images(_path(data)), best_device()
-    network = opened.network.to(device)
-    with _writing(output, opened, data) as file:
+    opened, given, device = _opened(model, size), Collection(data), best_device()
+    opened = _fed(opened, images := given.announced(split), intensity, tile)
+    network, images = opened.network.to(device), images.read_as(opened.reading)
+    with _writing(output, opened, given) as file:
         found = extract_features(network, images, opened.image_size, opened.normalization, device)
         paths = [str(images.path(row)) for row in found.rows.tolist()]
         if file:
@@ -129,28 +184,31 @@ def embed(
 @borrowed_process()
 def fit_classifier(
     model: Place,
-    data: Place,
+    data: Data,
     output: Place,
     *,
+    split: str | None = None,
+    intensity: Intensity = None,
+    tile: int | None = None,
     size: int | None = None,
     shots: int | None = None,
     finetune: bool = False,
     epochs: int | None = None,
 ) -> Path:
-    """Fit a linear probe to `data`, or to its train/, and write it with the backbone as one file.
+    """Fit a linear probe to `data`, or its train split, and write it with the backbone as one file.
 
     Args:
         shots: Learn from only so many images a class.
         finetune: Then train the whole network, for so many `epochs`.
     """
     from vissl_uota.evaluation.classifying import fit
-    from vissl_uota.evaluation.splits import LabelledData
     from vissl_uota.models.export import describe
 
     if epochs is not None and not finetune:
         raise UsageError("A probe is solved exactly, so epochs need finetune.")
     shots, epochs = _count("shots", shots, 0), _count("epochs", epochs, 20 * bool(finetune))
-    labelled, opened = LabelledData.find(_path(data)), _opened(model, size)
+    labelled = _labelled(data, split)
+    opened = _fed(_opened(model, size), labelled.images["train"], intensity, tile)
     describe(opened)  # refuses a backbone that cannot be written, before the work
     with write_result(_path(output), opened.path) as file:
         fit(opened, labelled, shots, epochs).write(file)
@@ -159,18 +217,28 @@ def fit_classifier(
 
 
 @borrowed_process()
-def predict(classifier: Place, data: Place, output: Place | None = None) -> list[Prediction]:
+def predict(
+    classifier: Place,
+    data: Data,
+    output: Place | None = None,
+    *,
+    split: str = "all",
+    intensity: Intensity = None,
+) -> list[Prediction]:
     """A dict of `path`, `label` and `confidence` for each image. `output` gets them as a CSV."""
-    from vissl_uota.data.listing import find_images
+    from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation.classifying import as_csv, predictions
+    from vissl_uota.evaluation.feeding import fitted_to
     from vissl_uota.models.classifier import Classifier
 
-    opened, images = _opened(classifier), find_images(_path(data))
+    opened, given = _opened(classifier), Collection(data)
     if (whole := Classifier.of(opened)) is None:
         raise UsageError(
             f"{opened.name} is a backbone, and knows no classes. Run `classify` first."
         )
-    with _writing(output, opened, data) as file:
+    images = given.announced(split)
+    whole.model = fitted_to(opened, images, intensity, adapt=False)
+    with _writing(output, opened, given) as file:
         rows = predictions(whole, images)
         if file:
             file.write(as_csv(rows))
@@ -197,22 +265,24 @@ def export(model: Place, format: str, output: Place, *, size: int | None = None)
     console.say(f"Wrote {file}: {write_export(opened, format, file)}.")
     mean, std = opened.normalization.mean, opened.normalization.std
     console.say(f"It takes {opened.image_size} pixels, with mean {mean} and std {std}.")
+    if opened.reading.ranges:
+        console.say(f"First scale {opened.reading.ranges_in_words()} to 0 to 1, and clip.")
     return file
 
 
 @borrowed_process()
-def write_report(run: Place, data: Place | None = None, *, images: int = 512) -> Path:
+def write_report(run: Place, data: Data | None = None, *, images: int = 512) -> Path:
     """Write the run's report.html, with a sample of so many `images` of `data` or of its own."""
+    from vissl_uota.data.collection import Collection
     from vissl_uota.report.page import write_page
 
-    return write_page(
-        _path(run), None if data is None else _path(data), _count("images", images, 512)
-    )
+    given = None if data is None else Collection(data)
+    return write_page(_path(run), given, _count("images", images, 512))
 
 
 @borrowed_process()
 def load_backbone(model: Place) -> nn.Module:
-    """A plain module in eval mode, from normalised images `[n, 3, h, w]` to `[n, features]`.
+    """A plain module in eval mode, from normalised images `[n, c, h, w]` to `[n, features]`.
 
     Its `pretrained_cfg` has the model's size and normalisation, in timm's form. A tensor that is
     missing or misshapen is an error.
@@ -229,10 +299,38 @@ def _opened(model: Place, size: int | None = None) -> Pretrained:
     return opened.at_size(size) if size else opened
 
 
+def _fed(
+    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None
+) -> Pretrained:
+    from vissl_uota.evaluation.feeding import fitted_to
+
+    return fitted_to(model, images, intensity, _count("tile", tile, 0))
+
+
+def _labelled(data: Data, split: str | None) -> LabelledData:
+    from vissl_uota.evaluation.splits import LabelledData
+
+    labelled = LabelledData.find(data, split)
+    console.note(f"Reading {labelled.about}")
+    return labelled
+
+
+def _settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Assignment]:
+    from vissl_uota.config.assignments import from_python
+
+    values: dict[str, object] = {key: each for key, each in shortcuts.items() if each is not None}
+    given: list[str | Assignment] = []
+    if isinstance(overrides, Mapping):
+        values = {**overrides, **values}
+    else:
+        given += [overrides] if isinstance(overrides, str) else overrides or []
+    return given + [each for key, value in values.items() for each in from_python(key, value)]
+
+
 def _writing(
-    output: Place | None, model: Pretrained, data: Place
+    output: Place | None, model: Pretrained, data: Collection
 ) -> AbstractContextManager[BinaryIO | None]:
-    return nullcontext() if output is None else write_result(_path(output), model.path, _path(data))
+    return nullcontext() if output is None else write_result(_path(output), model.path, data.paths)
 
 
 def _path(place: Place) -> Path:

@@ -4,7 +4,7 @@ import mimetypes
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -12,10 +12,11 @@ from typing import BinaryIO
 from vissl_uota.errors import UsageError
 
 PARTIAL_SUFFIX = ".partial"
+_OF_DATA = (".parquet", ".dcm")
 _OF_A_MODEL = ("*config.json", "model*.safetensors*", "pytorch_model*")
 _OF_A_RUN = re.compile(
     r"epochs\.jsonl|log\.txt|train_config\.yaml|comparison\.json|teacher_features\.npy"
-    r"|\w+_(images\.bin|labels\.npy)"
+    r"|classes\.json|\w+_(images\.bin|labels\.npy)"
 )
 
 
@@ -39,7 +40,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def write_result(
-    path: Path, source: Path | None = None, data: Path | None = None
+    path: Path, source: Path | None = None, data: Sequence[Path] = ()
 ) -> Iterator[BinaryIO]:
     """`atomic_write` for a file that the user names, made from the model `source` and `data`."""
     if path.is_dir():
@@ -54,14 +55,18 @@ def write_result(
         raise UsageError(f"Cannot write {path}: {problem.strerror}.") from problem
 
 
-def _precious(path: Path, source: Path | None, data: Path | None) -> str | None:
+def _precious(path: Path, source: Path | None, data: Sequence[Path]) -> str | None:
     model = (
         [source, *(file for name in _OF_A_MODEL for file in source.glob(name))] if source else []
     )
     if path.suffix == ".torch" or any(map(path.samefile, model)):
         return "is a checkpoint"
     kind, _ = mimetypes.guess_type(path)
-    if (data and path.samefile(data)) or (kind and kind.startswith("image/")):
+    if (
+        any(map(path.samefile, data))
+        or path.suffix in _OF_DATA
+        or (kind or "").startswith("image/")
+    ):
         return "is data"
     if _OF_A_RUN.fullmatch(path.name) and any(path.parent.glob("*.torch")):
         return "belongs to a run"

@@ -14,7 +14,7 @@ UNIT = "value"
 def measure(_: Path | None) -> dict[str, float]:
     bank, queries = torch.randn(128_000, 2048), torch.randn(5000, 2048)
     before, start = memory_mb("VmRSS"), time.perf_counter()
-    knn_votes(bank, torch.randint(1000, (len(bank),)), queries, classes=1000)
+    list(knn_votes(bank, torch.randint(1000, (len(bank),)), queries, classes=1000))
     return {
         "seconds": time.perf_counter() - start,
         "features_mb": (bank.nbytes + queries.nbytes) / 2**20,

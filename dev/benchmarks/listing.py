@@ -8,7 +8,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from vissl_uota.data.listing import ImageList, find_images
+from vissl_uota.data.finding import find_images
+from vissl_uota.data.listing import ImageList
 
 UNIT = "value"
 

@@ -20,7 +20,7 @@ from benchmarks import step_vissl
 from benchmarks.common import photographs
 from benchmarks.stopwatch import Length
 from vissl_uota.config.compose import compose_recipe
-from vissl_uota.data.listing import find_images, read_file_list
+from vissl_uota.data.finding import find_images
 from vissl_uota.errors import UsageError
 from vissl_uota.launch.plan import plan_run
 from vissl_uota.memory import keep_freed_memory
@@ -60,7 +60,9 @@ def _run(contender: str, file_list: Path, length: Length) -> tuple[float, float]
 
         mixed = getattr(torch, plan.recipe.settings.model.amp_params.dtype) if GPU else None
         workers = plan.recipe.settings.data.num_dataloader_workers
-        return step_lightly.time_step(read_file_list(file_list), length, workers, mixed), 0.0
+        return step_lightly.time_step(
+            list(find_images(file_list).names()), length, workers, mixed
+        ), 0.0
 
 
 def _chosen(only: Sequence[str] | None) -> list[str]:

@@ -21,7 +21,7 @@ from torch.utils.data import DataLoader, Dataset, default_collate
 
 from benchmarks.common import photographs
 from vissl_uota.config.compose import compose_recipe
-from vissl_uota.data.listing import find_images
+from vissl_uota.data.finding import find_images
 from vissl_uota.data.workers import start_worker
 from vissl_uota.launch.plan import plan_run
 from vissl_uota.memory import keep_freed_memory

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gpu_kit.unpack import extract_images
-from vissl_uota.data.listing import find_images
+from vissl_uota.data.finding import find_images
 from vissl_uota.data.scenes import write_scenes
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.support import IMAGES, refusal, succeed, tiny
 from vissl_uota.data.decoding import BrokenImage, open_photo, read_image
-from vissl_uota.data.listing import find_images
+from vissl_uota.data.finding import find_images
 from vissl_uota.data.scenes import numbered_scene
 from vissl_uota.runs import epochs
 

@@ -4,8 +4,8 @@ import pickle
 import numpy as np
 import pytest
 
-from vissl_uota.data.listing import ImageList, class_labels, find_images, split_folder
-from vissl_uota.errors import UsageError
+from vissl_uota.data.finding import find_images
+from vissl_uota.data.listing import ImageList
 
 
 def make(root, *names):
@@ -40,6 +40,7 @@ def test_follows_links_but_not_in_circles(tmp_path):
 
 @pytest.mark.parametrize("text", ["a/é 1.jpg\nb/2.jpg\n", "\ufeffa/é 1.jpg \r\n\r\nb/2.jpg"])
 def test_text_lists_as_any_editor_saves_them(tmp_path, text):
+    make(tmp_path, "a/é 1.jpg", "b/2.jpg")
     (tmp_path / "list.txt").write_bytes(text.encode())
     images = find_images(tmp_path / "list.txt")
     assert [images.path(0), images.path(1)] == [tmp_path / "a/é 1.jpg", tmp_path / "b/2.jpg"]
@@ -57,18 +58,3 @@ def test_a_saved_list_reaches_workers_by_name_and_not_by_copy(tmp_path):
     sent = pickle.dumps(ImageList.load(tmp_path, tmp_path / "list"))
     assert len(sent) < 1000
     assert pickle.loads(sent).name(9999) == "9999.jpg"
-
-
-def test_train_is_taken_only_beside_val(tmp_path):
-    assert split_folder(make(tmp_path, "train/1.jpg", "bus/1.jpg"), "train") == tmp_path
-    assert split_folder(make(tmp_path, "val/1.jpg"), "train") == tmp_path / "train"
-
-
-def test_labels_and_their_faults(tmp_path):
-    images = ImageList.of(tmp_path, ["dog/1.jpg", "cat/deep/2.jpg"])
-    labels, classes = class_labels(images)
-    assert (labels.tolist(), classes) == ([1, 0], ["cat", "dog"])
-    with pytest.raises(UsageError, match=r"Missing: bird\. Extra: dog"):
-        class_labels(images, ["bird", "cat"])
-    with pytest.raises(UsageError, match="not inside a class folder"):
-        class_labels(ImageList.of(tmp_path, ["1.jpg"]))

@@ -10,7 +10,7 @@ from torchvision import transforms as T
 
 from tests.support import refusal, relative_error, succeed
 from vissl_uota import load_backbone
-from vissl_uota.data.listing import find_images
+from vissl_uota.data.finding import find_images
 from vissl_uota.data.scenes import CLASSES, write_scenes
 
 NORMALIZE = [T.ToTensor(), T.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])]

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from vissl_uota import console
-from vissl_uota.cli import analysis, classify, detect, evaluate, study, train, weights
+from vissl_uota.cli import analysis, classify, detect, evaluate, inspect, study, train, weights
 from vissl_uota.process import borrowed_process
 
 
@@ -13,7 +13,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         prog="vissl-uota", description="Self-supervised image pretraining with UOTA, on VISSL."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (train, evaluate, classify, weights, analysis, study, detect):
+    for module in (inspect, train, evaluate, classify, weights, analysis, study, detect):
         module.add_commands(commands)
     options, rest = parser.parse_known_args(arguments)
     if hasattr(options, "settings") and not any(each.startswith("-") for each in rest):

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from vissl_uota import api, console
 from vissl_uota.cli import options as shared
@@ -10,7 +11,9 @@ from vissl_uota.cli import options as shared
 def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser("classify", help="fit a classifier to a few labels, as one file")
     shared.add_model(parser)
-    shared.add_data(parser, "one folder a class, with or without train/ and val/ above them")
+    shared.add_data(parser, shared.LABELLED)
+    shared.add_split(parser, labelled=True)
+    shared.add_reading(parser)
     shared.add_output(parser, "FILE.safetensors", "the classifier")
     shared.add_size(parser)
     shared.add_shots(parser)
@@ -22,15 +25,17 @@ def add_commands(commands: shared.Commands) -> None:
 
     parser = commands.add_parser("predict", help="write each image's label as a CSV")
     parser.add_argument("classifier", metavar="CLASSIFIER", help="a file that `classify` wrote")
-    shared.add_data(parser, "a folder of images, a file list, or one image")
+    shared.add_data(parser, shared.DATA)
+    shared.add_split(parser)
+    shared.add_reading(parser, tile=False)
     shared.add_output(parser, "FILE.csv", "default: the standard output", required=False)
     parser.set_defaults(run=_predict)
 
 
-def _predict(classifier: str, data: Path, output: Path | None) -> None:
+def _predict(classifier: str, data: list[Path], output: Path | None, **options: Any) -> None:
     from vissl_uota.evaluation.classifying import as_csv
 
-    rows = api.predict(classifier, data, output)
+    rows = api.predict(classifier, data, output, **options)
     if output:
         console.say(f"Wrote {len(rows):,} prediction(s) to {output}")
     else:

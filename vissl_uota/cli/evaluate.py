@@ -14,7 +14,9 @@ Row = dict[str, Any]
 def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser("eval", help="compare models by kNN and linear accuracy")
     shared.add_model(parser, several=True)
-    shared.add_data(parser, "one folder a class, with or without train/ and val/ above them")
+    shared.add_data(parser, shared.LABELLED)
+    shared.add_split(parser, labelled=True)
+    shared.add_reading(parser)
     shared.add_size(parser)
     shared.add_shots(parser)
     parser.add_argument(
@@ -28,7 +30,9 @@ def add_commands(commands: shared.Commands) -> None:
     parser.set_defaults(run=_evaluate)
 
 
-def _evaluate(model: list[str], data: Path, as_json: bool, per_class: bool, **options: Any) -> None:
+def _evaluate(
+    model: list[str], data: list[Path], as_json: bool, per_class: bool, **options: Any
+) -> None:
     several = len(model) > 1
     by_class = per_class or not (as_json or several)
     found = api.evaluate(model if several else model[0], data, per_class=by_class, **options)
@@ -73,24 +77,24 @@ def _side_by_side(rows: list[Row]) -> None:
 
 def _classes(row: Row, whole: bool) -> None:
     """A few classes get the confusion matrix, and many the class that each is most taken for."""
-    names, shares, counts = (
-        list(row["per_class"]),
-        list(row["per_class"].values()),
-        row["confusion"],
-    )
-    if len(names) <= _MOST_COLUMNS:
+    shares = row["per_class"]
+    top1 = {
+        name: "no images" if share is None else f"{share:.1f}" for name, share in shares.items()
+    }
+    if len(shares) <= _MOST_COLUMNS:
         cells = [
             [
-                f"{n + 1} {name}",
-                f"{shares[n]:.1f}",
-                *(f"{100 * each / max(1, sum(counts[n])):.0f}" for each in counts[n]),
+                f"{n} {name}",
+                top1[name],
+                *(f"{100 * each / max(1, sum(counts)):.0f}" for each in counts),
             ]
-            for n, name in enumerate(names)
+            for n, (name, counts) in enumerate(zip(shares, row["confusion"], strict=True), 1)
         ]
-        console.table(["class", "top-1 %", *(f"% as {n + 1}" for n in range(len(names)))], cells)
+        console.table(["class", "top-1 %", *(f"% as {n + 1}" for n in range(len(shares)))], cells)
         return
-    cells = []
-    for n in sorted(range(len(names)), key=shares.__getitem__)[: None if whole else _MOST_COLUMNS]:
-        count, other = max((each, names[m]) for m, each in enumerate(counts[n]) if m != n)
-        cells.append([names[n], f"{shares[n]:.1f}", other if count else ""])
+    weakest = sorted(shares, key=lambda name: (shares[name] is None, shares[name]))
+    cells = [
+        [name, top1[name], row["most_taken_for"].get(name, "")]
+        for name in weakest[: None if whole else _MOST_COLUMNS]
+    ]
     console.table(["class" if whole else "weakest classes", "top-1 %", "most taken for"], cells)

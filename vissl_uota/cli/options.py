@@ -2,9 +2,11 @@
 
 import argparse
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+DATA = "a folder, a list, tar shards, Parquet files or one image"
+LABELLED = "one folder a class, or a list or shards with labels, with or without splits"
 
 
 def path(text: str) -> Path:
@@ -27,7 +29,41 @@ def add_shots(parser: argparse.ArgumentParser) -> None:
 
 
 def add_data(parser: argparse.ArgumentParser, meaning: str, required: bool = True) -> None:
-    parser.add_argument("--data", type=path, required=required, metavar="DIR", help=meaning)
+    parser.add_argument(
+        "--data", type=path, required=required, action="append", help=f"{meaning}; may be repeated"
+    )
+
+
+def add_split(parser: argparse.ArgumentParser, labelled: bool = False) -> None:
+    if labelled:
+        parser.add_argument("--split", help="the one to test on: val (the default) or test")
+    else:
+        parser.add_argument("--split", default="all", help="train, val, test or all (the default)")
+
+
+def add_reading(parser: argparse.ArgumentParser, tile: bool = True) -> None:
+    parser.add_argument(
+        "--range",
+        dest="intensity",
+        nargs="+",
+        action=_Range,
+        metavar="VALUE",
+        help="black and white in deep images: LEAST MOST, a pair for each channel, auto or full",
+    )
+    if tile:
+        meaning = "average over tiles of this side (default: as the model was trained)"
+        parser.add_argument("--tile", type=positive, metavar="N", help=meaning)
+
+
+class _Range(argparse.Action):
+    def __call__(self, _: object, options: argparse.Namespace, values: Any, *__: object) -> None:
+        pairs = [values[first : first + 2] for first in range(0, len(values), 2)]
+        setattr(options, self.dest, values[0] if len(values) == 1 else pairs)
+
+
+def add_images(parser: argparse.ArgumentParser, default: int, meaning: str) -> None:
+    meaning += f" (default: {default})"
+    parser.add_argument("--images", type=positive, default=default, metavar="N", help=meaning)
 
 
 def add_size(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser(
         "train",
         help="pretrain with a recipe",
-        usage="vissl-uota train config=NAME [data=DIR] [output=DIR] [model=MODEL] [teacher=MODEL]"
+        usage="vissl-uota train config=NAME [data=DATA] [output=DIR] [model=MODEL] [teacher=MODEL]"
         " [size=N] [epochs=N] [batch=N] [config.KEY=VALUE ...]",
         description="Train a recipe, such as pretrain/distil_uota. The same command resumes.",
     )
@@ -18,7 +18,9 @@ def add_commands(commands: shared.Commands) -> None:
     parser.set_defaults(run=_train)
 
     parser = commands.add_parser("subset", help="link some classes into a new folder")
-    shared.add_data(parser, "a labelled folder, such as ImageNet's")
+    parser.add_argument(
+        "--data", type=shared.path, required=True, metavar="DIR", help="one folder a class"
+    )
     parser.add_argument(
         "--classes", type=shared.path, required=True, metavar="FILE", help="one class a line"
     )

@@ -1,15 +1,18 @@
 """`embed` and `export`."""
 
 from pathlib import Path
+from typing import Any
 
 from vissl_uota import api, console
 from vissl_uota.cli import options as shared
 
 
 def add_commands(commands: shared.Commands) -> None:
-    parser = commands.add_parser("embed", help="write the backbone's features of a folder")
+    parser = commands.add_parser("embed", help="write the backbone's features of images")
     shared.add_model(parser)
-    shared.add_data(parser, "a folder of images, a file list, or one image")
+    shared.add_data(parser, shared.DATA)
+    shared.add_split(parser)
+    shared.add_reading(parser)
     shared.add_output(parser, "FILE.npz", "gets the arrays `paths` and `features`")
     shared.add_size(parser)
     parser.set_defaults(run=_embed)
@@ -22,6 +25,6 @@ def add_commands(commands: shared.Commands) -> None:
     parser.set_defaults(run=api.export)
 
 
-def _embed(model: str, data: Path, output: Path, size: int | None) -> None:
-    _, features = api.embed(model, data, size=size, output=output)
+def _embed(model: str, data: list[Path], output: Path, **options: Any) -> None:
+    _, features = api.embed(model, data, output=output, **options)
     console.say(f"Wrote {len(features):,} x {features.shape[1]} features to {output}")

@@ -12,6 +12,7 @@ _NO_CHANGE = (
     *("DATA.NUM_DATALOADER_WORKERS", "DATA.PIN_MEMORY", "DATA.VIEW_PIPELINE", "DATA.*_PATHS"),
     *("DATA.*.IMAGE_LIST", "DATA.*.LOCAL_COPY", "DATA.*.COPY_*", "DATA.*.DATASET_NAMES"),
     *("DATA.*_PATH_PREFIX", "DATA.*.FINGERPRINT", "IMPORTS"),
+    *("DATA.*.IMAGE_ROOT", "DATA.*.DATASET_FILE", "DATA.*.ABOUT"),
     *("DATA.*.BATCHSIZE_PER_REPLICA", "DATA.*.MMAP_MODE", "MODEL.AMP_PARAMS.*", "MODEL.COMPILE"),
     *("DATA.TRAIN.GLOBAL_BATCH", "DATA.TRAIN.ACCUMULATION_STEPS", "DATA.CACHE_GB"),
     *("MODEL.SYNC_BN_CONFIG.*", "MODEL.FSDP_CONFIG.*", "MODEL.WEIGHTS_INIT.PARAMS_FILE"),
@@ -23,7 +24,7 @@ _NO_CHANGE = (
 # These repeat or follow from other settings, whose difference says it better.
 _DERIVED = (
     *("LOSS.*.uota.*", "LOSS.*.setup.*", "LOSS.*.name", "MODEL._MODEL_INIT_SEED", "*.lr_head.*"),
-    "DATA.SIZE",
+    *("DATA.SIZE", "DATA.READING"),
 )
 _FREE_FORM = ("MODEL.TRUNK.TIMM.ARGS.*", "DATA.*.COLLATE_FUNCTION_PARAMS.*")
 # What may have to change to get a run past a divergence. None of it shapes the saved state.
@@ -36,7 +37,7 @@ _FREE_IN_BRANCHES = (
     "UOTA.*",
     "SEED_VALUE",
     "DATA.FOREIGN_RATE",
-    "DATA.TRAIN.TRANSFORMS",
+    *("DATA.TRAIN.TRANSFORMS", "DATA.ANY_WAY_UP"),
 )
 
 

@@ -12,6 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 from vissl_uota import console
 from vissl_uota.config import checks
 from vissl_uota.config.assignments import (
+    CALL,
     COMMAND_LINE,
     MODELS,
     Assignment,
@@ -22,8 +23,10 @@ from vissl_uota.config.defaults import default_tree
 from vissl_uota.config.extensions import import_extensions
 from vissl_uota.config.files import find_recipe, read_recipe, shipped_recipes
 from vissl_uota.config.names import PATHS, KnownKeys
+from vissl_uota.config.pixels import any_way_up
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.tree import Tree, assign, leaves, place_in, value_at
+from vissl_uota.data.collection import Given
 from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute
@@ -33,6 +36,8 @@ _WHOLE_RECIPE = ("config.DATA.*.TRANSFORMS", "config.MODEL.HEAD.PARAMS", "config
 
 def compose_recipe(arguments: Sequence[str | Assignment]) -> Recipe:
     paths, groups, given = _sorted(arguments)
+    data = _data(arguments)
+    given = [each for each in given if (each.key, each.place, each.sign) != ("data", CALL, "")]
     if not paths.get("config"):
         raise UsageError(
             f"Name a recipe with config=NAME. Shipped: {', '.join(shipped_recipes())}."
@@ -46,15 +51,19 @@ def compose_recipe(arguments: Sequence[str | Assignment]) -> Recipe:
     checks.refuse_fragment(file, [each.key for each in assignments], _WHOLE_RECIPE)
     checks.check_engine(tree["engine_name"], tree["node_id"])
 
-    data = absolute(paths["data"]) if "data" in paths else None
     recipe = Recipe(tree["config"], paths["config"], explicit, data, tree["node_id"])
     checks.check_values(recipe)
     named = recipe.settings.checkpoint.dir if recipe.sets("CHECKPOINT.DIR") else f"runs/{file.stem}"
     for argument, key in (("output", "CHECKPOINT.DIR"), ("data", "DATA.TRAIN.DATA_PATHS")):
-        if argument in paths and recipe.sets(key) and recipe[key]:
+        if (
+            (argument in paths or (argument == "data" and data))
+            and recipe.sets(key)
+            and recipe[key]
+        ):
             console.warn(f"{recipe.named(key)} has no effect, because {argument}= takes its place.")
     recipe = recipe.changed({"CHECKPOINT.DIR": str(absolute(paths.get("output", named)))})
     views = recipe.settings.data
+    recipe = any_way_up(recipe) if views.any_way_up else recipe
     if views.size is None:
         return recipe
     if not (before := first_view_size(views.train.transforms or views.test.transforms)):
@@ -96,6 +105,23 @@ def _sorted(
         else:
             given += from_argument(argument)
     return paths, groups, given
+
+
+def _data(arguments: Sequence[str | Assignment]) -> Given | None:
+    """The last that is given. `data=[a,b]` is several, unless a path is called so."""
+    data: Any = None
+    for each in arguments:
+        if isinstance(each, Assignment):
+            data = each.value if (each.key, each.place, each.sign) == ("data", CALL, "") else data
+        elif each.startswith("data="):
+            text = each.removeprefix("data=")
+            several = text[0] + text[-1] == "[]" and not absolute(text).exists()
+            data = tuple(map(str.strip, text[1:-1].split(","))) if several else (text,)
+    if not isinstance(data, tuple):
+        return data
+    if "" in data:
+        raise UsageError("data= has an empty path.")
+    return tuple(map(absolute, data))
 
 
 def _imported(imports: Assignment) -> Assignment:

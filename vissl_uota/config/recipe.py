@@ -13,6 +13,7 @@ from pydantic import JsonValue
 from vissl_uota.config.defaults import default_tree
 from vissl_uota.config.settings import Settings
 from vissl_uota.config.tree import Tree, assign, leaves, value_at
+from vissl_uota.data.collection import Given
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.validation import SettingError, explained
 
@@ -29,7 +30,7 @@ class Recipe:
     tree: Tree = field(repr=False)
     name: str = ""
     explicit: Mapping[str, str] = field(default_factory=dict)
-    data: Path | None = None
+    data: Given | None = None
     node_id: int = 0
 
     @classmethod

@@ -6,11 +6,13 @@ A `_derived` field is filled in while a run is planned.
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, SkipValidation
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, SkipValidation
 
 from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.config.extensions import import_extensions
-from vissl_uota.data.views.transforms import AnyTransform
+from vissl_uota.data.reading import MAX_CHANNELS, Reading
+from vissl_uota.data.survey import with_range
+from vissl_uota.data.views.transforms import AnyTransform, first_view_aspect
 from vissl_uota.methods import METHODS, Method
 from vissl_uota.validation import (
     AtLeastMinusOne,
@@ -35,6 +37,11 @@ def _derived(default: JsonValue = None) -> Any:
     return Field(default, exclude=True)
 
 
+def _a_range(value: JsonValue) -> JsonValue:
+    with_range(Reading(), value)
+    return value
+
+
 class _Lower(Section):
     model_config = ConfigDict(extra="ignore")
 
@@ -57,22 +64,46 @@ class Split(UpperSection):
     copy_to_local_disk: bool
     copy_destination_dir: Text
     image_list: str | None = _derived()
+    image_root: str | None = _derived()
+    dataset_file: str | None = _derived()
     local_copy: str | None = _derived()
+
+    @property
+    def prefixes(self) -> tuple[str, str]:
+        return self.remove_img_path_prefix, self.new_img_path_prefix
+
+
+class HeldOutSplit(Split):
+    split: Literal["auto", "train", "val", "test", "all"] = "auto"
 
 
 class TrainSplit(Split):
+    split: Literal["train", "val", "test", "all"] = "train"
     global_batch: Count | None = None
     accumulation_steps: Count = 1
 
 
 class Data(UpperSection):
     train: TrainSplit
-    test: Split
+    test: HeldOutSplit
     num_dataloader_workers: Whole
     size: Count | None = None
     view_pipeline: Literal["auto", "vissl", "opencv", "device"] = "auto"
     foreign_rate: Share = 0.0
     cache_gb: NonNegative = 2
+    range: Annotated[_Free, AfterValidator(_a_range)] = "auto"
+    channels: Annotated[int, Field(ge=1, le=MAX_CHANNELS)] | None = None
+    tile: Annotated[int, Field(ge=8)] | None = None
+    any_way_up: bool = False
+    reading_text: str | None = Field(None, alias="READING", exclude=True)
+
+    @property
+    def reading(self) -> Reading:
+        """Until the images have been seen, what the settings alone say."""
+        if self.reading_text:
+            return Reading.stored(self.reading_text)
+        aspect = first_view_aspect(self.train.transforms or self.test.transforms)
+        return with_range(Reading(self.channels or 3, tile=self.tile, aspect=aspect), self.range)
 
 
 class Timm(UpperSection):
@@ -279,7 +310,7 @@ class Settings(UpperSection):
         return METHODS.get(self.loss.name)
 
     @property
-    def splits(self) -> dict[str, Split]:
+    def splits(self) -> dict[str, TrainSplit | HeldOutSplit]:
         """Those that the run reads."""
         used = {"TRAIN": not self.test_only, "TEST": self.test_model}
         return {name: getattr(self.data, name.lower()) for name in used if used[name]}

@@ -22,7 +22,8 @@ import torch.distributed as dist
 
 from vissl_uota.arbitration.ranks import rank, world_size
 from vissl_uota.data.decoding import REDUCTIONS, Pixels
-from vissl_uota.data.sources import ImageSource
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.tiles import Box, Tile
 
 _USED = struct.Struct("=q")
 # The image's width and height, then for each reduction the offset, height and width of its pixels.
@@ -30,9 +31,9 @@ _ROW = struct.Struct(f"={2 + 3 * len(REDUCTIONS)}q")
 
 
 class DecodedCache:
-    """An `ImageSource` that gives exactly what `images` does, which it asks only if it must."""
+    """Gives exactly what `images` does, which it asks only if it must."""
 
-    def __init__(self, descriptor: int, images: ImageSource) -> None:
+    def __init__(self, descriptor: int, images: ImageList) -> None:
         self._descriptor, self._images = descriptor, images
         self._map = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
         weakref.finalize(self, os.close, descriptor)
@@ -43,20 +44,23 @@ class DecodedCache:
     def __len__(self) -> int:
         return len(self._images)
 
-    def name(self, index: int) -> str:
-        return self._images.name(index)
-
     @contextmanager
     def open(self, index: int) -> Iterator[Pixels]:
+        """An image is kept whole, in the row of its first tile."""
+        images, box = self._images, Box(*tile) if (tile := self._images.entry(index).tile) else None
         with ExitStack() as files:
-            yield _CachedPhoto(self, index, lambda: files.enter_context(self._images.open(index)))
+            row = index - box.number if box else index
+            photo = _CachedPhoto(self, row, lambda: files.enter_context(images.open_whole(index)))
+            yield Tile(photo, box, images.path(index)) if box else photo
 
     def row(self, index: int) -> tuple[int, ...]:
         with self._locked(fcntl.LOCK_SH):
             return _ROW.unpack(os.pread(self._descriptor, _ROW.size, _place_of(index)))
 
     def pixels(self, offset: int, height: int, width: int) -> np.ndarray:
-        return np.ndarray((height, width, 3), np.uint8, self._map, offset)
+        return np.ndarray(
+            (height, width, self._images.reading.channels), np.uint8, self._map, offset
+        )
 
     def add(self, index: int, size: tuple[int, int], slots: range, pixels: np.ndarray) -> None:
         """Keep `pixels` as the image at each of the reductions that are numbered in `slots`."""
@@ -114,12 +118,12 @@ class _Passed(Protocol):
     def detach(self) -> int: ...
 
 
-def _in_worker(descriptor: _Passed, images: ImageSource) -> DecodedCache:
+def _in_worker(descriptor: _Passed, images: ImageList) -> DecodedCache:
     return DecodedCache(descriptor.detach(), images)
 
 
 def cache_for_node(
-    images: ImageSource, needed: int, limit: int, local_rank: int
+    images: ImageList, needed: int, limit: int, local_rank: int
 ) -> DecodedCache | None:
     """One cache for all ranks of this node, if `needed` bytes fit. Every rank must call this."""
     with ExitStack() as files:

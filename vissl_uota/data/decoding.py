@@ -1,18 +1,30 @@
-"""The one way from a file to upright 8-bit RGB, shared by every pipeline and command."""
+"""The one way from a file to upright 8-bit pixels, shared by every pipeline and command."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+import cv2
 import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image, JpegImagePlugin
 
+from vissl_uota.data import dicom, tiff
+from vissl_uota.data.reading import (
+    FULL,
+    TOO_LARGE,
+    Raw,
+    Reading,
+    refuse_oversize,
+    upright,
+    with_channels,
+)
+from vissl_uota.errors import UotaError, UsageError
+
 REDUCTIONS = (1, 2, 4, 8)  # the scales at which a JPEG can be decoded
-MAX_PIXELS = 150_000_000
-_TOO_LARGE = f"it has over {MAX_PIXELS:,} pixels"
+_PNG_DEPTH = 24  # the place of that byte in the file
 
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -38,7 +50,7 @@ class BrokenImage(Exception):
 
 
 class Pixels(Protocol):
-    """An opened image, whose `pixels` are upright uint8 `[height, width, 3]`."""
+    """An opened image, whose `pixels` are upright uint8 `[height, width, channels]`."""
 
     width: int
     height: int
@@ -48,15 +60,14 @@ class Pixels(Protocol):
 
 
 class Photo:
-    """An opened image, whose upright size is known before its pixels are decoded."""
+    """An opened picture, whose upright size is known before its pixels are decoded."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        image: Image.Image = Image.open(file, formats=_FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            raise ValueError(_TOO_LARGE)
+    def __init__(self, image: Image.Image, file: BinaryIO | None, channels: int) -> None:
+        refuse_oversize(image.width * image.height, 1)
         if image.format == "TIFF":
             image.load()  # Pillow turns a TIFF upright as it loads, and drops the tag
-        self._file, self._image = file, image
+        self._file, self._image, self._channels = file, image, channels
+        self.own_channels = 1 if Image.getmodebase(image.mode) == "L" else 3
         self.reducible = isinstance(image, JpegImagePlugin.JpegImageFile)
         self._orientation = _orientation(image)
         self.width, self.height = image.size[:: -1 if self._orientation >= 5 else 1]
@@ -74,30 +85,102 @@ class Photo:
 
     def pixels(self, reduction: int = 1) -> np.ndarray:
         """`rgb` as an array. A plain JPEG goes straight into one, without Pillow's copies."""
-        image = self._image
-        if (image.format, image.mode, self._orientation, reduction) == ("JPEG", "RGB", 1, 1):
+        facts = self._image.format, self._image.mode, self._orientation, reduction
+        if self._file and facts == ("JPEG", "RGB", 1, 1):
             self._file.seek(0)
             with suppress(ValueError):  # whether a flawed file is usable is for Pillow to say
-                return simplejpeg.decode_jpeg(self._file.read())
-        return np.asarray(self.rgb(reduction))
+                return with_channels(simplejpeg.decode_jpeg(self._file.read()), self._channels)
+        return with_channels(np.asarray(self.rgb(reduction)), self._channels)
+
+    def raw(self, deep_colour: bool) -> Raw | None:
+        """The values, where `rgb` would lose some of their depth, or a channel that is wanted."""
+        image, opacity = self._image, None
+        wanted = (image.mode, self._channels) in (("LA", 2), ("RGBA", 4))
+        if deep_colour and self._file:  # of which Pillow keeps the upper 8 bits
+            self._file.seek(0)
+            values = cv2.imdecode(np.frombuffer(self._file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+            if values is None:
+                raise ValueError("its pixels are damaged or truncated")
+            values[..., :3] = values[..., 2::-1].copy()
+            if values.shape[2] == 4 and not wanted:
+                values, opacity = values[..., :3], values[..., 3:] / 65535
+        elif wanted or image.mode.startswith(("I", "F")):
+            values = np.atleast_3d(np.asarray(image))
+            opacity = values != image.info["transparency"] if "transparency" in image.info else None
+        else:
+            return None
+        opacity = None if opacity is None else upright(opacity, self._orientation)
+        return Raw(upright(values, self._orientation), opacity=opacity)
+
+
+class Measured:
+    """An opened image whose values `reading` turns into pixels."""
+
+    reducible = False
+
+    def __init__(self, raw: Raw, reading: Reading) -> None:
+        self.raw, self._reading = raw, reading
+        self.height, self.width, self.own_channels = raw.values.shape
+
+    def pixels(self, reduction: int = 1) -> np.ndarray:
+        return with_channels(self.raw.levels(self._reading), self._reading.channels)
+
+    def rgb(self, reduction: int = 1) -> Image.Image:
+        return Image.fromarray(with_channels(self.pixels(), 3))
+
+
+Opened = Photo | Measured
+Content = BinaryIO | Image.Image | np.ndarray
 
 
 @contextmanager
-def open_photo(path: Path) -> Iterator[Photo]:
-    """Open `path` by its content, whatever its extension. Failing to decode is a `BrokenImage`."""
+def open_photo(
+    path: Path, reading: Reading = FULL, fetch: Callable[[], Content] | None = None
+) -> Iterator[Opened]:
+    """Open `path` by its content, whatever its extension. Failing to decode is a `BrokenImage`.
+
+    Args:
+        fetch: Gives the image, where it is no file of its own.
+    """
     try:
-        with path.open("rb") as file, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Pillow's remarks on metadata and on large images
-            yield Photo(file)
+        with ExitStack() as files, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the decoders' remarks on metadata and on large images
+            yield _opened(fetch() if fetch else files.enter_context(path.open("rb")), reading)
     except Image.UnidentifiedImageError as problem:
-        reason = "not an image" if path.stat().st_size else "an empty file"
-        raise BrokenImage(path, reason) from problem
+        raise BrokenImage(path, "not an image") from problem
     except Image.DecompressionBombError as problem:
-        raise BrokenImage(path, _TOO_LARGE) from problem
-    except MemoryError:
+        raise BrokenImage(path, TOO_LARGE) from problem
+    except UsageError as problem:  # a missing extra, which one stray file should not end a run for
+        raise BrokenImage(path, str(problem)) from problem
+    except (MemoryError, UotaError, BrokenImage):
         raise
-    except Exception as problem:  # Pillow's decoders raise many kinds on damaged data
-        raise BrokenImage(path, getattr(problem, "strerror", None) or str(problem)) from problem
+    except Exception as problem:  # the decoders raise many kinds on damaged data
+        reason = getattr(problem, "strerror", None) or " ".join(str(problem).split())
+        raise BrokenImage(path, reason or type(problem).__name__) from problem
+
+
+def _opened(content: Content, reading: Reading) -> Opened:
+    if isinstance(content, np.ndarray):
+        return Measured(Raw(content), reading)
+    as_pillow_does, deep_colour = reading.full and reading.channels == 3, False
+    if isinstance(content, Image.Image):
+        photo = Photo(content, None, reading.channels)
+    else:
+        head = content.read(dicom.HEAD)
+        content.seek(0)
+        if not head:
+            raise ValueError("an empty file")
+        if dicom.is_dicom(head):
+            return Measured(dicom.read_dicom(content), reading)
+        if head.startswith(tiff.MAGIC) and not (as_pillow_does and tiff.pillow_mode(content)):
+            content.seek(0)
+            if raw := tiff.read_tiff(content, reading.channels):
+                return Measured(raw, reading)
+        image = Image.open(content, formats=_FORMATS)
+        photo = Photo(image, content, reading.channels)
+        deep_colour = image.format == "PNG" and head[_PNG_DEPTH] == 16 and photo.own_channels == 3
+    raw = photo.raw(deep_colour and not as_pillow_does)
+    return Measured(raw, reading) if raw else photo
 
 
 def read_image(path: Path) -> Image.Image:
@@ -113,20 +196,7 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        image = _to_eight_bits(image)
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Scale deep grey values, which Pillow's own conversion would clip to white."""
-    values = np.asarray(image)
-    white = 1.0 if image.mode == "F" else 65535.0
-    white = max(white, float(np.nanmax(values)))
-    grey = np.nan_to_num(values * np.float32(255 / white)).round().clip(0, 255).astype(np.uint8)
-    if "transparency" in image.info:
-        grey[values == image.info["transparency"]] = 255
-    return Image.fromarray(grey)

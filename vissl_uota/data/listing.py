@@ -1,46 +1,69 @@
-"""Finding the images of a folder or a file list, and holding a million names cheaply."""
+"""`ImageList`: the images of any source, a million of them held cheaply."""
 
+import copy
+import io
 import os
+import warnings
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vissl_uota.data.decoding import Photo, open_photo
-from vissl_uota.errors import UsageError
+from vissl_uota.data.decoding import BrokenImage, Content, Opened, Pixels, open_photo
+from vissl_uota.data.reading import Reading
+from vissl_uota.data.sources import parquet, shards
+from vissl_uota.data.sources.entries import Entry
+from vissl_uota.data.sources.torch_datasets import Datasets
+from vissl_uota.data.tiles import Box, Decoded, Tile, grid
 from vissl_uota.files import atomic_write
 
-IMAGE_SUFFIXES = (
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff"),
-    *(".bmp", ".gif", ".ppm", ".pgm", ".pbm", ".pnm"),
-)
-_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
+_READERS = {shards.KIND: shards.read, parquet.KIND: parquet.read}
+_THREADS, _AT_ONCE = 8, 1024
+
+
+class Packer:
+    """Collects entries for an `ImageList`, without an object for each."""
+
+    def __init__(self) -> None:
+        self._text, self._ends = bytearray(), array("q", [0])
+
+    def add(self, entry: Entry | str) -> None:
+        self._text += os.fsencode(entry if isinstance(entry, str) else entry.as_text())
+        self._ends.append(len(self._text))
+
+    def buffer(self) -> np.ndarray:
+        offsets = np.asarray(self._ends, "<i8") + 8 * len(self._ends)
+        return np.concatenate([offsets.view(np.uint8), np.frombuffer(self._text, np.uint8)])
 
 
 class ImageList:
-    """The `ImageSource` of plain files: their names relative to `root`, packed in one buffer.
+    """Numbered images, named from `root`. It is pickled for the loader's workers.
 
-    The buffer holds `n + 1` int64 offsets, then the names' bytes. Once saved, a list is mapped
+    The buffer holds `n + 1` int64 offsets, then the entries' bytes. Once saved, a list is mapped
     from its file, so that all ranks and workers of a node share one copy.
+
+    Attributes:
+        datasets: Those that the entries of a torch Dataset point into.
     """
 
     def __init__(self, root: Path, buffer: np.ndarray, file: Path | None = None) -> None:
-        self.root = root
+        self.root, self.file, self.reading = root, file, Reading()
+        self.datasets: Datasets | None = None
         self._buffer = buffer
-        self.file = file
         self._offsets = buffer[: buffer[:8].view("<i8")[0]].view("<i8")
+        self._last_tiled: tuple[str, Decoded] | None = None
 
     @classmethod
-    def of(cls, root: Path, names: Iterable[str]) -> "ImageList":
-        text, ends = bytearray(), array("q", [0])
-        for name in names:
-            text += os.fsencode(name)
-            ends.append(len(text))
-        offsets = np.asarray(ends, "<i8") + 8 * len(ends)
-        return cls(root, np.concatenate([offsets.view(np.uint8), np.frombuffer(text, np.uint8)]))
+    def of(cls, root: Path, entries: Iterable[Entry | str]) -> "ImageList":
+        packer = Packer()
+        for entry in entries:
+            packer.add(entry)
+        return cls(root, packer.buffer())
 
     @classmethod
     def load(cls, root: Path, file: Path) -> "ImageList":
@@ -60,155 +83,125 @@ class ImageList:
             out.write(self._buffer.data)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        how = {"reading": self.reading, "datasets": self.datasets}
         if self.file is None:
-            return ImageList, (self.root, self._buffer)
-        return ImageList.load, (self.root, self.file)
+            return ImageList, (self.root, self._buffer), how
+        return ImageList.load, (self.root, self.file), how
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
     def __str__(self) -> str:
-        return str(self.root)
+        return str(self.datasets or self.root)
 
-    def open(self, index: int) -> AbstractContextManager[Photo]:
-        return open_photo(self.path(index))
+    def entry(self, index: int) -> Entry:
+        text = self._buffer[self._offsets[index] : self._offsets[index + 1]].tobytes()
+        return Entry.from_text(os.fsdecode(text))
+
+    def entries(self) -> Iterator[Entry]:
+        return map(self.entry, range(len(self)))
 
     def name(self, index: int) -> str:
-        return os.fsdecode(self._buffer[self._offsets[index] : self._offsets[index + 1]].tobytes())
+        """What an image is called, wherever its source is moved to."""
+        return self.entry(index).name
 
     def names(self) -> Iterator[str]:
         return map(self.name, range(len(self)))
 
     def path(self, index: int) -> Path:
+        """For an image in a shard, that of the shard followed by the image's name there."""
         return self.root / self.name(index)
+
+    @contextmanager
+    def open(self, index: int) -> Iterator[Pixels]:
+        """Failing to read the image, here or inside, is a `BrokenImage`."""
+        entry = self.entry(index)
+        if not entry.tile:
+            with self._open(entry) as photo:
+                yield photo
+            return
+        last, name = self._last_tiled, entry.name + entry.place
+        if last is None or last[0] != name:
+            with self._open(entry) as photo:
+                last = self._last_tiled = name, Decoded(photo)
+        yield Tile(last[1], Box(*entry.tile), self.root / entry.name)
+
+    def open_whole(self, index: int) -> AbstractContextManager[Opened]:
+        """For a tile, the image that it is cut from."""
+        return self._open(self.entry(index))
+
+    def content(self, index: int) -> bytes:
+        """What tells an image from others, without decoding it. It may raise any `OSError`."""
+        entry = self.entry(index)
+        found = self._fetch(entry) if entry.place else io.BytesIO(self.path(index).read_bytes())
+        return found.read() if hasattr(found, "read") else found.tobytes()
+
+    def _open(self, entry: Entry) -> AbstractContextManager[Opened]:
+        fetch = partial(self._fetch, entry) if entry.place else None
+        return open_photo(self.root / entry.name, self.reading, fetch)
+
+    def _fetch(self, entry: Entry) -> Content:
+        kind, _, where = entry.place.split(" ", 2)
+        if kind in _READERS:
+            return io.BytesIO(_READERS[kind](os.path.join(self.root, entry.file), where))  # noqa: PTH118
+        if self.datasets is None:
+            raise OSError("its Dataset is not at hand")
+        return self.datasets.image(where)
+
+    def read_as(self, reading: Reading) -> "ImageList":
+        images = copy.copy(self)
+        images.reading = reading
+        return images
+
+    def of_entries(self, entries: Iterable[Entry | str]) -> "ImageList":
+        """Other images under the same root, which are read in the same way."""
+        return self.like_this(ImageList.of(self.root, entries))
+
+    def like_this(self, images: "ImageList") -> "ImageList":
+        images.reading, images.datasets = self.reading, self.datasets
+        return images
 
     def sample(self, count: int) -> "ImageList":
         """At most `count` of the images, in a random order that is the same on every call."""
         return self.only(np.random.RandomState(0).permutation(len(self))[:count])
 
     def only(self, indices: Iterable[int]) -> "ImageList":
-        return ImageList.of(self.root, map(self.name, indices))
+        return self.of_entries(map(self.entry, indices))
+
+    def tiled(self) -> tuple["ImageList", np.ndarray]:
+        """The tiles that `reading` asks for, and the number of each one's image."""
+        if not (side := self.reading.tile):
+            return self, np.arange(len(self))
+        packer, counts = Packer(), array("q")
+        for entry, boxes in zip(self.entries(), self.map(partial(self._grid, side)), strict=True):
+            counts.append(len(boxes))
+            for box in boxes:
+                packer.add(entry._replace(tile=box))
+        tiles = self.like_this(ImageList(self.root, packer.buffer()))
+        return tiles, np.arange(len(self)).repeat(counts)
+
+    def _grid(self, side: int, index: int) -> Sequence[tuple[int, ...]]:
+        """A broken image stays whole, and is reported when it is due."""
+        with suppress(BrokenImage), self.open_whole(index) as photo:
+            return grid(photo.width, photo.height, side)
+        return [()]
+
+    def map(self, function: Callable[[int], Any]) -> Iterator[Any]:
+        """`function` of each index in order, on several threads."""
+        with warnings.catch_warnings(), ThreadPoolExecutor(_THREADS) as threads:
+            for first in range(0, len(self), _AT_ONCE):
+                yield from threads.map(function, range(len(self))[first:][:_AT_ONCE])
 
 
-def find_images(source: Path) -> ImageList:
-    """The images at any depth of a folder, in a fixed order, or of a file list, or one image."""
-    if source.is_file() and source.name.lower().endswith(IMAGE_SUFFIXES):
-        return ImageList.of(source.parent, [source.name])
-    if source.is_dir():
-        # A link to a folder above would bring in its other contents, such as val/.
-        above = {_identity(folder) for folder in source.resolve().parents}
-        images = ImageList.of(source, _walk(source, "", above))
-        if not images:
-            raise UsageError(
-                f"There are no images in {source} or below it. "
-                f"Looked for {', '.join(IMAGE_SUFFIXES)}."
-            )
-        return images
-    if not source.exists():
-        raise UsageError(f"{source} does not exist. Pass a folder of images or a file list.")
-    entries = read_file_list(source)
-    if not (source.parent / entries[0]).exists() and Path(entries[0]).exists():
-        entries = [str(Path.cwd() / entry) for entry in entries]  # as VISSL reads relative paths
-    return ImageList.of(source.parent, entries)
-
-
-def root_of(source: Path) -> Path:
-    """What the names that `find_images` gives for `source` are relative to."""
-    return source.parent if source.is_file() else source
-
-
-def split_folder(data: Path, split: str) -> Path:
-    """`data/split` when `data` is divided into train/ and val/, and otherwise `data` itself."""
-    return data / split if (data / "train").is_dir() and (data / "val").is_dir() else data
-
-
-def read_file_list(file: Path) -> list[str]:
-    """The paths of a VISSL `.npy` list, or of a `.txt` with one a line."""
-    try:
-        if file.suffix.lower() == ".npy":
-            entries = [os.fsdecode(entry) for entry in np.load(file, mmap_mode="r")]
-        elif file.suffix.lower() == ".txt":
-            entries = read_lines(file)
-        else:
-            raise TypeError("it is neither a folder, nor an image, nor a .npy or .txt file")
-    except (OSError, TypeError, ValueError, EOFError) as problem:
-        raise UsageError(f"{file} is not a list of image paths: {problem}.") from problem
-    if not entries:
-        raise UsageError(f"The file list {file} is empty.")
-    return entries
-
-
-def read_lines(file: Path) -> list[str]:
-    """The lines of a UTF-8 file that hold anything, trimmed."""
-    lines = map(str.strip, file.read_text(encoding="utf-8-sig").splitlines())
-    return [line for line in lines if line]
-
-
-def class_labels(
-    images: ImageList, classes: Sequence[str] | None = None
-) -> tuple[np.ndarray, list[str]]:
-    """Each image's class, which is its first folder below the root, and the classes' names.
-
-    Pass the training set's `classes` for a validation set, which must have the same.
-    """
-    folders = []
-    for name in images.names():
-        folder, separator, _ = name.partition("/")
-        if not separator or not folder:
-            raise UsageError(
-                f"{images.root} has no labels: {name} is not inside a class folder. "
-                "Labelled data has one folder a class."
-            )
-        folders.append(folder)
-    found = sorted(set(folders))
-    if classes is not None and found != list(classes):
-        raise UsageError(
-            f"The classes of {images.root} differ from the training set's. "
-            f"Missing: {_some(set(classes) - set(found))}. "
-            f"Extra: {_some(set(found) - set(classes))}."
-        )
-    number = {name: index for index, name in enumerate(found)}
-    return np.array([number[folder] for folder in folders], np.int64), found
-
-
-def _some(names: set[str]) -> str:
-    more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-    return ", ".join(sorted(names)[:5]) + more or "none"
-
-
-def _walk(folder: Path, prefix: str, visited: set[tuple[int, int]]) -> Iterator[str]:
-    """Follows links, and enters each real folder once, so that loops end."""
-    if _identity(folder) in visited:
-        return
-    visited.add(_identity(folder))
-    files, folders = [], []
-    try:
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
-                    continue
-                if _is_folder(entry):
-                    folders.append((entry.is_symlink(), entry.name))
-                elif entry.name.lower().endswith(IMAGE_SUFFIXES):
-                    files.append(entry.name)
-    except PermissionError as problem:
-        if folder.name == "lost+found":
-            return
-        raise UsageError(f"Cannot read the folder {folder}: {problem.strerror}.") from problem
-    files.sort()
-    for name in files:
-        yield prefix + name
-    for _, name in sorted(folders):  # links last: a folder keeps its own name over an alias
-        yield from _walk(folder / name, f"{prefix}{name}/", visited)
-
-
-def _identity(folder: Path) -> tuple[int, int]:
-    status = folder.stat()
-    return status.st_dev, status.st_ino
-
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:  # a link that points at itself
-        return False
+def joined(root: Path, lists: Iterable[ImageList]) -> ImageList:
+    """One after another. Each image keeps its label."""
+    packer, datasets = Packer(), None
+    for images in lists:
+        place, datasets = images.root.absolute(), images.datasets
+        prefix = os.path.relpath(place, root) if place.is_relative_to(root) else str(place)
+        for entry in images.entries():
+            name = entry.name if prefix == "." else os.path.join(prefix, entry.name)  # noqa: PTH118
+            packer.add(entry._replace(name=name, label=entry.class_name))
+    whole = ImageList(root, packer.buffer())
+    whole.datasets = datasets
+    return whole

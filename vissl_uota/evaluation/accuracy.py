@@ -1,7 +1,7 @@
 """kNN and linear accuracy of a backbone on labelled images."""
 
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
@@ -15,11 +15,12 @@ from vissl_uota import console
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.features import extract_features
-from vissl_uota.evaluation.knn import knn_votes, top_k_hits
+from vissl_uota.evaluation.knn import Answers, knn_votes
 from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.evaluation.splits import LabelledData, Trial, places_in_class, trials_of
 
 DRAWS = 20
+Confusion = Counter[tuple[int, int]]
 
 
 class _Labelled(NamedTuple):
@@ -34,12 +35,12 @@ class Scores:
         figures: What `eval --json` prints.
         hits: `[trials, test images]` of the best classifier that was asked for: 1, 0, or NaN for
             an image that the trial learnt from.
-        confusion: That classifier's counts over all trials, `[true class, predicted class]`.
+        confusion: That classifier's counts over all trials, by true and predicted class.
     """
 
     figures: dict[str, Any]
     hits: np.ndarray
-    confusion: Tensor
+    confusion: Confusion
 
 
 def score(
@@ -86,28 +87,29 @@ def _tried(
     classes: int,
     linear: bool,
     device: torch.device,
-) -> tuple[dict[str, np.ndarray], Tensor, list[float]]:
+) -> tuple[dict[str, np.ndarray], Confusion, list[float]]:
     """The hits of each accuracy and the confusion, as `Scores` has them, and each probe's decay."""
     hits: dict[str, np.ndarray] = defaultdict(
         lambda: np.full((len(trials), len(test.labels)), np.nan)
     )
-    confusion, decays = torch.zeros(classes * classes, dtype=torch.long), []
+    confusion, decays = Confusion(), []
     with console.progress_bar(quiet=len(trials) == 1) as bar:
         for number, trial in enumerate(bar.track(trials, description="classifiers")):
             whole = len(trial.train) == len(train.labels)  # and then too large to copy
             learnt = train if whole else _Labelled(*(each[trial.train] for each in train))
             rows = slice(None) if trial.test is None else trial.test.numpy()
             queries, truth = test.features[rows], test.labels[rows]
-            scores = {"knn": knn_votes(*learnt, queries, classes, device=device)}
+            votes = knn_votes(*learnt, queries, classes, device=device)
+            answers = {"knn": Answers.of(votes, truth)}
             if linear:
                 probe, decay = fit_probe(*learnt, classes, device, quiet=len(trials) > 1)
-                scores["linear"] = probe.scores(queries)
+                answers["linear"] = Answers.of(probe.scores(queries), truth)
                 decays.append(decay)
-            for kind, k in product(scores, (1, 5)):
-                hits[f"{kind}_top{k}"][number, rows] = top_k_hits(scores[kind], truth, k).numpy()
-            said = scores["linear" if linear else "knn"].argmax(1)
-            confusion += (truth * classes + said).bincount(minlength=classes * classes)
-    return hits, confusion.view(classes, classes), decays
+            for kind, k in product(answers, (1, 5)):
+                hits[f"{kind}_top{k}"][number, rows] = (answers[kind].places <= k).numpy()
+            said = answers["linear" if linear else "knn"].said
+            confusion.update(zip(truth.tolist(), said.tolist(), strict=True))
+    return hits, confusion, decays
 
 
 def accuracies(

@@ -12,7 +12,7 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.features import Features, extract_features
 from vissl_uota.evaluation.finetuning import finetune
-from vissl_uota.evaluation.knn import top_k_accuracy
+from vissl_uota.evaluation.knn import Answers
 from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.evaluation.splits import LabelledData, few_shots
 from vissl_uota.models.classifier import Classifier
@@ -29,6 +29,7 @@ def fit(
     model: Pretrained, data: LabelledData, shots: int | None, finetune_epochs: int | None
 ) -> Classifier:
     """A probe on "train", which finetuning then starts from. Says how each does on "val"."""
+    data = data.read_as(model.reading)
     device, images, labels = best_device(), data.images["train"], data.labels["train"]
     if shots:
         images, labels = _only(
@@ -48,7 +49,7 @@ def fit(
             console.warn("Finetuning made it worse. Leave it out, or label more images.")
     if "val" not in data.images:
         console.say(
-            "There is no val/ to test it on. `eval` cross-validates a probe on this folder."
+            "There is no val split to test it on. `eval` cross-validates a probe on these images."
         )
     return classifier
 
@@ -63,15 +64,21 @@ def _validate(classifier: Classifier, data: LabelledData, subject: str) -> float
     if "val" not in data.images:
         return 0.0
     found = _logits(classifier, data.images["val"])
-    accuracy = top_k_accuracy(found.values, data.labels["val"][found.rows], 1)
-    console.say(f"{subject} is right on {accuracy:.1f}% of the {len(found.rows):,} images in val/.")
+    accuracy = Answers.of([found.values], data.labels["val"][found.rows]).accuracy()
+    console.say(
+        f"{subject} is right on {accuracy:.1f}% of the {len(found.rows):,} held-out images."
+    )
     return accuracy
 
 
 def _logits(classifier: Classifier, images: ImageList) -> Features:
     model, device = classifier.model, best_device()
     return extract_features(
-        classifier.to(device), images, model.image_size, model.normalization, device
+        classifier.to(device),
+        images.read_as(model.reading),
+        model.image_size,
+        model.normalization,
+        device,
     )
 
 

@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from vissl_uota import console
 from vissl_uota.data.decoding import BrokenImage
-from vissl_uota.data.sources import ImageSource
+from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import normalize
 from vissl_uota.data.views.crops import central_crop, cut
 from vissl_uota.data.views.transforms import Normalization
@@ -35,15 +35,16 @@ class Features:
     values: Tensor
 
 
-def test_view(images: ImageSource, row: int, size: int) -> np.ndarray:
-    """The usual test crop: the central square of 224/256 of the shorter side."""
+def test_view(images: ImageList, row: int, size: int) -> np.ndarray:
+    """The usual test crop: 224/256 of the largest central box. Of a tile, all of that box."""
+    share, aspect = 1.0 if images.reading.tile else CROP_SHARE, images.reading.aspect
     with images.open(row) as photo:
-        return cut(photo, [central_crop(photo.width, photo.height, size, CROP_SHARE)])[0]
+        return cut(photo, [central_crop(photo.width, photo.height, size, share, aspect)])[0]
 
 
 class _Reader(Dataset):
     def __init__(
-        self, images: ImageSource, make: Callable[[ImageSource, int], _Made], per_batch: int
+        self, images: ImageList, make: Callable[[ImageList, int], _Made], per_batch: int
     ) -> None:
         self.images, self.make, self.per_batch = images, make, per_batch
 
@@ -62,8 +63,8 @@ class _Reader(Dataset):
 
 
 def read_batches(
-    images: ImageSource,
-    make: Callable[[ImageSource, int], _Made],
+    images: ImageList,
+    make: Callable[[ImageList, int], _Made],
     per_batch: int = 64,
     quiet: bool = False,
 ) -> Iterator[tuple[list[int], list[_Made]]]:
@@ -96,22 +97,31 @@ def read_batches(
 @torch.no_grad()
 def extract_features(
     network: Callable[[Tensor], Tensor],
-    images: ImageSource,
+    images: ImageList,
     size: int,
     normalization: Normalization,
     device: torch.device,
     quiet: bool = False,
 ) -> Features:
-    """`network` must be on `device` and in eval mode. The features stay on the CPU."""
+    """`network` must be on `device` and in eval mode. The features stay on the CPU.
+
+    Where `images` are read in tiles, an image gets the mean of its tiles' features.
+    """
+    tiles, owners = images.tiled()
     kept: list[int] = []
-    values = torch.empty(0)
-    for rows, views in read_batches(images, partial(test_view, size=size), quiet=quiet):
+    sums = torch.empty(0)
+    for rows, views in read_batches(tiles, partial(test_view, size=size), quiet=quiet):
         features = network(as_input(views, normalization, device))
         if not kept:
-            values = torch.empty(len(images), features.shape[1])
-        values[len(kept) : len(kept) + len(rows)] = features
-        kept += rows
-    return Features(torch.tensor(kept), values[: len(kept)])
+            sums = torch.zeros(len(images), features.shape[1])
+        places = []
+        for owner in owners[rows].tolist():
+            if not kept or kept[-1] != owner:
+                kept.append(owner)
+            places.append(len(kept) - 1)
+        sums.index_add_(0, torch.tensor(places), features.float().cpu())
+    counts = torch.from_numpy(np.bincount(owners)[kept])
+    return Features(torch.tensor(kept), sums[: len(kept)].div_(counts[:, None]))
 
 
 def as_input(views: list[np.ndarray], normalization: Normalization, device: torch.device) -> Tensor:

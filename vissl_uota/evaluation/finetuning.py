@@ -9,7 +9,6 @@ from torch import Tensor
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources import ImageSource
 from vissl_uota.data.views.batch import image_rng, make_views
 from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.operations import Always, Sometimes
@@ -27,10 +26,12 @@ def finetune(
     classifier: Classifier, images: ImageList, labels: Tensor, epochs: int, device: torch.device
 ) -> None:
     """It stays in eval mode: a few images would spoil batch norm's statistics."""
+    images, owners = images.tiled()
+    labels = labels[owners]
     model, steps = classifier.model, epochs * -(-len(images) // _BATCH)
-    sampler = ViewSampler(
-        [RandomCrop(model.image_size, _AREAS)], [[Sometimes(0.5, [Always("flip")])]]
-    )
+    aspect = model.reading.aspect
+    crop = RandomCrop(model.image_size, _AREAS, (aspect * 3 / 4, aspect * 4 / 3), aspect)
+    sampler = ViewSampler([crop], [[Sometimes(0.5, [Always("flip")])]])
     normed = any(isinstance(layer, torch.nn.BatchNorm2d) for layer in classifier.modules())
     rate = _RATE if normed else _RATE_WITHOUT_BATCH_NORM
     optimizer = torch.optim.AdamW(classifier.parameters(), rate, weight_decay=0.0)
@@ -54,5 +55,5 @@ def finetune(
         raise UotaError("Finetuning diverged. Leave it out to keep the probe.")
 
 
-def _view(sampler: ViewSampler, epoch: int, images: ImageSource, row: int) -> np.ndarray:
+def _view(sampler: ViewSampler, epoch: int, images: ImageList, row: int) -> np.ndarray:
     return make_views(images, row, sampler, image_rng(0, epoch, row)).pixels[0]

@@ -1,10 +1,14 @@
 """Weighted k-nearest-neighbour classification (Wu et al., 2018), in bounded memory."""
 
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-_BANK_CHUNK, _QUERY_CHUNK = 16384, 2048
+_BANK_CHUNK, _QUERY_CHUNK = 16384, 1024
+MOST_SCORES = 1 << 22  # rows times classes, at a time
 
 
 @torch.no_grad()
@@ -16,8 +20,8 @@ def knn_votes(
     k: int = 20,
     temperature: float = 0.07,
     device: torch.device | str = "cpu",
-) -> Tensor:
-    """`[queries, classes]`: the `k` nearest rows of `bank` each vote `exp(cosine / temperature)`.
+) -> Iterator[Tensor]:
+    """`[queries, classes]` in chunks: the `k` nearest each vote `exp(cosine / temperature)`.
 
     Only one chunk of `bank` is ever copied or moved to `device`.
     """
@@ -30,16 +34,29 @@ def knn_votes(
             near, index = (F.normalize(queries[part].to(device)) @ rows.T).topk(min(k, len(rows)))
             cosines[part], best = torch.cat([cosines[part], near], 1).topk(cosines.shape[1])
             voters[part] = torch.cat([voters[part], row_labels[index]], 1).gather(1, best)
-    votes = torch.zeros(len(queries), classes, device=device)
-    return votes.scatter_add_(1, voters, ((cosines - 1) / temperature).exp()).cpu()
+    step = max(1, MOST_SCORES // classes)
+    for near, voting in zip(cosines.split(step), voters.split(step), strict=True):
+        votes = torch.zeros(len(near), classes, device=device)
+        yield votes.scatter_add_(1, voting, ((near - 1) / temperature).exp()).cpu()
 
 
-def top_k_hits(scores: Tensor, labels: Tensor, k: int) -> Tensor:
-    """A tie counts against the true class, so classes without votes score no hits."""
-    rivals = ~(scores < scores.gather(1, labels[:, None]))
-    return rivals.sum(1) <= k
+class Answers(NamedTuple):
+    """For each image, the class with the highest score, and the true class's place from 1."""
 
+    said: Tensor
+    places: Tensor
 
-def top_k_accuracy(scores: Tensor, labels: Tensor, k: int) -> float:
-    """In percent."""
-    return 100 * top_k_hits(scores, labels, k).double().mean().item()
+    @classmethod
+    def of(cls, scores: Iterable[Tensor], labels: Tensor) -> "Answers":
+        """A tie counts against the true class, so classes without votes score no hits."""
+        answers, done = cls(torch.empty_like(labels), torch.empty_like(labels)), 0
+        for chunk in scores:
+            rows = slice(done, done := done + len(chunk))
+            answers.said[rows] = chunk.argmax(1)
+            beaten = chunk < chunk.gather(1, labels[rows, None])
+            answers.places[rows] = chunk.shape[1] - beaten.sum(1, dtype=torch.int32)
+        return answers
+
+    def accuracy(self, k: int = 1) -> float:
+        """In percent."""
+        return 100 * (self.places <= k).double().mean().item()

@@ -5,20 +5,18 @@ import time
 from collections.abc import Sequence
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 _WARM_UP, _ROUNDS = 3, 15
 
 
 @torch.no_grad()
-def latencies(models: Sequence[tuple[nn.Module, int]], device: torch.device) -> list[float]:
-    """Medians in milliseconds, given each network and its image size.
+def latencies(models: Sequence[tuple[nn.Module, Tensor]], device: torch.device) -> list[float]:
+    """Medians in milliseconds, given each network and an input for it.
 
     The models take turns, so that a busy moment costs them all alike.
     """
-    inputs = [
-        torch.zeros(1, size, size, 3, device=device).permute(0, 3, 1, 2) for _, size in models
-    ]
+    inputs = [example.to(device) for _, example in models]
     seconds: list[list[float]] = [[] for _ in models]
     for _ in range(_WARM_UP + _ROUNDS):
         for (network, _), image, taken in zip(models, inputs, seconds, strict=True):

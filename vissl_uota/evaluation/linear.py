@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota import console
+from vissl_uota.evaluation.knn import MOST_SCORES
 from vissl_uota.evaluation.splits import FOLDS, folds_of
 
 DECAYS = (1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
@@ -33,6 +34,7 @@ class LinearProbe:
         self.scale = torch.where(variance > 1e-12, variance.rsqrt(), 1).to(device)
         self.weight = torch.zeros(copies * classes, len(mean), device=device, requires_grad=True)
         self.bias = torch.zeros(copies * classes, device=device, requires_grad=True)
+        self.chunk = max(1, min(_CHUNK, 4 * MOST_SCORES // len(self.bias)))
 
     def fit(
         self, features: Tensor, labels: Tensor, decay: float, used: Tensor | None = None
@@ -66,8 +68,10 @@ class LinearProbe:
         optimizer.step(objective)
 
     @torch.no_grad()
-    def scores(self, features: Tensor) -> Tensor:
-        return torch.cat([logits.cpu() for _, logits in self._logits(features)])
+    def scores(self, features: Tensor) -> Iterator[Tensor]:
+        """In chunks of rows."""
+        for _, logits in self._logits(features):
+            yield logits.cpu()
 
     @torch.no_grad()
     def predict(self, features: Tensor) -> Tensor:
@@ -80,8 +84,8 @@ class LinearProbe:
         return weight.cpu(), (self.bias - weight @ self.mean).cpu()
 
     def _logits(self, features: Tensor) -> Iterator[tuple[slice, Tensor]]:
-        for start in range(0, len(features), _CHUNK):
-            rows = slice(start, start + _CHUNK)
+        for start in range(0, len(features), self.chunk):
+            rows = slice(start, start + self.chunk)
             standard = (features[rows].to(self.mean.device) - self.mean).mul_(self.scale)
             yield rows, F.linear(standard, self.weight, self.bias)
 
@@ -119,8 +123,8 @@ def _best_decay(
         for decay in bar.track(DECAYS, description="linear probe"):
             probe.fit(features, labels, decay, ~held_back)
             loss = 0.0
-            for part, own in zip(rows.split(_CHUNK), copy.split(_CHUNK), strict=True):
-                scores = probe.scores(features[part]).view(len(part), copies, classes)
+            for part, own in zip(rows.split(probe.chunk), copy.split(probe.chunk), strict=True):
+                scores = next(probe.scores(features[part])).view(len(part), copies, classes)
                 scores = scores[torch.arange(len(part)), own]
                 loss += F.cross_entropy(scores, labels[part], reduction="sum").item()
             losses.append(loss)

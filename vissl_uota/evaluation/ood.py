@@ -1,12 +1,12 @@
 """The paper's Table 5: the lower a view's weight, the easier it is told from a clean image."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
 from torch import Tensor
 
-from vissl_uota.data.listing import ImageList, find_images, split_folder
+from vissl_uota.data.collection import Collection
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.reading import Reading
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.features import read_batches
@@ -18,13 +18,14 @@ _DECAY = 1e-3
 _LEAST_IMAGES = 8
 
 
-def ood_table(scorer: ViewScorer, data: Path, most_images: int) -> list[dict[str, float]]:
+def ood_table(scorer: ViewScorer, data: Collection, most_images: int) -> list[dict[str, float]]:
     """One row for each group of views, lowest weights first, then the clean-against-clean control.
 
-    Classifiers learn on train/ and are tested on val/; any other folder is divided 3 to 1.
+    Classifiers learn on the train split and are tested on the next. Other data is divided 3 to 1.
     """
     train, test = (
-        _groups(scorer, each, seed) for seed, each in enumerate(_splits(data, most_images))
+        _groups(scorer, each, seed)
+        for seed, each in enumerate(_splits(data, scorer.model.reading, most_images))
     )
     rows = []
     for number, ((weight, *seen), (_, *unseen)) in enumerate(zip(train, test, strict=True), 1):
@@ -39,14 +40,16 @@ def ood_table(scorer: ViewScorer, data: Path, most_images: int) -> list[dict[str
     return rows
 
 
-def _splits(data: Path, most_images: int) -> list[ImageList]:
-    if split_folder(data, "train") != data:
-        splits = [find_images(data / name).sample(most_images) for name in ("train", "val")]
-    else:
-        images = find_images(data).sample(most_images)
-        names = list(images.names())
-        train = (name for number, name in enumerate(names) if number % 4)
-        splits = [ImageList.of(images.root, train), ImageList.of(images.root, names[::4])]
+def _splits(data: Collection, reading: Reading, most_images: int) -> list[ImageList]:
+    splits = [
+        data.announced(split).read_as(reading).sample(most_images)
+        for split in ["train", *data.splits[1:2]]
+    ]
+    if len(splits) == 1:
+        numbers = range(len(images := splits[0]))
+        splits = [images.only(n for n in numbers if n % 4), images.only(numbers[::4])]
+    if reading.tile:
+        splits = [images.tiled()[0].sample(most_images) for images in splits]
     if min(map(len, splits)) < _LEAST_IMAGES:
         raise UsageError(
             f"{data} gives {len(splits[0])} images to train on and {len(splits[1])} to test on. "

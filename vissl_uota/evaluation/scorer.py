@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.arbitration.estimators import UotaSettings
-from vissl_uota.data.sources import ImageSource
+from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import Views, image_rng, make_views
 from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.sampler import ViewSampler
@@ -38,7 +38,8 @@ class ViewScorer:
     def __post_init__(self) -> None:
         self.device, size = best_device(), self.model.image_size
         self.network = Network(self.model.network, self.heads).to(self.device).eval()
-        crops = 2 * [RandomCrop(size, (0.14, 1))] + 6 * [RandomCrop(size * 3 // 7, (0.05, 0.14))]
+        crop = partial(RandomCrop, aspect=self.model.reading.aspect)
+        crops = 2 * [crop(size, (0.14, 1))] + 6 * [crop(size * 3 // 7, (0.05, 0.14))]
         self.views = self.own_views or ViewSampler(crops, [swav_steps()] * len(crops))
 
     @torch.no_grad()
@@ -78,10 +79,10 @@ class ViewScorer:
         return as_input(views, self.model.normalization, self.device)
 
 
-def view_maker(sampler: ViewSampler, seed: int) -> Callable[[ImageSource, int], Views]:
+def view_maker(sampler: ViewSampler, seed: int) -> Callable[[ImageList, int], Views]:
     """For `read_batches`: an image's views and its clean view, the same on every call."""
     return partial(_views_of, sampler, seed)
 
 
-def _views_of(sampler: ViewSampler, seed: int, images: ImageSource, row: int) -> Views:
+def _views_of(sampler: ViewSampler, seed: int, images: ImageList, row: int) -> Views:
     return make_views(images, row, sampler, image_rng(seed, -1, row), clean=True)

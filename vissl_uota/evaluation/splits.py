@@ -1,14 +1,16 @@
 """Labelled images, and which of them a classifier learns from and is tested on."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from vissl_uota.data.listing import ImageList, class_labels, find_images, split_folder
+from vissl_uota.data.collection import Collection
+from vissl_uota.data.labels import class_names, numbered, with_labels_only
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.reading import Reading
 from vissl_uota.errors import UsageError
 
 FOLDS = 5
@@ -16,40 +18,46 @@ FOLDS = 5
 
 @dataclass
 class LabelledData:
-    """The splits "train" and "val". A folder of classes with no split is all "train"."""
+    """The images to learn from as "train", and as "val" those that are held out, if any are.
+
+    Attributes:
+        about: Which splits those are, in words.
+    """
 
     classes: list[str]
     images: dict[str, ImageList]
     labels: dict[str, Tensor]
+    about: str
 
     @classmethod
-    def find(
-        cls, data: Path, needs_split: bool = False, train: ImageList | None = None
-    ) -> "LabelledData":
-        """`train` saves listing those images again."""
-        divided = split_folder(data, "val") != data
-        if not data.is_dir() or (needs_split and not divided):
-            lack = "has no train/ and val/" if data.is_dir() else "is no folder"
-            raise UsageError(
-                f"{data} {lack if data.exists() else 'does not exist'}. Evaluation needs labels: "
-                f"one folder a class{', in both train/ and val/' * needs_split}."
+    def find(cls, data: Any, held_out: str | None = None) -> "LabelledData":
+        """Unless it is named, the split that is `held_out` is val, or else a test with labels."""
+        found = data if isinstance(data, Collection) else Collection(data, labelled=True)
+        if held_out not in (None, "val", "test"):
+            raise UsageError(f"The split to test on must be val or test, and is {held_out!r}.")
+        listed = {"train": found.images("train")}
+        if tested := held_out or next(iter(found.splits[1:]), None):
+            listed[tested] = found.images(tested)
+        if tested == "test" != held_out and not any(class_names(listed["test"])):
+            del listed["test"]
+        labelled, counts = cls([], {}, {}, ""), []
+        for role, (split, images) in zip(("train", "val"), listed.items(), strict=False):
+            place = f"The {split} split of {found}" if found.splits else str(found)
+            labelled.images[role] = images = with_labels_only(images, place)
+            numbers, labelled.classes = numbered(
+                class_names(images), place, labelled.classes or None
             )
-        images = {"train": train or find_images(split_folder(data, "train"))}
-        numbers, classes = class_labels(images["train"])
-        labels = {"train": torch.tensor(numbers)}
-        if divided:
-            images["val"] = find_images(data / "val")
-            labels["val"] = torch.tensor(class_labels(images["val"], classes)[0])
-        elif "train" in map(str.lower, classes) and {"test", "val", "valid", "validation"} & set(
-            map(str.lower, classes)
-        ):
+            labelled.labels[role] = torch.from_numpy(numbers)
+            counts.append(f"{len(images):,} images" + f" in the {split} split" * bool(found.splits))
+        labelled.about = f"{' and '.join(counts)} of {found}, in {len(labelled.classes):,} classes"
+        if len(labelled.classes) < 2:
             raise UsageError(
-                f"{data} has the folders {', '.join(classes)}, which look like splits and not "
-                "like classes. Call them train/ and val/, or pass one of them."
+                f"{found} has only the class {labelled.classes[0]}; evaluation needs two."
             )
-        if len(classes) < 2:
-            raise UsageError(f"{data} has only the class {classes[0]}; evaluation needs two.")
-        return cls(classes, images, labels)
+        return labelled
+
+    def read_as(self, reading: Reading) -> "LabelledData":
+        return replace(self, images={k: each.read_as(reading) for k, each in self.images.items()})
 
 
 class Trial(NamedTuple):

@@ -10,6 +10,7 @@ from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.views.transforms import Normalization, first_view_size
 from vissl_uota.errors import UsageError
 from vissl_uota.launch import named_models
+from vissl_uota.models.channels import with_channels
 from vissl_uota.models.loading import (
     Pretrained,
     initial_weights,
@@ -50,6 +51,7 @@ def located(recipe: Recipe, before: Recipe | None) -> Recipe:
         return _resumed(named_models.as_before(recipe, before, "START"), before)
     if start:
         recipe, model = named_models.opened(recipe, "START", start)
+        model = model.with_channels(recipe.settings.data.reading.channels)
         if model.file and model.architecture is None and not recipe.sets(_TRUNK):
             recipe = recipe.changed({_TRUNK: Recipe.stored(model.file.vissl_config)[_TRUNK]})
         return _following(recipe.changed({_FILE: str(model.path)}), model)
@@ -61,6 +63,22 @@ def located(recipe: Recipe, before: Recipe | None) -> Recipe:
         name = cache_url(name, f"{recipe.folder}/params_file_cache/")
     recipe = recipe.changed({_FILE: str(weights_path(name))})
     return _following(recipe, open_model(recipe[_FILE])) if init.follow else recipe
+
+
+def with_input_channels(recipe: Recipe) -> Recipe:
+    """Build the trunk for the images' channels. Starting weights are adapted as they load."""
+    trunk, channels = recipe.settings.model.trunk, recipe.settings.data.reading.channels
+    if trunk.name == "timm":
+        if channels == 3 == trunk.timm.args.get("in_chans"):
+            return recipe
+        arguments = with_channels(trunk.timm.name, trunk.timm.args, channels)
+        return recipe.changed({f"{_TRUNK}.TIMM.ARGS": arguments})
+    if channels != 3:
+        raise UsageError(
+            f"VISSL's trunk {trunk.name} takes 3 channels, not {channels}. Choose one of timm's, "
+            "such as model=resnet50."
+        )
+    return recipe
 
 
 def with_stage_rates(recipe: Recipe, before: Recipe | None) -> Recipe:

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import groupby
 from pathlib import Path
 
 from vissl_uota import console
@@ -28,7 +29,7 @@ def with_local_copies(plan: RunPlan, stop: StopRequest) -> Iterator[Recipe]:
     recipe = plan.recipe
     with ExitStack() as copies:
         for name, split in recipe.settings.splits.items():
-            if not split.copy_to_local_disk or name not in plan.listings:
+            if not split.copy_to_local_disk or name not in plan.listings or split.dataset_file:
                 continue
             images = plan.listings[name].images
             parent = absolute(split.copy_destination_dir or tempfile.gettempdir())
@@ -48,15 +49,22 @@ def with_local_copies(plan: RunPlan, stop: StopRequest) -> Iterator[Recipe]:
 
 def _copy(images: ImageList, folder: Path, stop: StopRequest) -> None:
     # A file list's names may be absolute, or lead upwards.
-    inside = (name.lstrip("/").replace("../", "__/") for name in images.names())
-    copies = ImageList.of(folder, inside)
-    copies.save(folder / LOCAL_LIST)
+    def inside(name: str) -> str:
+        return name.lstrip("/").replace("../", "__/")
+
+    copies = (
+        each._replace(name=inside(each.file) + each.name[len(each.file) :])
+        for each in images.entries()
+    )
+    ImageList.of(folder, copies).save(folder / LOCAL_LIST)
+    # The images of a shard, and the tiles of an image, follow each other.
+    files = images.of_entries(file for file, _ in groupby(each.file for each in images.entries()))
 
     def copy_share(first: int) -> None:
-        for index in range(first, len(images), _THREADS):
+        for index in range(first, len(files), _THREADS):
             if stop.received:
                 return
-            source, target = images.path(index), copies.path(index)
+            source, target = files.path(index), folder / inside(files.name(index))
             target.parent.mkdir(parents=True, exist_ok=True)
             try:
                 shutil.copyfile(source, target)

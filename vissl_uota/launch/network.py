@@ -15,6 +15,8 @@ from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.config.machine import USE_AMP
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.foreign import local_views
+from vissl_uota.data.views.crops import shape_of
+from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.data.views.transforms import MultiCrop
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.methods import Method, MethodSettings, Setup
@@ -116,11 +118,14 @@ def _view_sizes(recipe: Recipe) -> list[int]:
         # Classy Vision also takes torchvision's names in snake case, and VISSL takes AugLy's.
         if "transform_type" not in each and each["name"].title().replace("_", "") not in known:
             recipe.refuse_unknown(f"DATA.TRAIN.TRANSFORMS.{number}.name", known)
-    item = {"data": [Image.new("RGB", (256, 256))], "label": [0]}
+    data = recipe.settings.data
+    if (channels := data.reading.channels) not in (1, 3):  # which only the fast pipelines run
+        return [crop.size for crop in ViewSampler.of(data.train.transforms).crops]
+    item = {"data": [Image.new("RGB" if channels == 3 else "L", (256, 256))], "label": [0]}
     try:
         transform = get_transform(copy.deepcopy(recipe["DATA.TRAIN.TRANSFORMS"]))
         views = transform({**item, "data_valid": [1], "data_idx": [0]})["data"]
-        return [view.shape[-1] for view in views]
+        return [view.shape[-2] for view in views]
     except (*_CONSTRUCTION_ERRORS, AttributeError) as problem:
         raise UsageError(
             f"{recipe.named('DATA.TRAIN.TRANSFORMS')} does not turn an image into tensors: "
@@ -181,7 +186,11 @@ def _try_trunk(recipe: Recipe, sizes: list[int]) -> tuple[int, bool]:
         for layer in trunk.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.register_forward_pre_hook(look)
-        width = max(trunk(torch.zeros(1, 3, size, size), [])[0].shape[1] for size in set(sizes))
+        reading = recipe.settings.data.reading
+        examples = (
+            torch.zeros(1, reading.channels, *shape_of(n, reading.aspect)) for n in set(sizes)
+        )
+        width = max(trunk(example, [])[0].shape[1] for example in examples)
         return width, any(shrunk)
     except UsageError:
         raise

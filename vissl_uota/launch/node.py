@@ -117,10 +117,14 @@ def _announce(plan: RunPlan) -> None:
     if train.accumulation_steps > 1:
         rows["Recipe"] += f" in {train.accumulation_steps} passes of {settings.pass_batch}"
     if listing := plan.listings.get("TRAIN"):
-        rows["Data"] = (
-            f"{training_images(recipe, listing):,} images in {train.data_paths[0]}, "
-            f"{settings.data.view_pipeline} pipeline"
-        )
+        used = training_images(recipe, listing)
+        limited = f"{used:,} of " * (used < len(listing.images))
+        rows["Data"] = f"{limited}{listing.about}; {settings.data.view_pipeline} pipeline"
+    if listing := plan.listings.get("TEST"):
+        rows["Tested"] = listing.about
+    if (reading := settings.data.reading).ranges or reading.channels != 3:
+        scaled = f", black to white is {reading.ranges_in_words()}" * bool(reading.ranges)
+        rows["Pixels"] = f"{reading.channels} channel(s){scaled}"
     if start := settings.start.about or settings.model.weights_init.params_file:
         rows["Start"] = start
     if (teacher := settings.teacher).about:

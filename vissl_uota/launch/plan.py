@@ -9,10 +9,12 @@ import yaml
 from vissl_uota.config import changes, schedule
 from vissl_uota.config.effects import warn_of_unlikely, warn_of_unused
 from vissl_uota.config.machine import fitted_to_machine
+from vissl_uota.config.pixels import normalising_all_channels
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute
-from vissl_uota.launch import datasets, inference, initial_weights, network, teacher
+from vissl_uota.launch import datasets, inference, initial_weights, labels, network, teacher
+from vissl_uota.launch.lists import Listing
 from vissl_uota.runs import branch, checkpoints
 
 
@@ -27,7 +29,7 @@ class RunPlan:
     """
 
     recipe: Recipe
-    listings: dict[str, datasets.Listing]
+    listings: dict[str, Listing]
     checkpoint: Path | None
     damaged: list[Path]
     learning_rate: str
@@ -58,8 +60,8 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     recipe = fitted_to_machine(recipe, submitting, before)
     on_compute_node = recipe.settings.slurm.use_slurm and not submitting
     listed_for = _submitted(recipe.folder) if on_compute_node else before
-    recipe, listings = datasets.with_images(recipe, listed_for, before)
-    recipe, listings = datasets.with_labels(with_models(recipe, before), listings)
+    recipe, listings, data = datasets.with_images(recipe, listed_for, before)
+    recipe, listings = labels.with_knn_sample(with_models(recipe, before), listings, data)
     recipe, learning_rate = inference.inferred(recipe, checkpoint)
     warn_of_unlikely(recipe)
 
@@ -75,6 +77,7 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
 def with_models(recipe: Recipe, before: Recipe | None = None) -> Recipe:
     """The model to start from, the teacher, and the network that follows from them."""
     recipe = initial_weights.with_stage_rates(initial_weights.located(recipe, before), before)
+    recipe = normalising_all_channels(initial_weights.with_input_channels(recipe))
     return network.with_network(teacher.with_teacher(recipe, before))
 
 

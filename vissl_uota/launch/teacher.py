@@ -1,8 +1,5 @@
 """`teacher=`: the model whose features a taught method learns, and the size that it sees."""
 
-import os
-from pathlib import Path
-
 import torch
 
 from vissl_uota.arbitration.estimators import AUTHORS_TAU_PER_DIMENSION
@@ -11,6 +8,7 @@ from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute
 from vissl_uota.launch import named_models
+from vissl_uota.locations import cache_folder
 from vissl_uota.vissl_ext import sources
 
 _USUAL_SIZE = 224
@@ -28,9 +26,7 @@ def with_teacher(recipe: Recipe, before: Recipe | None) -> Recipe:
         size, width = teacher.size or before["TEACHER.SIZE"], before["TEACHER.WIDTH"]
     else:
         recipe, size, width = _opened(recipe)
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "vissl-uota")
-    shared = os.environ.get("VISSL_UOTA_CACHE") or usual
-    cache = str(absolute(teacher.cache_dir or shared))
+    cache = str(absolute(teacher.cache_dir or cache_folder()))
     recipe = recipe.changed(
         {"TEACHER.SIZE": size, "TEACHER.WIDTH": width, "TEACHER.CACHE_DIR": cache}
     )
@@ -57,6 +53,7 @@ def _opened(recipe: Recipe) -> tuple[Recipe, int, int]:
     recipe, model = named_models.opened(recipe, "TEACHER", name)
     # DINOv2's own 518 pixels in timm would be five times as many patches.
     most = max(_USUAL_SIZE, first_view_size(settings.data.train.transforms) or 0)
-    size = model.at_size(teacher.size or min(model.image_size, most)).image_size
+    model = model.with_channels(settings.data.reading.channels)
+    model = model.at_size(teacher.size or min(model.image_size, most))
     with torch.no_grad():
-        return recipe, size, model.network(torch.zeros(1, 3, size, size)).shape[1]
+        return recipe, model.image_size, model.network(model.example()).shape[1]

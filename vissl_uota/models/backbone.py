@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from torch import Tensor, nn
 
+from vissl_uota.data.reading import Reading
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.models import transformers_models
 from vissl_uota.models.timm_models import Arguments, create_timm_model
@@ -14,7 +15,7 @@ IMAGENET = Normalization((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 
 
 def create_backbone(architecture: str, arguments: Arguments) -> nn.Module:
-    """From images `[n, 3, h, w]` to features `[n, width]`, with random weights."""
+    """From images `[n, channels, h, w]` to features `[n, width]`, with random weights."""
     if architecture.startswith(transformers_models.PREFIX):
         return transformers_models.create_transformers_model(**arguments)
     return create_timm_model(architecture, arguments)
@@ -35,6 +36,7 @@ class Contents:
     image_size: int = 224
     normalization: Normalization = IMAGENET
     remark: str = ""
+    reading: Reading = field(default_factory=Reading)
 
     @classmethod
     def described(cls, weights: Mapping[str, Tensor], description: Mapping[str, str]) -> "Contents":
@@ -48,6 +50,5 @@ class Contents:
         mean, std = (tuple(json.loads(description[key])) for key in ("mean", "std"))
         if description.get("library") == "transformers":
             name = transformers_models.PREFIX + name
-        return cls(
-            weights, name, arguments, int(description["image_size"]), Normalization(mean, std)
-        )
+        size, reading = int(description["image_size"]), Reading.stored(description.get("reading"))
+        return cls(weights, name, arguments, size, Normalization(mean, std), reading=reading)

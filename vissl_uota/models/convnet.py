@@ -12,10 +12,12 @@ from torch import Tensor, nn
 class ConvNet(nn.Module):
     """3x3 convolutions, each with batch norm and ReLU, then global average pooling."""
 
-    def __init__(self, widths: Sequence[int], strides: Sequence[int], num_classes: int) -> None:
+    def __init__(
+        self, widths: Sequence[int], strides: Sequence[int], num_classes: int, channels: int
+    ) -> None:
         super().__init__()
         layers: list[nn.Module] = []
-        for before, after, stride in zip([3, *widths[:-1]], widths, strides, strict=True):
+        for before, after, stride in zip([channels, *widths[:-1]], widths, strides, strict=True):
             convolution = nn.Conv2d(before, after, 3, stride, padding=1, bias=False)
             layers += [convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True)]
         self.layers = nn.Sequential(*layers)
@@ -32,8 +34,9 @@ def uota_convnet(
     widths: Sequence[int] = (16, 32, 64, 128, 256),
     strides: Sequence[int] = (2, 2, 2, 1, 2),
     num_classes: int = 0,
+    in_chans: int = 3,
     **_timm_options: object,
 ) -> ConvNet:
     if pretrained:
         raise ValueError("uota_convnet has no pretrained weights.")
-    return ConvNet(widths, strides, num_classes)
+    return ConvNet(widths, strides, num_classes, in_chans)

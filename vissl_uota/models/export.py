@@ -22,6 +22,8 @@ from vissl_uota.models.weight_files import DESCRIPTION
 
 def write_export(model: Pretrained, form: str, output: Path) -> str:
     """Write the file, and return how to load it."""
+    if form != "safetensors" and model.reading.channels == 1:
+        model = model.with_channels(3)  # which gives the same features for grey as RGB
     description, name = describe(model), model.architecture
     if form != "safetensors" and (name not in RESNETS or model.arguments):
         changed = f" with {model.arguments}" if name in RESNETS else ""
@@ -95,9 +97,10 @@ def _detectron2_settings(model: Pretrained) -> dict[str, object]:
 def input_description(model: Pretrained) -> dict[str, str]:
     return {
         "image_size": str(model.image_size),
-        "crop_share": str(CROP_SHARE),
+        "crop_share": str(1.0 if model.reading.tile else CROP_SHARE),
         "mean": json.dumps(model.normalization.mean),
         "std": json.dumps(model.normalization.std),
+        "reading": model.reading.as_text(),
     }
 
 
@@ -116,10 +119,10 @@ def describe(model: Pretrained) -> dict[str, str]:
         **input_description(model),
     }
     if description["library"] == "transformers":
-        description |= transformers_models.how_to_call(model.network.cpu(), model.image_size)
+        description |= transformers_models.how_to_call(model.network.cpu(), model.example())
     if name == "uota_convnet":
         description["import"] = "vissl_uota.models.convnet"
-    if (size := fixed_input_size(model.network)) not in (None, model.image_size):
+    if (size := fixed_input_size(model.network)) and (size, size) != model.shape:
         description["resize_to"] = str(size)
     return description
 

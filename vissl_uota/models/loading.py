@@ -12,11 +12,14 @@ import timm
 import torch
 from torch import Tensor, nn
 
+from vissl_uota.data.reading import Reading
+from vissl_uota.data.views.crops import Shape, shape_of
 from vissl_uota.data.views.transforms import Normalization, first_view_size
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.files import absolute
 from vissl_uota.models import hub
 from vissl_uota.models.backbone import IMAGENET, Contents, create_backbone
+from vissl_uota.models.channels import adapted, with_channels
 from vissl_uota.models.model_folders import CONFIG, read_model_folder
 from vissl_uota.models.recognition import RESNETS, as_vit, nearest_resnet
 from vissl_uota.models.timm_models import Arguments
@@ -47,6 +50,15 @@ class Pretrained:
     image_size: int
     normalization: Normalization
     remark: str = ""
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def shape(self) -> Shape:
+        """The height and width of its views. `image_size` is the height."""
+        return shape_of(self.image_size, self.reading.aspect)
+
+    def example(self) -> Tensor:
+        return torch.zeros(1, *self.shape, self.reading.channels).permute(0, 3, 1, 2)
 
     @property
     def content(self) -> dict[str, Any]:
@@ -71,13 +83,31 @@ class Pretrained:
 
     @torch.no_grad()
     def at_size(self, size: int) -> "Pretrained":
+        resized = replace(self, image_size=size)
         try:
-            self.network(torch.zeros(1, 3, size, size))
+            self.network(resized.example())
         except (AssertionError, RuntimeError, ValueError) as problem:
             raise UsageError(
                 f"{self.name} cannot take images of {size} pixels: {problem}"
             ) from problem
-        return replace(self, image_size=size)
+        return resized
+
+    def with_channels(self, channels: int) -> "Pretrained":
+        """With its first layer adapted, if it takes another number."""
+        if channels == (own := self.reading.channels):
+            return self
+        if own not in (1, 3) or self.architecture is None:
+            raise UsageError(f"{self.name} takes {own} channels, and cannot be given {channels}.")
+        arguments = with_channels(self.architecture, self.arguments, channels)
+        network = create_backbone(self.architecture, arguments).eval()
+        load_strictly(network, adapted(self.network.state_dict(), network), self.path)
+        return replace(
+            self,
+            network=network,
+            arguments=arguments,
+            normalization=self.normalization.for_channels(channels),
+            reading=replace(self.reading, channels=channels),
+        )
 
     def digest(self) -> str:
         """The same for the same network and normalisation, wherever it was read from."""
@@ -101,15 +131,16 @@ def open_model(model: str | os.PathLike[str]) -> Pretrained:
     else:
         network = create_backbone(found.architecture, found.arguments)
         load_strictly(network, found.weights, path)
-    size, normalization = found.image_size, found.normalization
+    size, normalization, reading = found.image_size, found.normalization, found.reading
     network.pretrained_cfg = network.default_cfg = {  # type: ignore[assignment]
         **_without_source(getattr(network, "pretrained_cfg", {})),
-        **{"input_size": (3, size, size), "mean": normalization.mean, "std": normalization.std},
+        **{"input_size": (reading.channels, *shape_of(size, reading.aspect))},
+        **{"mean": normalization.mean, "std": normalization.std},
         **{"crop_pct": CROP_SHARE, "crop_mode": "center", "interpolation": "bilinear"},
     }
     return Pretrained(
         *(full_name(model), path, file, network.eval(), found.architecture, found.arguments),
-        *(size, normalization, found.remark),
+        *(size, normalization, found.remark, reading),
     )
 
 
@@ -167,7 +198,7 @@ def _contents(file: WeightsFile) -> Contents:
     if file.description:
         return Contents.described(file.backbone().weights, file.description)
     if record := TrainingRecord.of(file):
-        return _of_vissl(file, record)
+        return replace(_of_vissl(file, record), reading=record.reading)
     return _recognised(file)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import timm
 
+from vissl_uota.data.reading import Reading
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.errors import UsageError
 from vissl_uota.models import transformers_models
@@ -46,7 +47,8 @@ def _of_timm(folder: Path, config: dict[str, Any]) -> Contents:
             arguments if usual["input_size"][-1] == size else {"img_size": size, **arguments}
         )
     normalization = Normalization(tuple(published["mean"]), tuple(published["std"]))
-    return Contents(model.state_dict(), name, arguments, size, normalization)
+    reading = Reading(channels=arguments.get("in_chans", 3))
+    return Contents(model.state_dict(), name, arguments, size, normalization, reading=reading)
 
 
 def _of_transformers(folder: Path, config: dict[str, Any]) -> Contents:

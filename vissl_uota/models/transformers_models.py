@@ -39,10 +39,10 @@ def create_transformers_model(config: str, **options: bool) -> nn.Module:
     return model
 
 
-def how_to_call(model: nn.Module, size: int) -> dict[str, str]:
+def how_to_call(model: nn.Module, example: Tensor) -> dict[str, str]:
     """For an export's description."""
     with torch.no_grad():
-        output = _output(model.forward(torch.zeros(1, 3, size, size)))
+        output = _output(model.forward(example))
     call = json.dumps(_call_arguments(model))
     return {"class": type(model).__name__, "call_arguments": call, "output": output}
 

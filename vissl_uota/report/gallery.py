@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from vissl_uota.data.decoding import REDUCTIONS
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.reading import for_the_eye
 from vissl_uota.report.sample import ViewSample
 
 _ORIGINAL_SIDE, _VIEW_SIDE = 320, 128
@@ -40,21 +43,27 @@ def least_trusted(sample: ViewSample, count: int = 18) -> list[ShownImage]:
 
 
 def _show(sample: ViewSample, image: int, views: list[int]) -> ShownImage:
-    made, row = sample.views[image], sample.rows[image]
+    made, row = sample.remade(image), sample.rows[image]
     shown = []
     for view in views:
         crop = made.crops[view]
         box = 100 * np.array(crop[:4]) / np.tile(made.image_size, 2)
-        jpeg = _jpeg(Image.fromarray(made.pixels[view]), _VIEW_SIDE)
+        jpeg = as_jpeg(made.pixels[view], _VIEW_SIDE)
         shown.append(ShownView(jpeg, sample.weights[view, image], crop.size, box.round(2).tolist()))
-    with sample.images.open(row) as photo:
-        original = _jpeg(photo.rgb(max(made.image_size) // _ORIGINAL_SIDE), _ORIGINAL_SIDE)
-    return ShownImage(sample.images.name(row), original, shown)
+    return ShownImage(sample.images.name(row), original(sample.images, row), shown)
 
 
-def _jpeg(image: Image.Image, side: int) -> bytes:
+def original(images: ImageList, row: int) -> bytes:
+    with images.open(row) as photo:
+        spare = max(photo.width, photo.height) // _ORIGINAL_SIDE
+        reduction = max((each for each in REDUCTIONS if each <= spare), default=1)
+        return as_jpeg(photo.pixels(reduction), _ORIGINAL_SIDE)
+
+
+def as_jpeg(pixels: np.ndarray, side: int = _VIEW_SIDE) -> bytes:
     """Only the pixels: the page may be passed around, and a photo's metadata says where it was."""
+    image = Image.fromarray(for_the_eye(pixels))
     image.thumbnail((side, side))
     buffer = io.BytesIO()
-    Image.fromarray(np.asarray(image)).save(buffer, "JPEG", quality=90, subsampling=0)
+    image.save(buffer, "JPEG", quality=90, subsampling=0)
     return buffer.getvalue()

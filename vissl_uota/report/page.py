@@ -1,20 +1,19 @@
 """Puts the report together as one file that opens offline."""
 
-import base64
 from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from vissl_uota import console
 from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.data.listing import ImageList, find_images, split_folder
+from vissl_uota.data.collection import Collection
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
-from vissl_uota.files import write_result
+from vissl_uota.evaluation.feeding import fitted_to
 from vissl_uota.models.loading import open_model
 from vissl_uota.report import gallery, plots
+from vissl_uota.report.html import write_html
 from vissl_uota.report.sample import sample_views
 from vissl_uota.report.verdict import Verdict, by_area, crop_scale_verdict
 from vissl_uota.runs import epochs
@@ -22,7 +21,7 @@ from vissl_uota.runs.comparison import Comparison
 from vissl_uota.vissl_ext.scoring import scorer_of
 
 
-def write_page(run: Path, data: Path | None, most_images: int) -> Path:
+def write_page(run: Path, data: Collection | None, most_images: int) -> Path:
     if not run.is_dir():
         raise UsageError(f"{run} is not a run's folder.")
     model, lines = open_model(run), epochs.read(run)
@@ -38,7 +37,10 @@ def write_page(run: Path, data: Path | None, most_images: int) -> Path:
     if (comparison := Comparison.read(run)) and comparison.epochs:
         page["helped"] = Verdict(*comparison.verdict())
     if images := _images(recipe, data):
-        sample = sample_views(scorer, images.sample(most_images))
+        images = images.read_as(fitted_to(model, images, adapt=False).reading).sample(most_images)
+        if model.reading.tile:
+            images = images.tiled()[0].sample(most_images)
+        sample = sample_views(scorer, images)
         page.update(
             sampled=len(sample.rows),
             weighted=any(line["uota_active"] for line in lines),
@@ -47,21 +49,21 @@ def write_page(run: Path, data: Path | None, most_images: int) -> Path:
             ranked=gallery.ranked_views(sample),
             least_trusted=gallery.least_trusted(sample),
         )
-    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
-    templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    with write_result(run / "report.html") as file:
-        file.write(templates.get_template("page.html").render(page).encode(errors="replace"))
-    return run / "report.html"
+    return write_html("page.html", page, run / "report.html")
 
 
-def _images(recipe: Recipe, data: Path | None) -> ImageList | None:
+def _images(recipe: Recipe, data: Collection | None) -> ImageList | None:
     if data is not None:
-        return find_images(split_folder(data, "train"))
-    own = [Path(path) for path in recipe["DATA.TRAIN.DATA_PATHS"] if Path(path).exists()]
-    if not own:
-        console.warn("The run's images are not here, so the report has only curves. Pass --data.")
-        return None
-    return find_images(own[0])
+        return data.announced("train")
+    train = recipe["DATA.TRAIN"]
+    try:
+        prefixes = train["REMOVE_IMG_PATH_PREFIX"] or "", train["NEW_IMG_PATH_PREFIX"] or ""
+        if train["DATA_PATHS"] and not train.get("DATASET_FILE"):
+            return Collection(train["DATA_PATHS"], prefixes=prefixes).images(train["SPLIT"])
+    except UsageError as problem:
+        console.warn(str(problem))
+    console.warn("The run's images are not here, so the report has only curves. Pass --data.")
+    return None
 
 
 def _facts(recipe: Recipe, architecture: str | None, lines: list[epochs.Line]) -> dict[str, str]:

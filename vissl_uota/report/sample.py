@@ -1,6 +1,8 @@
 """Fresh views of a sample of images, with what the model makes of each."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import torch
@@ -11,7 +13,8 @@ from vissl_uota.data.views.batch import Views
 from vissl_uota.evaluation.features import read_batches
 from vissl_uota.evaluation.scorer import ViewScorer, view_maker
 
-_BATCH = 64
+_BATCH, _MOST_COSINES = 64, 1 << 22
+_Batch = tuple[list[int], list[Views]]
 
 
 @dataclass
@@ -19,6 +22,7 @@ class ViewSample:
     """
     Attributes:
         rows: Each image's number in `images`.
+        views: Where they were cut. Their pixels are not kept, and `remade` gives them again.
         weights: `[views, images]`.
         areas: `[views, images]`, each crop's share of its image.
         nearer_to_others: `[views, images]`, whether most other images are nearer than its own.
@@ -30,6 +34,10 @@ class ViewSample:
     weights: np.ndarray
     areas: np.ndarray
     nearer_to_others: np.ndarray
+    make: Callable[[ImageList, int], Views]
+
+    def remade(self, image: int) -> Views:
+        return self.make(self.images, self.rows[image])
 
     @property
     def sizes(self) -> np.ndarray:
@@ -38,16 +46,28 @@ class ViewSample:
 
 
 def sample_views(scorer: ViewScorer, images: ImageList) -> ViewSample:
-    rows, views = [], []
-    for found, made in read_batches(images, view_maker(scorer.views, seed=0)):
+    make, rows, embedded = view_maker(scorer.views, seed=0), [], []
+    views: list[Views] = []
+    for found, made in _even_batches(read_batches(images, make, _BATCH)):
         rows += found
-        views += made
-    batches = np.array_split(np.arange(len(views)), max(1, len(views) // _BATCH))
-    embedded = [scorer.embed_as_in_training([views[n] for n in batch]) for batch in batches]
+        embedded.append(scorer.embed_as_in_training(made))
+        views += (each._replace(pixels=[], pending=[], clean=None) for each in made)
     z, clean = torch.cat([z for z, _ in embedded], dim=1), torch.cat([c for _, c in embedded])
     areas = [[c.width * c.height / np.prod(each.image_size) for c in each.crops] for each in views]
     weights = scorer.weights(z, clean, [crop.size for crop in views[0].crops]).numpy()
-    return ViewSample(images, rows, views, weights, np.array(areas).T, _nearer_to_others(z, clean))
+    nearer = _nearer_to_others(z, clean)
+    return ViewSample(images, rows, views, weights, np.array(areas).T, nearer, make)
+
+
+def _even_batches(batches: Iterator[_Batch]) -> Iterator[_Batch]:
+    """A short one joins its neighbour, since batch norm takes its statistics from each."""
+    rows, views = next(batches)
+    for more_rows, more_views in batches:
+        if 2 * min(len(rows), len(more_rows)) >= _BATCH:
+            yield rows, views
+            rows, views = [], []
+        rows, views = rows + more_rows, views + more_views
+    yield rows, views
 
 
 def lost_share(nearer_to_others: np.ndarray) -> float:
@@ -60,5 +80,8 @@ def lost_share(nearer_to_others: np.ndarray) -> float:
 
 
 def _nearer_to_others(z: Tensor, clean: Tensor) -> np.ndarray:
-    cosines = (view @ clean.T for view in z)
-    return np.stack([(each.diagonal() < each.median(1).values).numpy() for each in cosines])
+    nearer, step = np.empty(z.shape[:2], bool), max(1, _MOST_COSINES // len(clean))
+    for view, first in product(range(len(z)), range(0, len(clean), step)):
+        cosines = z[view, first : first + step] @ clean.T
+        nearer[view, first : first + step] = cosines.diagonal(first) < cosines.median(1).values
+    return nearer

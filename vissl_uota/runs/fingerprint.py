@@ -18,8 +18,8 @@ def fingerprint(images: ImageList) -> str:
         names.update(os.fsencode("/".join(name.rsplit("/", 2)[-2:])) + b"\0")
     parts, sample = [str(len(images)), names.hexdigest()[:16]], images.sample(_SAMPLED_FILES)
     for index in range(len(sample)):
-        with suppress(OSError):  # training reports a broken file, and goes on
-            parts.append(f"{zlib.crc32(sample.path(index).read_bytes()):08x}")
+        with suppress(OSError, UsageError):  # training reports a broken file, and goes on
+            parts.append(f"{zlib.crc32(sample.content(index)):08x}")
     return " ".join(parts)
 
 

@@ -8,8 +8,10 @@ from vissl_uota.config.changes import refuse_misfit_branch
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.config.effects import warn_of_unused
 from vissl_uota.config.machine import fitted_to_machine
+from vissl_uota.config.pixels import chosen_reading
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.schedule import with_the_users_rate
+from vissl_uota.data.reading import Reading
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.launch.datasets import check_one_batch
@@ -94,15 +96,20 @@ def design_study(
     warn_of_unused(with_the_users_rate(given.changed({"UOTA.ENABLED": True})))
     if given.data is None:
         raise UsageError("A study needs data=DIR, with labelled train/ and val/ to score arms on.")
-    data = LabelledData.find(given.data, needs_split=True)
+    if "val" not in (data := LabelledData.find(given.data)).images:
+        raise UsageError(
+            f"A study scores its arms on a val split, and there is none in {data.about}."
+        )
+    reading = chosen_reading(given, data.images["train"])
     common = [*arguments, f"config.DATA.FOREIGN_RATE={foreign_rate}"]
     if "HOOKS.KNN.EVERY_EPOCHS" not in given.explicit:
         common.append("config.HOOKS.KNN.EVERY_EPOCHS=0")
 
     recipes = {WARMUP: compose_recipe([*common, "config.UOTA.ENABLED=false"])}
-    shared = _completed(recipes[WARMUP])
+    shared = _completed(recipes[WARMUP], reading)
     switch = _switch(shared)
-    check_one_batch(shared, given.data / "train", len(data.images["train"]))
+    if not reading.tile:
+        check_one_batch(shared, data.about, len(data.images["train"]))
     dim = shared["MODEL.HEAD.PARAMS.-1.1.dims.-1"]
     for name, own in arms.items():
         try:
@@ -111,7 +118,7 @@ def design_study(
             _refuse_own(own)
             own_keys = {k: v for k, v in recipes[name].explicit.items() if k in _keys(own)}
             warn_of_unused(replace(with_the_users_rate(recipes[name]), explicit=own_keys))
-            completed = _completed(recipes[name])
+            completed = _completed(recipes[name], reading)
         except UsageError as problem:
             raise UsageError(f"In the arm {name}: {problem}") from problem
         if switch:
@@ -157,7 +164,8 @@ def _refuse_own(overrides: list[str]) -> None:
         raise UsageError(f"config.{key} is the same for all arms. Set it for the whole study.")
 
 
-def _completed(recipe: Recipe) -> Recipe:
+def _completed(recipe: Recipe, reading: Reading) -> Recipe:
+    recipe = recipe.changed({"DATA.READING": reading.as_text()})
     return with_models(fitted_to_machine(recipe, submitting=recipe.settings.slurm.use_slurm))
 
 

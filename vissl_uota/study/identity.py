@@ -64,9 +64,9 @@ def _learning_settings(recipe: Recipe) -> dict[str, JsonValue]:
 def _fingerprint(images: ImageList) -> str:
     """Of all names and a fixed sample of the files, since a data set can be too large to read."""
     digest = hashlib.sha256(os.fsencode("\n".join(images.names())))
-    for name in images.sample(_SAMPLED_IMAGES).names():
+    for index in range(len(sample := images.sample(_SAMPLED_IMAGES))):
         with contextlib.suppress(OSError):  # training reports a broken file, and goes on
-            digest.update((images.root / name).read_bytes())
+            digest.update(sample.content(index))
     return digest.hexdigest()[:_DIGITS]
 
 

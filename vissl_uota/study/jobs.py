@@ -71,6 +71,7 @@ class ArmJob(Job):
     def record(self) -> None:
         assert self.recipe.data is not None
         model, data = open_model(self.folder), LabelledData.find(self.recipe.data)
+        data = data.read_as(model.reading)
         scores = accuracies(model.network, data, model.image_size, model.normalization)
         # Another study may have taken the CSV while it had no rows.
         ledger = Ledger(self.csv)

@@ -8,12 +8,14 @@ from typing import Any, Final, TypedDict
 import numpy as np
 import torch
 
+import vissl_uota.vissl_ext.transforms  # noqa: F401
+from vissl_uota import console
+from vissl_uota.arbitration.ranks import rank
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.data.cache import cache_for_node
+from vissl_uota.data.cache import DecodedCache, cache_for_node
 from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.loader import Collated
-from vissl_uota.data.sources import ImageSource
 from vissl_uota.data.views import batch
 from vissl_uota.data.views.buffers import stack
 from vissl_uota.data.views.crops import central_crop, harmless_reduction, resize
@@ -69,6 +71,12 @@ class SeededDataset(GenericSSLDataset):
 
     def __init__(self, recipe: Recipe, split: str, clean_from: int | None = None) -> None:
         cfg = AttrDict(recipe.tree)
+        own = cfg.DATA[split]
+        if list(own.DATA_SOURCES) == [sources.NAME]:  # whose one list has the images of all paths
+            own.DATA_PATHS, own.DATASET_NAMES = (
+                own.DATA_PATHS[:1],
+                own.DATASET_NAMES[:1] or ["data"],
+            )
         super().__init__(cfg, split, self.readers, DATA_SOURCES_WITH_SUBSET_SUPPORT)
         self.settings, self.seed = recipe.settings.splits[split], recipe.settings.seed_value
         self.normalization = Normalization.of(self.settings.transforms)
@@ -112,7 +120,7 @@ class SeededDataset(GenericSSLDataset):
                 return self._make_views(self[index], rng, clean)
             except BrokenImage as problem:
                 # Named from the root, which a local copy or a move of the data changes.
-                root = f"{self.data_objs[0].images}/"
+                root = f"{self.data_objs[0].images.root}/"
                 broken[str(problem.path).removeprefix(root)] = problem.reason
                 if self.split == "TEST":
                     return None
@@ -128,9 +136,10 @@ class SeededDataset(GenericSSLDataset):
         item = self.augment(item)
         if not clean:
             return item, None
-        size = item["data"][0].shape[-1]
-        left, top, side, _, _ = central_crop(image.width, image.height, size)
-        return item, resize(np.asarray(image)[top : top + side, left : left + side], size)
+        height, width = item["data"][0].shape[-2:]
+        box = central_crop(image.width, image.height, height, aspect=width / height)
+        pixels = np.atleast_3d(np.asarray(image))[box.top :, box.left :]
+        return item, resize(pixels[: box.height, : box.width], (height, width))
 
     def _collate(self, items: list[Item]) -> Collated:
         name, arguments = self.settings.collate_function, self.settings.collate_function_params
@@ -153,22 +162,28 @@ class FastDataset(SeededDataset):
         super().__init__(recipe, split, clean_from)
         self.sampler = ViewSampler.of(self.settings.transforms)
         self.defer = recipe.settings.data.view_pipeline == "device"
-        self.images: ImageSource = self.data_objs[0].images
+        self.images: ImageList | DecodedCache = self.data_objs[0].images
 
     def start_cache(self, limit: int, local_rank: int = 0) -> None:
         """Keep decoded images, if they fit into `limit` bytes. Every rank must call this."""
         needed = self._decoded_bytes() if local_rank == 0 else 0
-        self.images = cache_for_node(self.images, needed, limit, local_rank) or self.images
+        listed: ImageList = self.data_objs[0].images
+        self.images = cache_for_node(listed, needed, limit, local_rank) or listed
+        if self.images is listed and listed.reading.tile and rank() == 0:
+            console.warn(
+                f"The images take {needed / 1e9:.1f} GB decoded, which the cache does not hold, so "
+                "each tile costs the decoding of its whole image. Raise config.DATA.CACHE_GB."
+            )
 
     def _decoded_bytes(self) -> int:
         """Estimated from some images' headers, at each scale that their crops would ask for."""
-        rng, sizes = random.Random(0), []
+        rng, sizes, channels = random.Random(0), [], self.data_objs[0].images.reading.channels
         for index in rng.sample(range(len(self)), min(len(self), _SAMPLED_IMAGES)):
             with suppress(BrokenImage), self.images.open(self[index]["data"][0]) as photo:
                 size = photo.width, photo.height
                 draws = (self.sampler.draw_crops(rng, *size) for _ in range(_SAMPLED_DRAWS))
                 scales = set(map(harmless_reduction, draws)) if photo.reducible else {1}
-                sizes.append(sum(3 * photo.width * photo.height // n**2 for n in scales))
+                sizes.append(sum(channels * photo.width * photo.height // n**2 for n in scales))
         return len(self) * sum(sizes) // max(1, len(sizes))
 
     def finish(self, collated: Collated) -> Collated:

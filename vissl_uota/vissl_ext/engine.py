@@ -15,7 +15,7 @@ from vissl_uota.config.extensions import import_extensions
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.settings import Settings
 from vissl_uota.config.tree import leaves
-from vissl_uota.data.listing import ImageList, split_folder
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import Stopped, UotaError
 from vissl_uota.memory import keep_freed_memory
 from vissl_uota.rendezvous import join_ranks
@@ -85,9 +85,7 @@ def _hooks_of_the_first_rank(recipe: Recipe) -> list[Hook]:
     if knn.data and knn.image_list:
         images = ImageList.load(Path(knn.data), Path(knn.image_list))
         every = knn.every_epochs or -(-settings.optimizer.num_epochs // 10)
-        hooks.append(
-            KnnHook(images, every, divided=split_folder(images.root, "val") != images.root)
-        )
+        hooks.append(KnnHook(images.read_as(settings.data.reading), every))
     # Trackers get UOTA's settings, and of the several hundred others those not at their default.
     own = {
         key: str(value)

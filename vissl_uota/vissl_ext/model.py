@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from vissl_uota.errors import UsageError
 from vissl_uota.models.backbone import create_backbone
+from vissl_uota.models.channels import adapted
 from vissl_uota.models.loading import initial_weights
 from vissl_uota.models.network import Network
 from vissl_uota.models.weight_files import WeightsFile, load_strictly
@@ -95,7 +96,8 @@ def load_initial_weights(model: BaseSSLMultiInputOutputModel, path: Path) -> Non
     """The whole trunk must load. The heads do too if the file has the very same ones."""
     trunk = getattr(model.trunk, "base_model", model.trunk)
     weights, heads = initial_weights(path)
-    load_strictly(getattr(trunk, "_feature_blocks", trunk), weights, path)
+    backbone = getattr(trunk, "_feature_blocks", trunk)
+    load_strictly(backbone, adapted(weights, backbone), path)
 
     evaluation = model.model_config.FEATURE_EVAL_SETTINGS
     ours, theirs = ({k: v.shape for k, v in x.items()} for x in (model.heads.state_dict(), heads))

@@ -1,11 +1,14 @@
-"""`image_folder`: a VISSL data source for any folder of images or file list."""
+"""`image_folder`: a VISSL data source for all that `ImageList` can hold."""
 
 from pathlib import Path
 
 from PIL import Image
 
-from vissl_uota.data.decoding import read_image
-from vissl_uota.data.listing import ImageList, find_images, root_of
+from vissl_uota.data.decoding import Photo
+from vissl_uota.data.finding import find_images, root_of
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.reading import Reading
+from vissl_uota.data.sources.torch_datasets import Datasets
 
 from vissl.config import AttrDict
 from vissl.data import DATA_SOURCES_WITH_SUBSET_SUPPORT, DATASET_SOURCE_MAP
@@ -22,9 +25,14 @@ class ImageNumbers:
         if local := settings.get("LOCAL_COPY"):
             self.images = ImageList.load(Path(local), Path(local, LOCAL_LIST))
         elif saved := settings.get("IMAGE_LIST"):
-            self.images = ImageList.load(root_of(source), Path(saved))
+            self.images = ImageList.load(
+                Path(settings.get("IMAGE_ROOT") or root_of(source)), Path(saved)
+            )
         else:
             self.images = find_images(source)
+        self.images.reading = Reading.stored(cfg.DATA.get("READING"))
+        if file := settings.get("DATASET_FILE"):
+            self.images.datasets = Datasets.load(Path(file))
 
     def __len__(self) -> int:
         return len(self.images)
@@ -40,10 +48,14 @@ class ImageNumbers:
 
 
 class ImageFolder(ImageNumbers):
-    """Yields each image as upright RGB, for VISSL's transforms."""
+    """Yields each image as upright RGB or grey, for VISSL's transforms."""
 
     def __getitem__(self, index: int) -> tuple[Image.Image, bool]:
-        return read_image(self.images.path(index)), True
+        with self.images.open(index) as photo:
+            if isinstance(photo, Photo) and self.images.reading.channels == 3:
+                return photo.rgb(), True
+            pixels = photo.pixels()
+        return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), True
 
 
 DATASET_SOURCE_MAP[NAME] = ImageFolder

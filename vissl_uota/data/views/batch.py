@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vissl_uota.data.sources import ImageSource
+from vissl_uota.data.cache import DecodedCache
+from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views import device, opencv
 from vissl_uota.data.views.buffers import join, stack
-from vissl_uota.data.views.crops import Crop, boxes, central_crop, resize
+from vissl_uota.data.views.crops import Crop, Shape, boxes, central_crop, resize
 from vissl_uota.data.views.operations import Operation
 from vissl_uota.data.views.resizing import resize_boxes
 from vissl_uota.data.views.sampler import ViewSampler
@@ -36,9 +37,10 @@ class Packed(TypedDict):
     """A batch on its way to the device. Each list has an entry for each crop size."""
 
     pixels: list[Tensor]
-    unresized: list[tuple[np.ndarray, int] | None]
+    unresized: list[tuple[np.ndarray, Shape] | None]
     stages: list[list[device.Stage]]
     images: int
+    channels: int
 
 
 def image_rng(seed: int, epoch: int, index: int) -> Random:
@@ -47,7 +49,7 @@ def image_rng(seed: int, epoch: int, index: int) -> Random:
 
 
 def make_views(
-    images: ImageSource,
+    images: ImageList | DecodedCache,
     index: int,
     sampler: ViewSampler,
     rng: Random,
@@ -58,11 +60,14 @@ def make_views(
     """Draw and cut the views. With `defer`, resizing and all the rest are left to the device."""
     with images.open(index) as photo:
         crops = sampler.draw_crops(rng, photo.width, photo.height)
-        extra = [central_crop(photo.width, photo.height, crops[0].size)] if clean else []
+        size, aspect = crops[0].size, crops[0].aspect
+        extra = [central_crop(photo.width, photo.height, size, aspect=aspect)] if clean else []
         parts = boxes(photo, crops + extra)
-    clean_view = resize(parts.pop(), crops[0].size) if clean else None
+    clean_view = resize(parts.pop(), crops[0].shape) if clean else None
     pixels = [
-        box if defer and max(box.shape) <= _LARGEST_SENT * crop.size else resize(box, crop.size)
+        box
+        if defer and max(box.shape[:2]) <= _LARGEST_SENT * max(crop.shape)
+        else resize(box, crop.shape)
         for box, crop in zip(parts, crops, strict=True)
     ]
     operations = sampler.draw_operations(rng)
@@ -75,9 +80,9 @@ def make_views(
 def pack(images: Sequence[Views]) -> Packed:
     """Put a batch's views, view by view, into one uint8 tensor for each crop size."""
     pixels: list[Tensor] = []
-    unresized: list[tuple[np.ndarray, int] | None] = []
+    unresized: list[tuple[np.ndarray, Shape] | None] = []
     stages = []
-    sizes = [crop.size for crop in images[0].crops]
+    sizes = [crop.shape for crop in images[0].crops]
     for size, group in groupby(range(len(sizes)), key=sizes.__getitem__):
         members = [(image, view) for view in group for image in images]
         parts = [image.pixels[view] for image, view in members]
@@ -86,28 +91,37 @@ def pack(images: Sequence[Views]) -> Packed:
             pixels.append(stack(parts, part=len(pixels)))
             unresized.append(None)
         else:
-            pixels.append(join(parts, part=len(pixels), slack=3 * int(shapes.max())))
+            pixels.append(
+                join(parts, part=len(pixels), slack=parts[0].shape[2] * int(shapes.max()))
+            )
             unresized.append((shapes, size))
         stages.append(device.schedule([image.pending[view] for image, view in members]))
-    return {"pixels": pixels, "unresized": unresized, "stages": stages, "images": len(images)}
+    return Packed(
+        pixels=pixels,
+        unresized=unresized,
+        stages=stages,
+        images=len(images),
+        channels=images[0].pixels[0].shape[2],
+    )
 
 
 def unpack(packed: Packed, normalization: Normalization) -> list[Tensor]:
-    """Finish a packed batch on its device: one `[images, 3, size, size]` tensor for each view."""
+    """Finish a packed batch on its device: one `[images, channels, h, w]` tensor for each view."""
     views: list[Tensor] = []
     groups = zip(packed["pixels"], packed["unresized"], packed["stages"], strict=True)
     for pixels, unresized, stages in groups:
         if unresized:
-            pixels = resize_boxes(pixels, *unresized)
+            pixels = resize_boxes(pixels, *unresized, packed["channels"])
         views += normalize(device.apply(pixels, stages), normalization).split(packed["images"])
     return views
 
 
 def normalize(pixels: Tensor, normalization: Normalization) -> Tensor:
-    """ToTensor and Normalize on uint8 `[n, height, width, 3]`. The result is channels-last."""
+    """ToTensor and Normalize on uint8 `[n, h, w, channels]`. The result is channels-last."""
     mean, std = torch.tensor(normalization.mean), torch.tensor(normalization.std)
     # Whole rows, not triples, are the innermost dimension, which lets the CPU use its vector units.
-    per_row = torch.stack([1 / (255 * std), -mean / std]).expand(2, 3).repeat(1, pixels.shape[2])
+    per_row = torch.stack([1 / (255 * std), -mean / std]).expand(2, pixels.shape[3])
+    per_row = per_row.repeat(1, pixels.shape[2])
     scale, shift = per_row.to(pixels.device, non_blocking=True)
     rows = pixels.new_empty(pixels.shape, dtype=torch.float32).view(-1, len(scale))
     # On the CPU, in pieces that stay in the cache between the two passes.

@@ -13,15 +13,27 @@ import torch.nn.functional as F
 
 from vissl_uota.data.decoding import REDUCTIONS, Pixels
 
+Shape = tuple[int, int]
+
 
 class Crop(NamedTuple):
-    """A box in the upright image's pixels, and the side of the square that it is resized to."""
+    """A box in the upright image's pixels, and the height and aspect of its view."""
 
     left: int
     top: int
     width: int
     height: int
     size: int
+    aspect: float = 1.0
+
+    @property
+    def shape(self) -> Shape:
+        return shape_of(self.size, self.aspect)
+
+
+def shape_of(size: int, aspect: float) -> Shape:
+    """A view's height and width."""
+    return size, max(1, round(size * aspect))
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class RandomCrop:
     size: int
     scale: Sequence[float] = (0.08, 1.0)
     ratio: Sequence[float] = (3 / 4, 4 / 3)
+    aspect: float = 1.0
 
     def draw(self, rng: Random, width: int, height: int) -> Crop:
         low, high = math.log(self.ratio[0]), math.log(self.ratio[1])
@@ -38,21 +51,24 @@ class RandomCrop:
             w, h = round(math.sqrt(area * aspect)), round(math.sqrt(area / aspect))
             if 0 < w <= width and 0 < h <= height:
                 left, top = rng.random() * (width - w + 1), rng.random() * (height - h + 1)
-                return Crop(int(left), int(top), w, h, self.size)
+                return Crop(int(left), int(top), w, h, self.size, self.aspect)
         w = max(1, min(width, round(height * self.ratio[1])))
         h = max(1, min(height, round(width / self.ratio[0])))
-        return Crop((width - w) // 2, (height - h) // 2, w, h, self.size)
+        return Crop((width - w) // 2, (height - h) // 2, w, h, self.size, self.aspect)
 
 
-def central_crop(width: int, height: int, size: int, share: float = 1.0) -> Crop:
-    """The central square of `share` of the shorter side. It stands for the unaugmented image."""
-    side = max(1, round(share * min(width, height)))
-    return Crop((width - side) // 2, (height - side) // 2, side, side, size)
+def central_crop(
+    width: int, height: int, size: int, share: float = 1.0, aspect: float = 1.0
+) -> Crop:
+    """`share` of the largest central box of that aspect. It stands for the unaugmented image."""
+    tall = share * min(width / aspect, height)
+    w, h = max(1, round(tall * aspect)), max(1, round(tall))
+    return Crop((width - w) // 2, (height - h) // 2, w, h, size, aspect)
 
 
 def cut(photo: Pixels, crops: Sequence[Crop]) -> list[np.ndarray]:
-    """Decode `photo` once, and return each crop as `[size, size, 3]` uint8."""
-    return [resize(box, crop.size) for box, crop in zip(boxes(photo, crops), crops, strict=True)]
+    """Decode `photo` once, and return each crop as uint8 `[height, width, channels]`."""
+    return [resize(box, crop.shape) for box, crop in zip(boxes(photo, crops), crops, strict=True)]
 
 
 def boxes(photo: Pixels, crops: Sequence[Crop]) -> list[np.ndarray]:
@@ -60,7 +76,7 @@ def boxes(photo: Pixels, crops: Sequence[Crop]) -> list[np.ndarray]:
     pixels = photo.pixels(harmless_reduction(crops))
     x, y = pixels.shape[1] / photo.width, pixels.shape[0] / photo.height
     parts = []
-    for left, top, width, height, _ in crops:
+    for left, top, width, height, *_ in crops:
         rows = slice(round(top * y), round((top + height) * y))
         columns = slice(round(left * x), round((left + width) * x))
         parts.append(pixels[rows, columns])
@@ -69,15 +85,16 @@ def boxes(photo: Pixels, crops: Sequence[Crop]) -> list[np.ndarray]:
 
 def harmless_reduction(crops: Sequence[Crop]) -> int:
     """The largest JPEG reduction that leaves every crop twice the pixels it needs along a side."""
-    spare = min(min(crop.width, crop.height) / crop.size for crop in crops)
+    spare = min(min(crop.width / crop.aspect, crop.height) / crop.size for crop in crops)
     return max((factor for factor in REDUCTIONS if 2 * factor <= spare), default=1)
 
 
-def resize(pixels: np.ndarray, size: int) -> np.ndarray:
+def resize(pixels: np.ndarray, shape: Shape) -> np.ndarray:
     """Pillow's bilinear resize. OpenCV's equals it when enlarging, but does not antialias."""
-    if max(pixels.shape[:2]) <= size:
-        return cv2.resize(pixels, (size, size), interpolation=cv2.INTER_LINEAR)
+    height, width, channels = pixels.shape
+    if height <= shape[0] and width <= shape[1] and channels <= 4:
+        return cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_LINEAR).reshape(*shape, -1)
     # Only with exactly these strides does PyTorch take its vectorised path and keep the layout.
     packed = torch.from_numpy(pixels.copy().reshape(1, *pixels.shape).transpose(0, 3, 1, 2))
-    shrunk = F.interpolate(packed, (size, size), mode="bilinear", antialias=True)
+    shrunk = F.interpolate(packed, shape, mode="bilinear", antialias=True)
     return np.ascontiguousarray(shrunk.numpy()[0].transpose(1, 2, 0))

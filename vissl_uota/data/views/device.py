@@ -40,7 +40,7 @@ def schedule(operations: Sequence[Sequence[Operation]]) -> list[Stage]:
 
 
 def apply(views: Tensor, stages: Sequence[Stage]) -> Tensor:
-    """Run `stages` on uint8 `views` of shape `[n, height, width, 3]`, in place."""
+    """Run `stages` on uint8 `views` of shape `[n, height, width, channels]`, in place."""
     for stage in stages:
         rows = torch.from_numpy(stage.rows).to(views.device, non_blocking=True)
         values = torch.from_numpy(stage.values).to(views.device, non_blocking=True)
@@ -62,6 +62,8 @@ def _parameters(name: str, values: list[float]) -> np.ndarray:
 
 
 def _luma(views: Tensor) -> Tensor:
+    if views.shape[-1] != 3:
+        return views.float().mean(-1, keepdim=True).round_()
     red, green, blue = views.split(1, dim=-1)
     return (red * 0.299).add_(green, alpha=0.587).add_(blue, alpha=0.114).round_()
 
@@ -72,6 +74,8 @@ def _blend(base: Tensor, views: Tensor, factor: Tensor) -> Tensor:
 
 def _hue(views: Tensor, shift: Tensor) -> Tensor:
     """Through 8-bit HSV, where a full turn of the hue is 255 and the shift wraps at 256."""
+    if views.shape[-1] != 3:
+        return views
     red, green, blue = views.float().split(1, dim=-1)
     value = torch.maximum(torch.maximum(red, green), blue)
     chroma = value - torch.minimum(torch.minimum(red, green), blue)
@@ -87,14 +91,16 @@ def _hue(views: Tensor, shift: Tensor) -> Tensor:
 
 
 def _blur(views: Tensor, kernels: Tensor) -> Tensor:
-    count, height, width, _ = views.shape
-    kernels = kernels.expand(count, 3, 1, -1).reshape(3 * count, 1, 1, -1)
+    count, height, width, channels = views.shape
+    kernels = kernels.expand(count, channels, 1, -1).reshape(channels * count, 1, 1, -1)
     reach = kernels.shape[-1] // 2
     padded = views.index_select(1, _mirror(height, reach, views.device))
     padded = padded.index_select(2, _mirror(width, reach, views.device))
     planes = padded.permute(0, 3, 1, 2).flatten(0, 1)[None].float()
-    planes = F.conv2d(F.conv2d(planes, kernels, groups=3 * count), kernels.mT, groups=3 * count)
-    return planes.round_().byte().reshape(count, 3, height, width).permute(0, 2, 3, 1)
+    planes = F.conv2d(
+        F.conv2d(planes, kernels, groups=len(kernels)), kernels.mT, groups=len(kernels)
+    )
+    return planes.round_().byte().reshape(count, channels, height, width).permute(0, 2, 3, 1)
 
 
 def _mirror(length: int, reach: int, device: torch.device) -> Tensor:
@@ -105,6 +111,8 @@ def _mirror(length: int, reach: int, device: torch.device) -> Tensor:
 
 _OPERATIONS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "flip": lambda views, _: views.flip(2),
+    "upend": lambda views, _: views.flip(1),
+    "turn": lambda views, _: views.rot90(1, (1, 2)),
     "brightness": lambda views, factor: (views * factor).clamp_(max=255).byte(),
     "contrast": lambda views, factor: _blend(
         _luma(views).mean((1, 2), keepdim=True).round_(), views, factor

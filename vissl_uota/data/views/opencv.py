@@ -1,4 +1,4 @@
-"""The photometric operations on one `[height, width, 3]` uint8 view, with OpenCV."""
+"""The photometric operations on one `[height, width, channels]` uint8 view, with OpenCV."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 
 from vissl_uota.data.views.operations import SKIP, Operation, blur_kernel, hue_shift
 
+_Run = Callable[[np.ndarray, float], np.ndarray]
 _LEVELS = np.arange(256, dtype=np.uint8)
 # Pillow truncates where OpenCV rounds. Left alone, each operation would brighten by half a level.
 _TRUNCATE = -0.499
@@ -16,9 +17,10 @@ _TO_COLOUR = np.eye(3, 4) - [*_LUMA, 0]
 
 
 def apply(view: np.ndarray, operations: Sequence[Operation]) -> np.ndarray:
+    run = _OPERATIONS if view.shape[2] == 3 else _ON_BANDS
     for operation in operations:
         if operation is not SKIP:
-            view = _OPERATIONS[operation.name](view, operation.value)
+            view = run[operation.name](view, operation.value)
     return view
 
 
@@ -55,8 +57,10 @@ def _solarize(view: np.ndarray, threshold: float) -> np.ndarray:
     return cv2.LUT(view, np.where(threshold > _LEVELS, _LEVELS, ~_LEVELS))
 
 
-_OPERATIONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
+_OPERATIONS: dict[str, _Run] = {
     "flip": lambda view, _: cv2.flip(view, 1),
+    "upend": lambda view, _: np.ascontiguousarray(view[::-1]),
+    "turn": lambda view, _: np.ascontiguousarray(np.rot90(view)),
     "brightness": _brightness,
     "contrast": _contrast,
     "saturation": _saturation,
@@ -64,4 +68,29 @@ _OPERATIONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "grey": _grey,
     "blur": _blur,
     "solarize": _solarize,
+}
+
+
+def _by_band(operation: _Run) -> _Run:
+    """OpenCV takes only a few channels at once, and drops the axis of a single one."""
+    return lambda view, value: np.dstack(
+        [operation(view[..., n : n + 4], value) for n in range(0, view.shape[2], 4)]
+    )
+
+
+def _mean_band(view: np.ndarray) -> np.ndarray:
+    return view.mean(2, np.float32, keepdims=True).round()
+
+
+def _blend(base: np.ndarray, view: np.ndarray, factor: float) -> np.ndarray:
+    return (base + (view - base) * np.float32(factor)).clip(0, 255).astype(np.uint8)
+
+
+# Where the channels are not RGB, their mean stands for grey, and there is no hue.
+_ON_BANDS: dict[str, _Run] = {
+    **{name: _by_band(run) for name, run in _OPERATIONS.items()},
+    "contrast": lambda view, factor: _blend(_mean_band(view).mean().round(), view, factor),
+    "saturation": lambda view, factor: _blend(_mean_band(view), view, factor),
+    "hue": lambda view, _: view,
+    "grey": lambda view, _: _blend(_mean_band(view), view, 0),
 }

@@ -11,7 +11,7 @@ import numpy as np
 
 
 class Operation(NamedTuple):
-    """flip, brightness, contrast, saturation, hue, grey, blur or solarize, with its parameter."""
+    """One of those that `opencv` and `device` both have, with its parameter."""
 
     name: str
     value: float = 0.0

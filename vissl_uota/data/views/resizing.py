@@ -5,22 +5,22 @@ import torch
 from torch import Tensor
 
 
-def resize_boxes(flat: Tensor, shapes: np.ndarray, size: int) -> Tensor:
-    """uint8 `[boxes, size, size, 3]`, by two matrix products over all boxes.
+def resize_boxes(flat: Tensor, shapes: np.ndarray, shape: tuple[int, int], channels: int) -> Tensor:
+    """uint8 `[boxes, *shape, channels]`, by two matrix products over all boxes.
 
     Args:
-        flat: The boxes' RGB bytes one after another, and then room for the widest box's row.
+        flat: The boxes' bytes one after another, and then room for the widest box's row.
         shapes: `[boxes, 2]`, the height and width of each.
     """
     tallest, widest = shapes.max(0).tolist()
-    lengths = 3 * shapes.prod(1)
+    lengths = channels * shapes.prod(1)
     table = torch.from_numpy(np.column_stack([lengths.cumsum() - lengths, shapes]))
     starts, heights, widths = table.to(flat.device, non_blocking=True)[..., None].unbind(1)
     # Each box is read as if it were the largest. What lies beyond it gets no weight.
     rows = torch.arange(tallest, device=flat.device).minimum(heights - 1)
-    boxes = flat.unfold(0, 3 * widest, 1)[starts + 3 * widths * rows].float()
-    lower = (_weights(heights, tallest, size) @ boxes).unflatten(2, (widest, 3))
-    resized = torch.einsum("nxw,nywc->nyxc", _weights(widths, widest, size), lower)
+    boxes = flat.unfold(0, channels * widest, 1)[starts + channels * widths * rows].float()
+    lower = (_weights(heights, tallest, shape[0]) @ boxes).unflatten(2, (widest, channels))
+    resized = torch.einsum("nxw,nywc->nyxc", _weights(widths, widest, shape[1]), lower)
     return resized.round_().to(torch.uint8, memory_format=torch.contiguous_format)
 
 

@@ -1,7 +1,9 @@
 """The entries of a TRANSFORMS list, typed, each with the random steps that stand for it."""
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
@@ -94,9 +96,10 @@ class ResizedCrop(Transform):
     ratio: Annotated[list[Positive], ASCENDING] = [3 / 4, 4 / 3]
 
     def crop(self) -> RandomCrop:
-        if not isinstance(self.size, int):
-            raise UnsupportedTransform(f"the crop size {self.size} is not one number")
-        return RandomCrop(self.size, self.scale, self.ratio)
+        sides = [self.size] if isinstance(self.size, int) else self.size
+        if len(sides) not in (1, 2):
+            raise UnsupportedTransform(f"the crop size {self.size} is not one number or two")
+        return RandomCrop(sides[0], self.scale, self.ratio, sides[-1] / sides[0])
 
 
 class _Normalize(Transform):
@@ -110,6 +113,20 @@ class _Flip(Transform):
 
     def steps(self, view: int, views: int) -> list[Step]:
         return [Sometimes(self.p, [Always("flip")])]
+
+
+class _Upend(_Flip):
+    def steps(self, view: int, views: int) -> list[Step]:
+        return [Sometimes(self.p, [Always("upend")])]
+
+
+class QuarterTurn(_OfVissl):
+    """Anticlockwise. With both flips, all eight orientations are equally likely."""
+
+    p: Share = 0.5
+
+    def steps(self, view: int, views: int) -> list[Step]:
+        return [Sometimes(self.p, [Always("turn")])]
 
 
 class _Grey(Transform):
@@ -191,8 +208,10 @@ _KINDS: dict[str, type[Transform]] = {
     "Normalize": _Normalize,
     "RandomGrayscale": _Grey,
     "RandomHorizontalFlip": _Flip,
+    "RandomQuarterTurn": QuarterTurn,
     "RandomResizedCrop": ResizedCrop,
     "RandomSolarize": _Solarize,
+    "RandomVerticalFlip": _Upend,
 }
 
 
@@ -218,6 +237,13 @@ def first_view_size(transforms: Sequence[Transform]) -> int | None:
     return last[0] if isinstance(last, list) else last
 
 
+def first_view_aspect(transforms: Sequence[Transform]) -> float:
+    """Its width over its height, which is what `first_view_size` gives."""
+    sized = (each for each in reversed(transforms) if first_view_size([each]))
+    size = getattr(next(sized, None), "size", None)
+    return size[-1] / size[0] if isinstance(size, list) else 1.0
+
+
 @dataclass(frozen=True)
 class Normalization:
     mean: Sequence[float] = (0.0, 0.0, 0.0)
@@ -228,3 +254,9 @@ class Normalization:
         for each in (dict(each) for each in transforms if each.name == "Normalize"):
             return cls(tuple(each["mean"]), tuple(each["std"]))
         return cls()
+
+    def for_channels(self, channels: int) -> "Normalization":
+        """Grey takes their mean. More channels repeat them, as a first layer's filters do."""
+        if channels == 1:
+            return Normalization((statistics.fmean(self.mean),), (statistics.fmean(self.std),))
+        return Normalization(*(tuple(islice(cycle(x), channels)) for x in (self.mean, self.std)))

@@ -10,11 +10,12 @@ import torch
 
 from vissl_uota import console
 from vissl_uota.data.decoding import BrokenImage
+from vissl_uota.data.labels import class_names, numbered
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.evaluation.accuracy import paired_gain
 from vissl_uota.evaluation.features import extract_features
-from vissl_uota.evaluation.knn import knn_votes, top_k_hits
+from vissl_uota.evaluation.knn import Answers, knn_votes
 from vissl_uota.evaluation.splits import places_in_class
 from vissl_uota.files import atomic_write
 from vissl_uota.runs import checkpoints
@@ -24,23 +25,24 @@ from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.task import UotaTask
 
 _PROBE_IMAGES, _MOST_SECONDS = 32, 120
+_LEAST_TILED = 600  # images, however many tiles each has
 
 
 class KnnHook(Hook):
-    """For rank 0. Classifies a sample of val/ by a sample of train/, every so many epochs.
+    """For rank 0. Classifies a sample of val by a sample of train, every so many epochs.
 
     Args:
-        images: Named `train/CLASS/...` and `val/CLASS/...`. Unless they are `divided`, they are
-            named `CLASS/...`, and a third of each class stands for val/.
+        images: With their labels. Where they have no splits, a third of each class stands for val.
     """
 
-    def __init__(self, images: ImageList, every_epochs: int, divided: bool) -> None:
+    def __init__(self, images: ImageList, every_epochs: int) -> None:
         super().__init__()
-        self.images, self.every_epochs, self.divided = images, every_epochs, divided
+        self.images, self.every_epochs = images, every_epochs
 
     def on_start(self, task: UotaTask) -> None:
         self._folder = Path(task.checkpoint_folder)
         self._comparison = self._inherited(task) if task.iteration else None
+        self.images.datasets = task.datasets["train"].data_objs[0].images.datasets
         self._choose_images()
         found = fingerprint(self.images)
         if self._comparison and not same_images(self._comparison.fingerprint, found):
@@ -89,17 +91,16 @@ class KnnHook(Hook):
             with contextlib.suppress(BrokenImage), probe.open(index) as photo:
                 photo.pixels()
         count = max(_PROBE_IMAGES, int(_MOST_SECONDS * len(probe) / (time.monotonic() - start)))
+        tiles = len(probe.tiled()[0]) / len(probe)
+        count = min(count, max(_LEAST_TILED, int(len(self.images) / tiles)))
         if self._comparison:
             count = self._comparison.images
         if count < len(self.images):
             self.images = self.images.sample(count)
-        names = [name.split("/") for name in self.images.names()]
-        number = {
-            name: n for n, name in enumerate(sorted({parts[self.divided] for parts in names}))
-        }
-        self.labels = torch.tensor([number[parts[self.divided]] for parts in names])
-        in_train = torch.tensor([parts[0] == "train" for parts in names])
-        self.in_bank = in_train if self.divided else places_in_class(self.labels, 0) % 3 < 2
+        self.labels = torch.from_numpy(numbered(class_names(self.images), "The kNN sample")[0])
+        self.in_bank = torch.tensor([each.split == "train" for each in self.images.entries()])
+        if not self.images.entry(0).split:
+            self.in_bank = places_in_class(self.labels, 0) % 3 < 2
 
     def _hits(self, task: UotaTask) -> np.ndarray:
         """For each test image 1 or 0, or NaN where it cannot be read."""
@@ -120,7 +121,7 @@ class KnnHook(Hook):
         if bank.any() and not bank.all():
             classes = int(self.labels.max()) + 1
             votes = knn_votes(found.values[bank], labels[bank], found.values[~bank], classes)
-            hits[found.rows[~bank]] = top_k_hits(votes, labels[~bank], 1).float()
+            hits[found.rows[~bank]] = (Answers.of(votes, labels[~bank]).places == 1).float()
         return hits[~self.in_bank].double().numpy()
 
     def _record(self, task: UotaTask, comparison: Comparison, is_best: bool) -> None:

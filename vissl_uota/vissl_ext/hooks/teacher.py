@@ -15,7 +15,7 @@ from vissl_uota import console
 from vissl_uota.arbitration.ranks import gather, global_sum, rank, world_size
 from vissl_uota.config.settings import Teacher
 from vissl_uota.data.decoding import BrokenImage
-from vissl_uota.data.sources import ImageSource
+from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.crops import Crop, cut
 from vissl_uota.errors import Stopped, UotaError
 from vissl_uota.evaluation.features import as_input
@@ -39,6 +39,7 @@ class TeacherHook(Hook):
     def on_start(self, task: UotaTask) -> None:
         dataset, folder = task.datasets["train"], Path(task.checkpoint_folder)
         self.device, self.half = task.device, task.autocast_dtype is torch.bfloat16
+        self.channels = task.settings.data.reading.channels
         features = TeacherFeatures(folder, len(dataset), self.teacher.width)
         resumed = Path(task.settings.checkpoint.resume_file or "").parent == folder
         if self._on_any_rank(not (resumed and features.is_whole())):
@@ -51,7 +52,7 @@ class TeacherHook(Hook):
             self.__dict__.pop("_model", None)  # which frees its memory
         dataset.taught = features
 
-    def _all_features(self, images: ImageSource, workers: int) -> Iterator[np.ndarray]:
+    def _all_features(self, images: ImageList, workers: int) -> Iterator[np.ndarray]:
         """In order, and the same on every rank. The ranks meet after each batch."""
         teacher, each_round, started = self.teacher, _BATCH * world_size(), time.monotonic()
         name = f"{teacher.digest}-{teacher.size}px-{'bfloat16' if self.half else 'float32'}"
@@ -97,6 +98,7 @@ class TeacherHook(Hook):
         model = open_model(teacher.path if Path(teacher.path).exists() else teacher.model or "")
         if model.digest() != teacher.digest:
             raise UotaError(f"The teacher {teacher.model} has changed since this run began.")
+        model = model.with_channels(self.channels)
         model.network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         return model
 
@@ -110,7 +112,7 @@ class TeacherHook(Hook):
         return features.float().cpu().numpy()
 
 
-def _whole_view(images: ImageSource, size: int, index: int) -> np.ndarray | None:
+def _whole_view(images: ImageList, size: int, index: int) -> np.ndarray | None:
     """All of the image, squeezed into a square, since a view may come from any part of it."""
     with suppress(BrokenImage), images.open(index) as photo:
         return cut(photo, [Crop(0, 0, photo.width, photo.height, size)])[0]

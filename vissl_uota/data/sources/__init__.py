@@ -1,0 +1,1 @@
+"""Where images come from. Each kind of source yields an `Entry` for each of its images."""

@@ -1,0 +1,61 @@
+"""What is known of an image before it is opened."""
+
+from typing import NamedTuple
+
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff"),
+    *(".bmp", ".gif", ".ppm", ".pgm", ".pbm", ".pnm", ".dcm", ".dicom"),
+)
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
+
+
+class Entry(NamedTuple):
+    """
+    Attributes:
+        label: Empty for an image without one. None leaves it to the first folder of `name`.
+        split: "train", "val" or "test", where the source says so.
+        place: For an image that is no file of its own: the kind of its source, how much of the end
+            of `name` lies inside that, and what its reader needs to know.
+        tile: A `Box` of the image.
+    """
+
+    name: str
+    label: str | None = None
+    split: str = ""
+    place: str = ""
+    tile: tuple[int, ...] = ()
+
+    @classmethod
+    def inside(cls, file: str, member: str, kind: str, where: str, label: str) -> "Entry":
+        return cls(f"{file}/{member}", label, place=f"{kind} {len(member) + 1} {where}")
+
+    @property
+    def file(self) -> str:
+        return self.name[: -int(self.place.split(" ", 2)[1])] if self.place else self.name
+
+    @property
+    def class_name(self) -> str:
+        folder, separator, _ = self.name.partition("/")
+        return (folder if separator else "") if self.label is None else self.label
+
+    def as_text(self) -> str:
+        """A plain file's is its name. The label comes last, since it may hold any character."""
+        if self[1:] == (None, "", "", ()):
+            return self.name
+        label = [] if self.label is None else [self.label]
+        return "\0".join([self.name, self.split, self.place, " ".join(map(str, self.tile)), *label])
+
+    @classmethod
+    def from_text(cls, text: str) -> "Entry":
+        if "\0" not in text:
+            return cls(text)
+        name, split, place, tile, *label = text.split("\0", 4)
+        return cls(name, label[0] if label else None, split, place, tuple(map(int, tile.split())))
+
+
+def is_image(name: str) -> bool:
+    return name.lower().endswith(IMAGE_SUFFIXES)
+
+
+def is_hidden(name: str) -> bool:
+    return (name.startswith(".") and name not in (".", "..")) or name in _SYSTEM_FOLDERS
