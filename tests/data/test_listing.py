@@ -4,15 +4,9 @@ import pickle
 import numpy as np
 import pytest
 
+from tests.data.forms import touch
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.listing import ImageList
-
-
-def make(root, *names):
-    for name in names:
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).touch()
-    return root
 
 
 def test_finds_images_at_any_depth_and_passes_over_the_rest(tmp_path):
@@ -24,11 +18,11 @@ def test_finds_images_at_any_depth_and_passes_over_the_rest(tmp_path):
         "z.jpg/x.tif",
     ]
     others = [".hidden.jpg", "._B.JPG", "__MACOSX/x.jpg", ".git/x.png", "notes.txt", "Thumbs.db"]
-    assert list(find_images(make(tmp_path, *images, *others)).names()) == images
+    assert list(find_images(touch(tmp_path, *images, *others)).names()) == images
 
 
 def test_follows_links_but_not_in_circles(tmp_path):
-    data = make(tmp_path, "data/real/1.jpg", "elsewhere/2.jpg") / "data"
+    data = touch(tmp_path, "data/real/1.jpg", "elsewhere/2.jpg") / "data"
     (data / "alias").symlink_to("real")
     (data / "linked").symlink_to(tmp_path / "elsewhere")
     (data / "real/loop").symlink_to("..")
@@ -40,14 +34,14 @@ def test_follows_links_but_not_in_circles(tmp_path):
 
 @pytest.mark.parametrize("text", ["a/é 1.jpg\nb/2.jpg\n", "\ufeffa/é 1.jpg \r\n\r\nb/2.jpg"])
 def test_text_lists_as_any_editor_saves_them(tmp_path, text):
-    make(tmp_path, "a/é 1.jpg", "b/2.jpg")
+    touch(tmp_path, "a/é 1.jpg", "b/2.jpg")
     (tmp_path / "list.txt").write_bytes(text.encode())
     images = find_images(tmp_path / "list.txt")
     assert [images.path(0), images.path(1)] == [tmp_path / "a/é 1.jpg", tmp_path / "b/2.jpg"]
 
 
 def test_vissl_lists_may_be_relative_to_the_working_directory(tmp_path, monkeypatch):
-    monkeypatch.chdir(make(tmp_path, "images/1.jpg", "lists/x"))
+    monkeypatch.chdir(touch(tmp_path, "images/1.jpg", "lists/x"))
     np.save("lists/train.npy", ["images/1.jpg", "/abs/2.jpg"])
     images = find_images(tmp_path / "lists/train.npy")
     assert [str(images.path(n)) for n in (0, 1)] == [f"{tmp_path}/images/1.jpg", "/abs/2.jpg"]

@@ -17,16 +17,19 @@ from tests.support import DEVICES, composed
 from vissl_uota.data.decoding import open_photo, read_image
 from vissl_uota.data.scenes import numbered_scene
 from vissl_uota.data.views import batch, buffers, device, opencv
-from vissl_uota.data.views.crops import Crop, RandomCrop, cut, harmless_reduction
+from vissl_uota.data.views.crops import Crop, RandomCrop, cut, harmless_reduction, resize
 from vissl_uota.data.views.operations import SKIP, Operation
 from vissl_uota.data.views.resizing import resize_boxes
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.data.views.transforms import AnyTransform, Normalization, UnsupportedTransform
+from vissl_uota.vissl_ext.transforms import RandomQuarterTurn
 
 from vissl.data.ssl_transforms import get_transform
 
 PILLOW = {
     "flip": lambda image, _: TF.hflip(image),
+    "upend": lambda image, _: TF.vflip(image),
+    "turn": lambda image, _: RandomQuarterTurn(p=1)(image),
     "brightness": TF.adjust_brightness,
     "contrast": TF.adjust_contrast,
     "saturation": TF.adjust_saturation,
@@ -37,7 +40,7 @@ PILLOW = {
 }
 # Values to try, and the tolerances of docs/performance.md in levels of 255: mean, worst pixel.
 CASES = {
-    "flip": ([0], 0, 0),
+    **dict.fromkeys(("flip", "upend", "turn"), ([0], 0, 0)),
     "brightness": ([0.2, 0.73, 1.0, 1.8], 0.1, 1),
     "contrast": ([0.2, 0.73, 1.0, 1.8], 0.1, 1),
     "saturation": ([0.2, 0.73, 1.0, 1.8], 0.4, 1),
@@ -90,6 +93,39 @@ def test_each_operation_matches_pillow(views, name, pipeline):
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("channels", [1, 6])
+def test_other_channels_that_are_all_alike_change_as_grey_does_in_pillow(name, pipeline, channels):
+    grey = numbered_scene(0, seed=0)[0][..., :1]
+    chains = [[Operation(name, value)] for value in CASES[name][0]]
+    expected = np.stack([with_pillow(grey[..., 0], chain) for chain in chains])
+    found = run(pipeline, [grey.repeat(channels, 2)] * len(chains), chains)
+    assert found.shape[-1] == channels
+    assert (
+        difference(found, np.atleast_3d(expected.reshape(*found.shape[:3], -1)[..., :1])).mean()
+        < 0.4
+    )
+
+
+@pytest.mark.parametrize("pipeline", PIPELINES)
+def test_bands_have_no_hue_and_fade_to_their_mean(pipeline):
+    view = np.tile(np.array([0, 40, 80, 120, 160], np.uint8), (4, 4, 1))
+    chains = [[Operation("hue", 0.3)], [Operation("saturation", 0.5)], [Operation("grey")]]
+    expected = [[0, 40, 80, 120, 160], [40, 60, 80, 100, 120], [80] * 5]
+    assert run(pipeline, [view] * 3, chains)[:, 0, 0].tolist() == expected
+
+
+def test_any_way_up_gives_all_eight_orientations_alike():
+    recipe = composed("config=pretrain/distil_uota", "config.DATA.ANY_WAY_UP=true")
+    sampler, view = sampler_of(recipe["DATA.TRAIN.TRANSFORMS"]), np.arange(12, dtype=np.uint8)
+    chains = [sampler.draw_operations(Random(seed))[0] for seed in range(800)]
+    counts = np.unique(run("opencv", [view.reshape(2, 2, 3)] * 800, chains), False, False, True, 0)[
+        1
+    ]
+    assert len(counts) == 8 and 70 < counts.min() <= counts.max() < 130
+
+
+@pytest.mark.parametrize("pipeline", PIPELINES)
 def test_chains_keep_each_views_own_order(views, pipeline):
     sampler = sampler_of(composed("config=pretrain/swav_uota_8crop")["DATA.TRAIN.TRANSFORMS"])
     chains = [chain for seed in range(8) for chain in sampler.draw_operations(Random(seed))]
@@ -124,7 +160,19 @@ def test_boxes_are_resized_on_the_device_as_in_pillow(place):
     boxes = [rng.integers(0, 256, (*shape, 3), np.uint8) for shape in shapes]
     flat = buffers.join(boxes, part=0, slack=3 * shapes[:, 1].max()).to(place)
     expected = [Image.fromarray(box).resize((48, 48), Image.Resampling.BILINEAR) for box in boxes]
-    assert difference(resize_boxes(flat, shapes, 48).cpu(), expected).max() <= 1
+    assert difference(resize_boxes(flat, shapes, (48, 48), 3).cpu(), expected).max() <= 1
+
+
+def test_oblong_views_of_five_channels_are_resized_as_in_pillow():
+    rng, shapes = np.random.default_rng(0), np.array([(10, 20), (50, 31), (24, 90)])
+    boxes = [rng.integers(0, 256, (*shape, 5), np.uint8) for shape in shapes]
+    expected = [
+        np.dstack([Image.fromarray(b).resize((40, 24), 2) for b in box.transpose(2, 0, 1)])
+        for box in boxes
+    ]
+    flat = buffers.join(boxes, part=0, slack=5 * 90)
+    assert difference(resize_boxes(flat, shapes, (24, 40), 5), expected).max() <= 1
+    assert difference([resize(box, (24, 40)) for box in boxes], expected).max() <= 2
 
 
 @pytest.mark.parametrize("orientation", [1, 6])
@@ -142,7 +190,7 @@ def test_large_jpegs_are_decoded_small_without_loss(tmp_path, orientation):
     with open_photo(tmp_path / "large.jpg") as photo:
         views = cut(photo, crops)
     whole = ImageOps.exif_transpose(Image.open(tmp_path / "large.jpg"))
-    for view, (left, top, width, height, size) in zip(views, crops, strict=True):
+    for view, (left, top, width, height, size, _) in zip(views, crops, strict=True):
         expected = TF.resized_crop(whole, top, left, height, width, [size, size])
         assert difference(view, expected).mean() < 3
 

@@ -26,7 +26,8 @@ def test_knn_agrees_with_scikit_learn_across_chunks(problem, device, monkeypatch
     monkeypatch.setattr(knn, "_BANK_CHUNK", 149)
     monkeypatch.setattr(knn, "_QUERY_CHUNK", 64)
     bank, labels, queries, _ = problem
-    votes = knn.knn_votes(bank, labels, queries, 8, device=device)
+    monkeypatch.setattr(knn, "MOST_SCORES", 1000)
+    votes = torch.cat([*knn.knn_votes(bank, labels, queries, 8, device=device)])
     reference = KNeighborsClassifier(20, metric="cosine", weights=lambda d: np.exp(-d / 0.07))
     expected = reference.fit(bank, labels).predict_proba(queries)
     np.testing.assert_allclose(votes / votes.sum(1, keepdim=True), expected, atol=1e-4)
@@ -39,9 +40,9 @@ def test_probe_agrees_with_scikit_learn_across_chunks(problem, device, monkeypat
     probe, decay = linear.fit_probe(features, labels, 8, device)
     regression = LogisticRegression(C=1 / (decay * len(labels)), tol=1e-8, max_iter=5000)
     expected = make_pipeline(StandardScaler(), regression).fit(features, labels).predict_proba(test)
-    np.testing.assert_allclose(probe.scores(test).softmax(1), expected, atol=5e-3)
+    np.testing.assert_allclose(torch.cat([*probe.scores(test)]).softmax(1), expected, atol=5e-3)
     for k in (1, 5):
-        accuracy = knn.top_k_accuracy(torch.tensor(expected), truth, k)
+        accuracy = knn.Answers.of(torch.tensor(expected).split(70), truth).accuracy(k)
         assert accuracy == pytest.approx(100 * top_k_accuracy_score(truth, expected, k=k))
 
 
@@ -56,4 +57,4 @@ def test_the_decay_has_the_least_cross_validated_loss(problem):
 
 def test_ties_and_nans_score_no_hits():
     scores = torch.tensor([[1.0, 0, 0], [0, 0, 0], [torch.nan] * 3])
-    assert knn.top_k_accuracy(scores, torch.tensor([1, 0, 0]), k=2) == 0
+    assert knn.Answers.of([scores], torch.tensor([1, 0, 0])).accuracy(k=2) == 0

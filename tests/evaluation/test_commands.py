@@ -46,10 +46,10 @@ def test_eval_scores_what_scikit_learn_does(trained, scenes):
 
 
 def test_eval_refuses_data_without_matching_labels(trained, scenes, tmp_path):
-    assert "needs labels" in refusal("eval", trained("swav"), "--data", scenes / "none")
+    assert "does not exist" in refusal("eval", trained("swav"), "--data", scenes / "none")
     data = shutil.copytree(scenes, tmp_path / "data")
     (data / "val/dots").rename(data / "val/spots")
-    assert "Missing: dots. Extra: spots" in refusal("eval", trained("swav"), "--data", data)
+    assert "training images lack: spots" in refusal("eval", trained("swav"), "--data", data)
 
 
 def test_linear_protocol_on_two_ranks_counts_each_image_once(trained, scenes, tmp_path):

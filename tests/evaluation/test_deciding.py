@@ -1,7 +1,6 @@
 """`eval` with several models, a few labels, and no split."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -73,12 +72,8 @@ def test_the_interval_of_a_gain_is_that_of_a_paired_test():
     )
 
 
-def test_labels_that_cannot_serve_say_why(trained, scenes, tmp_path):
+def test_labels_that_cannot_serve_say_why(trained, scenes):
     with pytest.raises(UsageError, match=r"has \d+ image\(s\), too few for 50 shot"):
         evaluate(trained("swav"), scenes, shots=50)
-    shutil.copytree(scenes / "train", tmp_path / "train")
-    shutil.copytree(scenes / "val", tmp_path / "test")
-    with pytest.raises(UsageError, match="look like splits"):
-        evaluate(trained("swav"), tmp_path)
     with pytest.raises(UsageError, match="too few for 1 shot"):
         trials_of(torch.tensor([0, 0, 1]), ["a", "b"], False, None, 1)

@@ -78,11 +78,11 @@ def test_a_larger_batch_scales_the_rate_after_a_warm_up(plan, gpus):
 def test_an_unknown_transform_falls_back_to_vissl_and_says_why(plan, capsys):
     settings = [
         "pretrain/swav_uota_small",
-        "config.DATA.TRAIN.TRANSFORMS.1.name=RandomVerticalFlip",
+        "config.DATA.TRAIN.TRANSFORMS.1.name=RandomInvert",
     ]
     assert plan(*settings).recipe["DATA.VIEW_PIPELINE"] == "vissl"
-    assert "RandomVerticalFlip" in capsys.readouterr().out
-    with pytest.raises(UsageError, match="RandomVerticalFlip"):
+    assert "RandomInvert" in capsys.readouterr().out
+    with pytest.raises(UsageError, match="RandomInvert"):
         plan(*settings, "config.DATA.VIEW_PIPELINE=opencv")
 
 

@@ -59,7 +59,7 @@ def test_verdict_recovers_a_planted_share_of_lost_views(lost_below, level, estim
         Views([Crop(0, 0, 1, 1, size) for size in (32, 32, 16, 16, 16, 16)], [], [], None, (1, 1))
     ]
     sample = ViewSample(
-        None, [0] * images, views, np.ones_like(areas), areas, _nearer_to_others(z, clean)
+        None, [0] * images, views, np.ones_like(areas), areas, _nearer_to_others(z, clean), None
     )
     verdict = crop_scale_verdict(sample)
     assert verdict.level == level

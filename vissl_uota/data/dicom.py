@@ -20,7 +20,7 @@ def read_dicom(file: BinaryIO) -> Raw:
     pydicom = import_extra("pydicom", "dicom", "DICOM")
     tools = import_extra("pydicom.pixels", "dicom", "DICOM")
     facts = pydicom.dcmread(file)
-    if not any(name in facts for name in _PIXELS):
+    if "Rows" not in facts or not any(name in facts for name in _PIXELS):
         raise ValueError("it is a DICOM file without an image")
     refuse_oversize(facts.Rows * facts.Columns, facts.SamplesPerPixel)
     values, kind = tools.pixel_array(facts, index=0), facts.PhotometricInterpretation

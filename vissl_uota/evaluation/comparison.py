@@ -37,10 +37,8 @@ def compare(
         for row, each, latency in zip(rows, scores, taken, strict=True):
             row["gain"], row["gain_interval"] = paired_gain(each.hits, scores[0].hits)
             row["latency_ms"] = latency
-    for row, each in zip(rows, scores, strict=True):
-        row |= {"classes": data.classes} | (
-            _by_class(each.confusion, data.classes) if per_class else {}
-        )
+    for row, each in zip(rows, scores, strict=True) if per_class else ():
+        row |= _by_class(each.confusion, data.classes)
     return rows
 
 

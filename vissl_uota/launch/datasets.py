@@ -110,8 +110,8 @@ def _reading(recipe: Recipe, images: ImageList, before: Recipe | None) -> Readin
 def _in_tiles(recipe: Recipe, listing: Listing) -> Listing:
     if any(split.label_sources for split in recipe.settings.splits.values()):
         raise UsageError(
-            f"{recipe.named('DATA.TILE')} is for pretraining: a tile need not show what its image's "
-            "label says. `eval` and `classify` average over the tiles."
+            f"{recipe.named('DATA.TILE')} is for pretraining: a tile need not show what its "
+            "image's label says. `eval` and `classify` average over the tiles."
         )
     tiles, side = listing.images.tiled()[0], listing.images.reading.tile
     about = f"{listing.about}, as {len(tiles):,} tiles of {side} pixels"

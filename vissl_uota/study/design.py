@@ -97,9 +97,7 @@ def design_study(
     if given.data is None:
         raise UsageError("A study needs data=DIR, with labelled train/ and val/ to score arms on.")
     if "val" not in (data := LabelledData.find(given.data)).images:
-        raise UsageError(
-            f"A study scores its arms on a val split, and there is none in {data.about}."
-        )
+        raise UsageError(f"A study needs labels in a val split, and has only {data.about}.")
     reading = chosen_reading(given, data.images["train"])
     common = [*arguments, f"config.DATA.FOREIGN_RATE={foreign_rate}"]
     if "HOOKS.KNN.EVERY_EPOCHS" not in given.explicit:

@@ -18,8 +18,8 @@ _ENDS = struct.Struct("<2q")
 _PIECE = struct.Struct(
     "<3q"
 )  # the length of its own bytes, then an offset and a length in the file
-_BLOCK, _REACH = 512, 1 << 16
-_MOST_MISSES = 256  # blocks in a row, after which the compression is taken to have changed all
+_BLOCK, _REACH, _FARTHEST = 512, 1 << 14, 1 << 20
+_PATIENCE = 32  # after so many misses in a row, only one block in so many is looked for
 
 
 def read(index: str, row: int, source: int) -> bytes:
@@ -68,12 +68,15 @@ class _Finder:
         return bytes(record + _PIECE.pack(len(own), offset, length) + own)
 
     def _find(self, block: bytes) -> int:
+        """It may lie behind, where a header that many images share has led too far ahead."""
         place, found = self._place, -1
+        due = self._misses < _PATIENCE or self._misses % _PATIENCE == 0
         if self._stored[place : place + len(block)] == block:
             found = place
-        elif self._misses < _MOST_MISSES and len(block) == _BLOCK:  # a short one fits by chance
-            found = self._stored.find(block, place, place + _REACH + self._misses * _BLOCK)
-        self._place, self._misses = (
-            (place, self._misses + 1) if found < 0 else (found + len(block), 0)
-        )
+        elif due and len(block) == _BLOCK:  # a short one would fit by chance
+            reach = _REACH + min(self._misses * _BLOCK, _FARTHEST)
+            found = self._stored.find(block, place, place + reach)
+            found = found if found >= 0 else self._stored.rfind(block, max(0, place - reach), place)
+        self._place = place if found < 0 else found + len(block)
+        self._misses = self._misses + 1 if found < 0 else 0
         return found
