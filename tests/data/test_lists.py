@@ -24,6 +24,7 @@ LABELS = [
     f'sep=,\nMy images,,\n,,\n,label,file_name\n0, sea lion ,{A}\n1,7,"{B}"\n,,\n',
     f'id,image,mask,label\n1,{A},m.png,sea lion\nid,image,mask,label\n2,"{B}",m.png,7\n',
     f"sea lion|{A}\n7|{B}\n",
+    f"path,label\n{A},sea\u00a0 lion\n\"{B}\",7\u00a0\n",
 ]
 
 

@@ -37,7 +37,8 @@ def entries(file: Path, prefixes: tuple[str, str] = ("", "")) -> Iterator[Entry]
         count += 1
         if count == len(missing) == 100 * _LEAST_MISSING:
             break
-        yield Entry(name, row.label and unicodedata.normalize("NFC", row.label), split)
+        label = row.label and " ".join(unicodedata.normalize("NFC", row.label).split())
+        yield Entry(name, label, split)
     if not count:
         raise UsageError(f"The file list {file} is empty.")
     named = "".join(f"\n  line {row.line}: {file.parent / row.path}" for row in missing[:5])
