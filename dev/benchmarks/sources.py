@@ -1,6 +1,6 @@
 """The same images from a folder, from shards and from Parquet, to shuffled batches of views.
 
-Nothing is kept decoded. `parquet_first` builds its index anew in each round, as a first epoch does.
+Nothing is kept decoded. `parquet_first` builds its index anew in each epoch, as a first epoch does.
 """
 
 import io
@@ -8,9 +8,9 @@ import os
 import shutil
 import tarfile
 import tempfile
+import time
 from collections.abc import Iterable
-from functools import partial
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 
-from benchmarks.common import median_seconds, photographs
+from benchmarks.common import photographs
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.data.finding import find_images
 from vissl_uota.launch.plan import plan_run
@@ -26,7 +26,7 @@ from vissl_uota.memory import keep_freed_memory
 from vissl_uota.vissl_ext.datasets import SeededDataset, build_dataset
 
 UNIT = "images a second, relative to the folder"
-BATCH, MOST_IMAGES, ROUNDS = 50, 2000, 9
+BATCH, MOST_IMAGES, IMAGES_TIMED = 10, 1000, 2000
 
 
 def write_shards(folder: Path, images: Iterable[bytes], per_file: int) -> None:
@@ -54,12 +54,18 @@ def write_parquet(folder: Path, images: Iterable[bytes], per_file: int) -> None:
         number += 1
 
 
-def _epoch(dataset: SeededDataset, forget: Path | None = None) -> None:
-    if forget:
-        shutil.rmtree(forget)
-    order = np.random.RandomState(0).permutation(len(dataset)).tolist()
-    for first in range(0, len(order), BATCH):
-        dataset.batch(0, order[first : first + BATCH])
+def _seconds(datasets: dict[str, SeededDataset], work: Path) -> dict[str, float]:
+    """They take turns after every batch, since a machine's speed drifts within an epoch."""
+    seconds, count = dict.fromkeys(datasets, 0.0), len(datasets["folder"])
+    for epoch in range(1 + IMAGES_TIMED // count):
+        shutil.rmtree(work / "cache_parquet_first", ignore_errors=True)
+        order = np.random.RandomState(epoch).permutation(count).tolist()
+        for first, (name, dataset) in product(range(0, count, BATCH), datasets.items()):
+            os.environ["VISSL_UOTA_CACHE"] = str(work / f"cache_{name}")
+            started = time.perf_counter()
+            dataset.batch(epoch, order[first : first + BATCH])
+            seconds[name] += (time.perf_counter() - started) * bool(epoch)
+    return seconds
 
 
 def measure(data: Path | None) -> dict[str, float]:
@@ -67,7 +73,7 @@ def measure(data: Path | None) -> dict[str, float]:
     keep_freed_memory()
     with photographs(data) as folder, tempfile.TemporaryDirectory() as scratch:
         work, images = Path(scratch), find_images(folder).sample(MOST_IMAGES)
-        os.environ["VISSL_UOTA_CACHE"] = str(cache := work / "cache")
+        os.environ["VISSL_UOTA_CACHE"] = str(work / "cache")
         contents = [images.content(index) for index in range(len(images))]
         (work / "folder").mkdir()
         for number, content in enumerate(contents):
@@ -77,17 +83,16 @@ def measure(data: Path | None) -> dict[str, float]:
 
         results = {}
         for recipe in ("swav_uota_in100", "swav_uota_small"):
-            epochs = {}
+            datasets = {}
             for name in ("folder", "shards", "parquet"):
                 given = [f"config=pretrain/{recipe}", f"data={work / name}", f"batch={BATCH}"]
                 plan = plan_run(compose_recipe([*given, f"output={work / recipe / name}"]))
                 plan.folder.mkdir(parents=True)
                 plan.listings["TRAIN"].keep_with_run()
-                epochs[name] = partial(_epoch, build_dataset(plan.recipe, "TRAIN"))
-            epochs["parquet_first"] = partial(epochs["parquet"], forget=cache)
-            seconds = median_seconds(epochs, ROUNDS)
+                datasets[name] = build_dataset(plan.recipe, "TRAIN")
+            seconds = _seconds(datasets | {"parquet_first": datasets["parquet"]}, work)
             results |= {
                 f"{recipe} {name}": seconds["folder"] / each for name, each in seconds.items()
             }
-        kept = sum(file.stat().st_size for file in cache.glob("*/*/*"))
+        kept = sum(file.stat().st_size for file in work.glob("cache_parquet/*/*/*"))
         return results | {"index, as a share of the images' bytes": kept / sum(map(len, contents))}
