@@ -24,7 +24,7 @@ LABELS = [
     f'sep=,\nMy images,,\n,,\n,label,file_name\n0, sea lion ,{A}\n1,7,"{B}"\n,,\n',
     f'id,image,mask,label\n1,{A},m.png,sea lion\nid,image,mask,label\n2,"{B}",m.png,7\n',
     f"sea lion|{A}\n7|{B}\n",
-    f"path,label\n{A},sea\u00a0 lion\n\"{B}\",7\u00a0\n",
+    f'path,label\n{A},sea\u00a0 lion\n"{B}",7\u00a0\n',
 ]
 
 
@@ -43,7 +43,7 @@ def read(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("text", PATHS)
 def test_paths(read, text):
-    assert read(text) == read(text, "list.txt") == [(A, None, ""), (B, None, "")]
+    assert read(text) == read(text, "list.txt") == [(A, "img", ""), (B, "img", "")]
 
 
 @pytest.mark.parametrize("text", LABELS)
@@ -70,6 +70,7 @@ def test_folders_do_not_stand_in_for_a_column_of_another_name(read):
         (f"path,split\n{A},fold 1\n", "line 2: the split 'fold 1' is none of"),
         (f"path,split\n{A},train\n{A},\n", "line 3: the split ''"),
         (f"{A};train\n{B};test\n", "test and train could be labels or splits"),
+        (f"{A} cat train\n{B} dog val\n", "train and val could be labels or splits"),
         (f"{A};1;2\n", "line 1: cannot tell which cell is which"),
         ("C:\\data\\1.jpg\n", r"does not exist:\n  line 1: .*1\.jpg"),
         ("path,label\n", "is empty"),

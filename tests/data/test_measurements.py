@@ -176,6 +176,20 @@ def test_dicom_without_pydicom_says_what_to_install(tmp_path, monkeypatch):
         chosen(tmp_path)
 
 
+@pytest.mark.parametrize("axis", [0, 2])
+def test_a_square_patch_may_have_more_bands_than_rows(tmp_path, axis):
+    cube = np.random.RandomState(0).randint(65536, size=(8, 8, 20)).astype(np.uint16)
+    tifffile.imwrite(tmp_path / "cube.tif", np.moveaxis(cube, 2, axis))
+    with open_photo(tmp_path / "cube.tif", Reading(20)) as photo:
+        assert np.array_equal(photo.raw.values, cube)
+
+
+def test_oblong_views_get_oblong_tiles(tmp_path):
+    Image.new("L", (32, 32)).save(tmp_path / "1.png")
+    tiles, _ = find_images(tmp_path).read_as(Reading(tile=16, aspect=2)).tiled()
+    assert [each.tile[1:] for each in tiles.entries()] == [(0, 0, 32, 16), (0, 16, 32, 16)]
+
+
 def test_the_full_range_is_that_of_the_type(tmp_path):
     cv2.imwrite(str(tmp_path / "a.png"), np.array([[7800, 65535]], np.uint16))
     cv2.imwrite(str(tmp_path / "colour.png"), np.full((1, 1, 3), 511, np.uint16))
@@ -189,7 +203,7 @@ def test_the_full_range_is_that_of_the_type(tmp_path):
 def test_tiles_cover_any_image_without_waste():
     for width, height, side in np.random.default_rng(0).integers(1, 60, (200, 3)):
         covered = np.zeros((height, width), bool)
-        for _, left, top, w, h in (boxes := grid(width, height, side)):
+        for _, left, top, w, h in (boxes := grid(width, height, (side, side))):
             assert covered[top : top + h, left : left + w].shape == (
                 min(side, height),
                 min(side, width),

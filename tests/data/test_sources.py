@@ -99,6 +99,11 @@ def test_parquet_gives_every_byte_back_and_keeps_few(
     assert find_images(tmp_path / "a.parquet").content(0) == contents[-1]
 
 
+def test_a_table_of_metadata_does_not_hide_the_pictures_beside_it(tmp_path):
+    forms.write_parquet(forms.touch(tmp_path, "1.jpg") / "metadata.parquet", {"note": ["a"]})
+    assert list(find_images(tmp_path).names()) == ["1.jpg"]
+
+
 def test_parquet_says_what_is_wrong(tmp_path, monkeypatch):
     file = forms.write_parquet(tmp_path / "a.parquet", {"url": ["x"], "text": ["y"]})
     with pytest.raises(UsageError, match=r"a\.parquet has no column of images.* url, text"):

@@ -75,10 +75,26 @@ def test_several_folders_are_all_trained_on(tmp_path, form):
     assert stems(plan.listings["TRAIN"].images) == ["1", "2"]
 
 
-def test_paths_that_are_called_like_splits_are_splits_for_labels(scenes):
+def test_paths_that_are_called_like_splits_are_splits(scenes):
     paths = [scenes / "val", scenes / "train"]
     assert [len(each) for each in LabelledData.find(paths).images.values()] == [48, 31]
-    assert len(Collection(paths).images("train")) == 79
+    assert len(Collection(paths).images("train")) == 48
+    assert len(Collection(paths).images("all")) == 79
+
+
+@pytest.mark.parametrize("start", ["", "{}/"])
+def test_a_list_without_labels_takes_them_from_its_folders(tmp_path, start):
+    rows = [(split, name) for split in ("train", "val") for name in ("cat", "dog")]
+    touch(tmp_path, *(f"{split}/{name}/1.jpg" for split, name in rows))
+    lines = (f"{start.format(tmp_path)}{split}/{name}/1.jpg,{split}\n" for split, name in rows)
+    (tmp_path / "list.csv").write_text("path,split\n" + "".join(lines))
+    data = LabelledData.find(tmp_path / "list.csv")
+    assert data.classes == ["cat", "dog"] and data.labels["val"].tolist() == [0, 1]
+
+
+def test_a_folder_without_images_is_no_rival_split(tmp_path):
+    touch(tmp_path, "train/1.jpg", "val/2.jpg", "eval/results.json")
+    assert stems(Collection(tmp_path).images("val")) == ["2"]
 
 
 def test_a_class_may_be_missing_from_val(trained, scenes, tmp_path):

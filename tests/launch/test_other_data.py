@@ -104,6 +104,18 @@ def test_an_old_run_keeps_its_scaling_and_warns(scenes, tmp_path, capsys):
     assert capsys.readouterr().err.count("nearly flat") == 1
 
 
+def test_images_beyond_the_stored_range_draw_a_warning(scenes, tmp_path, capsys):
+    """The recipe has no Normalize, which a grey network must do without as well."""
+    crops = "{name:ImgReplicatePil},{name:RandomResizedCrop,size:16},{name:ToTensor}"
+    data, run = forms.as_measurements(scenes, tmp_path / "data", forms.thermal), tmp_path / "run"
+    settings = f"config.DATA.TRAIN.TRANSFORMS=[{crops}]", "config.DATA.CHANNELS=1"
+    succeed(*tiny("moco", data, run, *settings))
+    uota.embed(run, data)
+    assert "clipped" not in capsys.readouterr().err
+    uota.embed(run, [np.arange(7850, 8874, dtype=np.uint16).reshape(32, 32)])
+    assert "much of them is clipped" in capsys.readouterr().err
+
+
 def test_an_old_run_goes_on_with_the_splits_that_it_took(scenes, tmp_path):
     data = shutil.copytree(scenes, tmp_path / "data")
     (data / "val").rename(data / "valid")

@@ -31,6 +31,10 @@ def chosen_reading(recipe: Recipe, images: ImageList, reading: Reading | None = 
 def normalising_all_channels(recipe: Recipe) -> Recipe:
     channels, values = recipe.settings.data.reading.channels, dict[str, JsonValue]()
     for key in _TRANSFORMS:
+        names = [each["name"] for each in recipe[key]]
+        if channels != 3 and names[-1:] == ["ToTensor"]:  # no normalisation is one for RGB
+            unchanged = {"name": "Normalize", "mean": [0.0] * channels, "std": [1.0] * channels}
+            values[key] = [*recipe[key], unchanged]
         for number, each in enumerate(recipe[key]):
             if each["name"] != "Normalize" or {len(each["mean"]), len(each["std"])} <= {
                 1,

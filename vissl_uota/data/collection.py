@@ -12,6 +12,7 @@ from vissl_uota.data.finding import (
     common_folder,
     expanded,
     find_images,
+    holds_anything,
     in_containers,
     is_container,
 )
@@ -35,10 +36,10 @@ def as_given(data: Any) -> Given:
 
 
 class Collection:
-    """A split's images are listed when they are first asked for.
+    """Several paths that are called like splits are splits. Each is listed when it is asked for.
 
     Args:
-        labelled: Labels are wanted. Then several paths that are called like splits are splits.
+        labelled: Labels are wanted, which may cost a Dataset a pass over its items.
         prefixes: As in `lists.entries`.
     """
 
@@ -111,7 +112,7 @@ class Collection:
     @cached_property
     def _parts(self) -> list[_Parts]:
         parts = [self._by_folder(path) or _divided(listed()) for path, listed in self._sources]
-        if not self._labelled or len(parts) == 1 or any(len(each) > 1 for each in parts):
+        if len(parts) == 1 or any(len(each) > 1 for each in parts):
             return parts
         names = [split_in(path.stem)[0] for path in self.paths]
         if not all(names):
@@ -121,9 +122,11 @@ class Collection:
     def _by_folder(self, path: Path | None) -> _Parts:
         if path is None or not path.is_dir():
             return {}
-        named = splits_among(present := subfolders(path), path)
+        candidates = [name for name in subfolders(path) if split_in(name)[0]]
+        filled = (name for name in candidates if holds_anything(path / name))
+        named = splits_among(filled, path) or splits_among(candidates, path)
         self._left_out += sorted(
-            f"{name}/" for name in present if named and name not in named.values()
+            f"{name}/" for name in subfolders(path) if named and name not in named.values()
         )
         return {split: cache(partial(find_images, path / name)) for split, name in named.items()}
 

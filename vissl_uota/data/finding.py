@@ -4,12 +4,13 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import folders, lists, parquet, shards
-from vissl_uota.data.sources.entries import IMAGE_SUFFIXES, Entry, is_image
+from vissl_uota.data.sources.entries import IMAGE_SUFFIXES, Entry, NoImages, is_image
 from vissl_uota.data.sources.vocabulary import split_in
 from vissl_uota.errors import UsageError
 
@@ -41,6 +42,11 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
     )
 
 
+def holds_anything(folder: Path) -> bool:
+    """An image, a shard or an archive, at any depth."""
+    return any(folders.walk(folder, (*_CONTAINERS, *shards.PACKED)))
+
+
 def is_container(path: Path) -> bool:
     return path.suffix.lower() in _CONTAINERS and path.is_file()
 
@@ -50,7 +56,7 @@ def in_containers(files: Sequence[Path], root: Path | None = None) -> ImageList:
     root = root or (files[0].parent if len(files) == 1 else common_folder(files))
     images = ImageList.of(root, (entry for file in files for entry in _inside(root, file)))
     if not images:
-        raise UsageError(f"There are no images in {files[0]}{' or beside it' * (len(files) > 1)}.")
+        raise NoImages(f"There are no images in {files[0]}{' or beside it' * (len(files) > 1)}.")
     return images
 
 
@@ -91,9 +97,11 @@ def _in_folder(folder: Path) -> ImageList:
     images = ImageList.of(folder, pictures())
     containers = [folder / name for name in others if is_container(folder / name)]
     if containers and len(images) <= _ILLUSTRATIONS:
-        if images:
-            console.note(f"Reading the shards in {folder}, and not its {len(images)} picture(s).")
-        return in_containers(containers, folder)
+        with suppress(*[NoImages] * bool(images)):  # such as a table of the pictures' metadata
+            inside = in_containers(containers, folder)
+            if images:
+                console.note(f"Reading the shards in {folder}, not its {len(images)} picture(s).")
+            return inside
     if not images:
         packed = f" Unpack {others[0]}, or make it a plain .tar." if others else ""
         raise UsageError(

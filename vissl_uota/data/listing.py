@@ -183,7 +183,7 @@ class ImageList:
     def _grid(self, side: int, index: int) -> Sequence[tuple[int, ...]]:
         """A broken image stays whole, and is reported when it is due."""
         with suppress(BrokenImage), self.open_whole(index) as photo:
-            return grid(photo.width, photo.height, side)
+            return grid(photo.width, photo.height, (side, round(side * self.reading.aspect) or 1))
         return [()]
 
     def map(self, function: Callable[[int], Any]) -> Iterator[Any]:

@@ -23,7 +23,7 @@ class Reading:
         full: That is the model's choice, and no range is to be chosen for it.
         windows: A DICOM file's own window takes the place of `ranges`.
         raw_channels: Those of the files, if most of them are scaled by `ranges`. Otherwise 0.
-        tile: The side of the tiles that an image is cut into, in its own pixels.
+        tile: The height of the tiles that an image is cut into, in its own pixels.
         aspect: The width of a view over its height.
     """
 

@@ -59,7 +59,9 @@ def read_tiff(file: BinaryIO, channels: int) -> Raw | None:
 def _axes(names: str, shape: tuple[int, ...]) -> tuple[int, int, int | None]:
     """Those of the rows, the columns and the channels."""
     if names == "QYX":  # an array that was saved without naming its axes
-        return (1, 2, 0) if shape[0] < shape[2] else (0, 1, 2)
+        square = shape[0] == shape[1] or shape[1] == shape[2]  # and may have more bands than rows
+        bands_first = shape[0] != shape[1] if square else shape[0] < shape[2]
+        return (1, 2, 0) if bands_first else (0, 1, 2)
     bands = next((names.index(name) for name in "SC" if name in names), None)
     return names.index("Y"), names.index("X"), bands
 

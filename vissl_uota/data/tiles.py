@@ -19,14 +19,14 @@ class Box(NamedTuple):
     height: int
 
 
-def grid(width: int, height: int, side: int) -> list[Box]:
-    """The fewest tiles that cover the image, row by row. They overlap evenly to fit."""
+def grid(width: int, height: int, shape: tuple[int, int]) -> list[Box]:
+    """The fewest tiles of that height and width that cover the image. They overlap evenly."""
     tops, lefts = (
         np.linspace(0, max(0, length - side), -(-length // side)).round().astype(int).tolist()
-        for length in (height, width)
+        for length, side in zip((height, width), shape, strict=True)
     )
     return [
-        Box(number, left, top, min(side, width), min(side, height))
+        Box(number, left, top, min(shape[1], width), min(shape[0], height))
         for number, (top, left) in enumerate(product(tops, lefts))
     ]
 

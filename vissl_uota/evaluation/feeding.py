@@ -11,6 +11,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.models.loading import Pretrained
 
 _FLAT = 0.1  # the share of the model's range that the images must fill
+_UNCLIPPED = 0.5  # the share of the images' range that must lie within the model's
 
 
 def fitted_to(
@@ -44,6 +45,11 @@ def fitted_to(
     reading = survey.completed(reading)
     if reading.ranges and not survey.extremes:
         console.warn("The intensity range has no effect, because the images have 8 bits.")
+    elif reading.ranges and intensity is None:
+        (console.note if adapt else console.warn)(
+            f"{model.name} has no intensity range, so it gets these images' own, "
+            f"{reading.ranges_in_words()}. To compare with other images, give all one --range."
+        )
     elif reading.ranges:
         console.note(f"For {model.name}, black to white is {reading.ranges_in_words()}.")
     return replace(model, reading=reading)
@@ -55,10 +61,13 @@ def _warn_of_misfit(reading: Reading, survey: Survey, name: str) -> None:
         return
     own = reading.ranges or tuple((0, 1 if high <= 1 else 65535) for _, high in found)
     for (black, white), (low, high) in zip(own, found, strict=True):
-        if min(white, high) - max(black, low) < _FLAT * (white - black):
+        common = min(white, high) - max(black, low)
+        flat = common < _FLAT * (white - black)
+        if flat or (reading.ranges and common < _UNCLIPPED * (high - low)):
             console.warn(
                 f"{name} was trained to read {black:.6g} to {white:.6g} as black to white, and "
-                f"these images run from {low:.6g} to {high:.6g}, so they look nearly flat to it. "
-                "--range auto chooses a range for them."
+                f"these images run from {low:.6g} to {high:.6g}, so "
+                f"{'they look nearly flat to it' if flat else 'much of them is clipped'}. In "
+                "eval, embed and predict, --range auto chooses a range for them."
             )
             return

@@ -2,11 +2,17 @@
 
 from typing import NamedTuple
 
+from vissl_uota.errors import UsageError
+
 IMAGE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff"),
     *(".bmp", ".gif", ".ppm", ".pgm", ".pbm", ".pnm", ".dcm", ".dicom"),
 )
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
+
+
+class NoImages(UsageError):
+    """A shard or a table that is whole, and holds something else."""
 
 
 class Entry(NamedTuple):

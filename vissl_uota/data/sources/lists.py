@@ -11,7 +11,7 @@ import numpy as np
 from vissl_uota import console
 from vissl_uota.data.sources import tables
 from vissl_uota.data.sources.entries import Entry
-from vissl_uota.data.sources.vocabulary import stated_split
+from vissl_uota.data.sources.vocabulary import is_split, stated_split
 from vissl_uota.errors import UsageError
 
 SUFFIXES = (".npy", ".txt", ".csv", ".tsv", ".lst")
@@ -37,8 +37,8 @@ def entries(file: Path, prefixes: tuple[str, str] = ("", "")) -> Iterator[Entry]
         count += 1
         if count == len(missing) == 100 * _LEAST_MISSING:
             break
-        label = row.label and " ".join(unicodedata.normalize("NFC", row.label).split())
-        yield Entry(name, label, split)
+        label = _folder_of(name) if row.label is None else row.label
+        yield Entry(name, label and " ".join(unicodedata.normalize("NFC", label).split()), split)
     if not count:
         raise UsageError(f"The file list {file} is empty.")
     named = "".join(f"\n  line {row.line}: {file.parent / row.path}" for row in missing[:5])
@@ -47,6 +47,12 @@ def entries(file: Path, prefixes: tuple[str, str] = ("", "")) -> Iterator[Entry]
         raise UsageError(text)
     if missing:
         console.warn(text)
+
+
+def _folder_of(name: str) -> str | None:
+    """The nearest that is no split's. A list's paths may start anywhere above the classes."""
+    folders = filter(None, reversed(name.split("/")[:-1]))
+    return next((each for each in folders if not is_split(each)), None)
 
 
 class _Finder:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vissl_uota.data.sources import pieces
-from vissl_uota.data.sources.entries import Entry
+from vissl_uota.data.sources.entries import Entry, NoImages
 from vissl_uota.data.sources.vocabulary import column_for, stated_split
 from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.extras import import_extra
@@ -109,7 +109,7 @@ def _image_column(table: Any, file: Path) -> tuple[str, int]:
         if binary and not leaf.max_repetition_level:
             found[leaf.path.removesuffix(".bytes")] = number
     if not found:
-        raise UsageError(
+        raise NoImages(
             f"{file} has no column of images. Its columns are "
             f"{', '.join(table.schema_arrow.names)}, and none holds a file's bytes."
         )

@@ -141,17 +141,17 @@ def _by_content(
     cells: Iterable[tuple[int, list[str]]], labelled: bool, file: Path
 ) -> Iterator[Row]:
     """The cell that ends as an image does is the path. The others are a label, then a split."""
-    labels: set[str] = set()
+    endings: set[str] = set()  # of the labels, where a split after a space would be
     for line, row in cells:
         others = list(filter(None, row))
         others.remove(path := next(filter(is_image, others), others[0]))
         split = others.pop() if len(row) > 2 and others and is_split(others[-1]) else None
         if len(others) > 1 or any(map(is_image, others)):
             raise UsageError(f"{file}, line {line}: cannot tell which cell is which. {_ADD_HEADER}")
-        labels.update(others if len(labels) < 5 else ())
+        endings.update(each.split()[-1] for each in others if len(endings) < 5)
         yield Row(line, path, others[0] if others else "" if labelled else None, split)
-    if len(labels) > 1 and all(map(is_split, labels)):
+    if len(endings) > 1 and all(map(is_split, endings)):
         raise UsageError(
-            f"{file} is ambiguous: {' and '.join(sorted(labels))} could be labels or splits. "
+            f"{file} is ambiguous: {' and '.join(sorted(endings))} could be labels or splits. "
             + _ADD_HEADER
         )
