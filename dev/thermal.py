@@ -17,7 +17,6 @@ from PIL import Image
 
 import vissl_uota as uota
 
-ARMS = {"8 bits": (8, "auto"), "16 bits": (16, "auto"), "16 bits at full range": (16, "full")}
 CLASSES, PER_CLASS, MARGIN = ("person", "car", "bicycle"), 1000, 1.5
 
 
@@ -48,13 +47,12 @@ def save(pixels: np.ndarray, file: Path) -> None:
     Image.fromarray(pixels).save(file, compress_level=1)
 
 
-def knn_of(work: Path, arm: str, seed: int) -> float:
-    bits, intensity = ARMS[arm]
-    settings = {"DATA.RANGE": intensity, "DATA.TILE": 128, "DATA.ANY_WAY_UP": True}
+def knn_of(work: Path, bits: int, seed: int) -> float:
+    settings = {"DATA.TILE": 128, "DATA.ANY_WAY_UP": True}
     run = uota.train(
         "pretrain/swav_uota_small",
         data=work / f"images{bits}",
-        output=work / f"{bits}-{intensity}-{seed}",
+        output=work / f"{bits}-{seed}",
         epochs=4,
         overrides=settings | {"SEED_VALUE": seed, "HOOKS.KNN.EVERY_EPOCHS": 0},
     )
@@ -64,9 +62,9 @@ def knn_of(work: Path, arm: str, seed: int) -> float:
 if __name__ == "__main__":
     source, work = map(Path, sys.argv[1:3])
     write_copies(source, work)
-    print("arm,seed,knn_top1")
+    print("bits,seed,knn_top1")
     for seed in map(int, sys.argv[3:] or [0]):
-        for arm in ARMS:
+        for bits in (8, 16):
             with redirect_stdout(sys.stderr):
-                accuracy = knn_of(work, arm, seed)
-            print(f"{arm},{seed},{accuracy}", flush=True)
+                accuracy = knn_of(work, bits, seed)
+            print(f"{bits},{seed},{accuracy}", flush=True)

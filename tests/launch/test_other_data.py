@@ -39,6 +39,7 @@ def in_onnx(model, file, images):
     return session.run(None, {"images": images})[0]
 
 
+@pytest.mark.slow
 def test_a_killed_run_on_shards_on_two_ranks_ends_as_one_on_the_folder(trained, scenes, tmp_path):
     data, run = forms.as_shards(scenes, tmp_path / "data"), tmp_path / "run"
     settings = *TWO_RANKS, "config.CHECKPOINT.CHECKPOINT_ITER_FREQUENCY=3"
@@ -58,6 +59,7 @@ def test_every_batch_draws_from_many_shards():
     assert min(shards) > 35
 
 
+@pytest.mark.slow
 def test_parquet_trains_as_the_folder_does_in_workers(trained, scenes, tmp_path):
     workers = "config.DATA.NUM_DATALOADER_WORKERS=2", "config.MULTI_PROCESSING_METHOD=fork"
     succeed(*tiny("swav", forms.as_parquet(scenes, tmp_path / "data"), tmp_path / "run", *workers))
@@ -198,6 +200,7 @@ def test_tiles_are_the_images_in_training_and_are_averaged_afterwards(scenes, tm
     assert "data:image/jpeg" in uota.write_report(run, images=8).read_text()
 
 
+@pytest.mark.slow
 def test_oblong_views_evaluate_report_and_export(scenes, tmp_path, capsys):
     crops = "{name:ImgReplicatePil},{name:RandomResizedCrop,size:[16,32]},{name:ToTensor}"
     succeed(
