@@ -33,8 +33,8 @@ def normalising_all_channels(recipe: Recipe) -> Recipe:
     for key in _TRANSFORMS:
         names = [each["name"] for each in recipe[key]]
         if channels != 3 and names[-1:] == ["ToTensor"]:  # no normalisation is one for RGB
-            unchanged = {"name": "Normalize", "mean": [0.0] * channels, "std": [1.0] * channels}
-            values[key] = [*recipe[key], unchanged]
+            zeros, ones = (list[JsonValue]([value] * channels) for value in (0.0, 1.0))
+            values[key] = [*recipe[key], {"name": "Normalize", "mean": zeros, "std": ones}]
         for number, each in enumerate(recipe[key]):
             if each["name"] != "Normalize" or {len(each["mean"]), len(each["std"])} <= {
                 1,
