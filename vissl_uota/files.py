@@ -16,7 +16,7 @@ _OF_DATA = (".parquet", ".dcm")
 _OF_A_MODEL = ("*config.json", "model*.safetensors*", "pytorch_model*")
 _OF_A_RUN = re.compile(
     r"epochs\.jsonl|log\.txt|train_config\.yaml|comparison\.json|teacher_features\.npy"
-    r"|classes\.json|\w+_(images\.bin|labels\.npy)"
+    r"|subject_maps\.npy|classes\.json|\w+_(images\.bin|labels\.npy)"
 )
 
 

@@ -35,6 +35,9 @@ class UotaSettings(UpperSection):
     shrinkage: Share = 0.0
     covariance_momentum: BelowOne = 0.0
     lr_factor: Positive = 1.0
+    steer: Share = 0.0
+    subjects: Literal["auto", "teacher", "model", "boxes", "center"] = "auto"
+    boxes: str | None = None
 
     def switch_epoch(self, epochs: int) -> int | None:
         """The first weighted epoch of a run of `epochs`, or None when there is none."""

@@ -24,6 +24,7 @@ _LR, _HEAD = "OPTIMIZER.param_schedulers.lr", "OPTIMIZER.head_optimizer_params"
 # Each key that must be true for the keys beside it to count.
 _SWITCHES = {
     "UOTA.ENABLED": ["UOTA.*"],
+    "UOTA.STEER": ["UOTA.SUBJECTS", "UOTA.BOXES"],
     "TEST_MODEL": ["DATA.TEST.*", "TEST_EVERY_NUM_EPOCH"],
     "SLURM.USE_SLURM": ["SLURM.*"],
     "OPTIMIZER.use_larc": ["OPTIMIZER.larc_config.*"],
@@ -113,8 +114,11 @@ def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
     if (method := recipe.settings.method) and key.startswith(f"LOSS.{loss}."):
         unused = method.Settings(**recipe[f"LOSS.{loss}"]).unused()
         yield from filter(None, [unused.get(key.removeprefix(f"LOSS.{loss}."))])
-    if key.startswith("TEACHER.") and not (method and method.taught):
-        yield f"{loss} takes no teacher, as pretrain/distil_uota does"
+    source = recipe.settings.subject_source
+    if key.startswith("TEACHER.") and not (method and method.taught) and source != "teacher":
+        yield f"{loss} takes no teacher, as pretrain/distil_uota does, but for config.UOTA.STEER"
+    if key == "UOTA.BOXES" and source not in (None, "boxes"):
+        yield f"config.UOTA.SUBJECTS is {source}"
     starts = recipe["START.MODEL"] or recipe["MODEL.WEIGHTS_INIT.PARAMS_FILE"]
     if key in ("OPTIMIZER.layer_decay", "OPTIMIZER.weight_scale") and not starts:
         yield "the run does not start from weights"
@@ -126,7 +130,7 @@ def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
                 yield f"it needs config.{choice}={' or '.join(kinds)}, which is {recipe[choice]}"
     for switch, patterns in _SWITCHES.items():
         if key != switch and matches(key, patterns) and not recipe[switch]:
-            yield f"config.{switch} is false"
+            yield f"config.{switch} is {'false' if recipe[switch] is False else 0}"
     estimator = Arbiter(settings=recipe.settings.uota).estimator
     if key in (f"UOTA.{name.upper()}" for name in estimator.unused_settings()):
         yield f"the weights are chosen by: {estimator.describe()}"

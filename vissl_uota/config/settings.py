@@ -81,6 +81,7 @@ class TrainSplit(Split):
     split: Literal["train", "val", "test", "all"] = "train"
     global_batch: Count | None = None
     accumulation_steps: Count = 1
+    boxes_digest: str = _derived("")
 
 
 class Data(UpperSection):
@@ -318,6 +319,21 @@ class Settings(UpperSection):
     @property
     def switch_epoch(self) -> int | None:
         return self.uota.switch_epoch(self.optimizer.num_epochs)
+
+    @property
+    def subject_source(self) -> str | None:
+        """Where the maps come from that steer this run, if it is steered."""
+        uota, taught = self.uota, self.teacher.model or self.teacher.from_start
+        if not (uota.enabled and uota.steer):
+            return None
+        best = "boxes" if uota.boxes else "teacher" if taught else "model"
+        return best if uota.subjects == "auto" else uota.subjects
+
+    @property
+    def steer_epoch(self) -> int | None:
+        """The first steered one. A model must learn something before it can map subjects."""
+        source = self.subject_source
+        return self.switch_epoch if source == "model" else 0 if source else None
 
     @property
     def on_gpu(self) -> bool:

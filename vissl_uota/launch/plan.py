@@ -15,6 +15,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute
 from vissl_uota.launch import datasets, inference, initial_weights, labels, network, teacher
 from vissl_uota.launch.lists import Listing
+from vissl_uota.launch.steering import with_steering
 from vissl_uota.runs import branch, checkpoints
 
 
@@ -61,6 +62,8 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     on_compute_node = recipe.settings.slurm.use_slurm and not submitting
     listed_for = _submitted(recipe.folder) if on_compute_node else before
     recipe, listings, data = datasets.with_images(recipe, listed_for, before)
+    train = listings.get("TRAIN")
+    recipe = with_steering(recipe, train.images if train else None, before)
     recipe, listings = labels.with_knn_sample(with_models(recipe, before), listings, data)
     recipe, learning_rate = inference.inferred(recipe, checkpoint)
     warn_of_unlikely(recipe)

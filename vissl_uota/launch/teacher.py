@@ -1,4 +1,4 @@
-"""`teacher=`: the model whose features a taught method learns, and the size that it sees."""
+"""`teacher=`: the model whose features are learnt or whose maps steer, and the size it sees."""
 
 import torch
 
@@ -17,7 +17,8 @@ _USUAL_SIZE = 224
 def with_teacher(recipe: Recipe, before: Recipe | None) -> Recipe:
     """The last of the heads' widths, if null, becomes the teacher's, and tau follows that."""
     settings, teacher = recipe.settings, recipe.settings.teacher
-    if not (settings.method and settings.method.taught):
+    taught = settings.method and settings.method.taught
+    if not taught and settings.subject_source != "teacher":
         return recipe
     if settings.data.train.data_sources != [sources.NAME] and recipe.data is None:
         raise UsageError(f"{settings.loss.name} needs image files. Pass them as data=DIR.")
@@ -30,6 +31,8 @@ def with_teacher(recipe: Recipe, before: Recipe | None) -> Recipe:
     recipe = recipe.changed(
         {"TEACHER.SIZE": size, "TEACHER.WIDTH": width, "TEACHER.CACHE_DIR": cache}
     )
+    if not taught:
+        return recipe
     recipe = recipe.unless_set({"UOTA.TAU": AUTHORS_TAU_PER_DIMENSION * width})
     match recipe["MODEL.HEAD.PARAMS"]:
         case [*_, [_, {"dims": [_, *_, last]}]] if last in (None, width):

@@ -19,9 +19,10 @@ from vissl_uota.data.loader import Collated
 from vissl_uota.data.views import batch
 from vissl_uota.data.views.buffers import stack
 from vissl_uota.data.views.crops import central_crop, harmless_reduction, resize
-from vissl_uota.data.views.sampler import ViewSampler
+from vissl_uota.data.views.sampler import Steering, ViewSampler
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.errors import UotaError
+from vissl_uota.runs.subject_maps import SubjectMaps
 from vissl_uota.runs.teacher_features import TeacherFeatures
 from vissl_uota.vissl_ext import sources
 
@@ -65,6 +66,7 @@ class SeededDataset(GenericSSLDataset):
 
     Attributes:
         taught: Once it is set, batches hold these features of their images under "taught".
+        maps: Once they are set, the fast pipelines steer crops by them.
     """
 
     readers = DATASET_SOURCE_MAP
@@ -82,6 +84,8 @@ class SeededDataset(GenericSSLDataset):
         self.normalization = Normalization.of(self.settings.transforms)
         self.clean_from = clean_from
         self.taught: TeacherFeatures | None = None
+        self.maps: SubjectMaps | None = None
+        self.steer, self.steer_from = recipe.settings.uota.steer, recipe.settings.steer_epoch
         # The parent would apply them before the generators are seeded and the clean view is cut.
         self.augment, self.transform = self.transform, None  # type: ignore[has-type]
 
@@ -117,7 +121,7 @@ class SeededDataset(GenericSSLDataset):
         clean = self.clean_from is not None and epoch >= self.clean_from
         for _ in range(_MAX_REPLACEMENTS):
             try:
-                return self._make_views(self[index], rng, clean)
+                return self._make_views(self[index], rng, clean, self._steering(epoch, index))
             except BrokenImage as problem:
                 # Named from the root, which a local copy or a move of the data changes.
                 root = f"{self.data_objs[0].images.root}/"
@@ -130,7 +134,14 @@ class SeededDataset(GenericSSLDataset):
             f"{_MAX_REPLACEMENTS} images in a row could not be read, such as {path} ({reason})."
         )
 
-    def _make_views(self, item: Item, rng: random.Random, clean: bool) -> _WithClean:
+    def _steering(self, epoch: int, index: int) -> Steering | None:
+        if self.maps is None or self.steer_from is None or epoch < self.steer_from:
+            return None
+        return Steering(self.maps.rows[index], self.steer)
+
+    def _make_views(
+        self, item: Item, rng: random.Random, clean: bool, steering: Steering | None
+    ) -> _WithClean:
         image = item["data"][0]
         self._seed_libraries(rng)
         item = self.augment(item)
@@ -183,6 +194,7 @@ class FastDataset(SeededDataset):
                 size = photo.width, photo.height
                 draws = (self.sampler.draw_crops(rng, *size) for _ in range(_SAMPLED_DRAWS))
                 scales = set(map(harmless_reduction, draws)) if photo.reducible else {1}
+                scales |= set() if self.steer_from is None else {1}
                 sizes.append(sum(channels * photo.width * photo.height // n**2 for n in scales))
         return len(self) * sum(sizes) // max(1, len(sizes))
 
@@ -196,10 +208,12 @@ class FastDataset(SeededDataset):
             collated[key] = [torch.stack(by_view, dim=1) if moco else torch.cat(by_view)]
         return {**super().finish(collated), **FAST_COLLATORS[collator](views)}
 
-    def _make_views(self, item: Item, rng: random.Random, clean: bool) -> _WithClean:
+    def _make_views(
+        self, item: Item, rng: random.Random, clean: bool, steering: Steering | None
+    ) -> _WithClean:
         (index,) = item["data"]
         views = batch.make_views(
-            self.images, index, self.sampler, rng, defer=self.defer, clean=clean
+            self.images, index, self.sampler, rng, defer=self.defer, clean=clean, steering=steering
         )
         return {**item, "data": [views]}, views.clean
 

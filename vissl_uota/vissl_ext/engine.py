@@ -27,6 +27,7 @@ from vissl_uota.vissl_ext.hooks.knn import KnnHook
 from vissl_uota.vissl_ext.hooks.log_points import LogPointHook
 from vissl_uota.vissl_ext.hooks.monitor import CollapseHook
 from vissl_uota.vissl_ext.hooks.progress import ProgressHook
+from vissl_uota.vissl_ext.hooks.subjects import SubjectHook
 from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
 from vissl_uota.vissl_ext.hooks.teacher import TeacherHook
 from vissl_uota.vissl_ext.losses import register_methods
@@ -67,7 +68,9 @@ class LauncherChannel:
         if settings.method:
             hooks.append(UotaSwitchHook(settings.switch_epoch, settings.uota.lr_factor))
         if settings.method and settings.method.taught:
-            hooks.append(TeacherHook(settings.teacher, self.stop))
+            hooks.append(TeacherHook(self.stop))
+        if settings.subject_source:
+            hooks.append(SubjectHook(self.stop))
         period = settings.log_frequency if settings.on_gpu else 1
         hooks.append(LogPointHook(self.stop, period, saving.checkpoint_iter_frequency))
         if get_machine_local_and_dist_rank()[1] == 0:

@@ -16,7 +16,7 @@ from vissl_uota.data.views.buffers import join, stack
 from vissl_uota.data.views.crops import Crop, Shape, boxes, central_crop, resize
 from vissl_uota.data.views.operations import Operation
 from vissl_uota.data.views.resizing import resize_boxes
-from vissl_uota.data.views.sampler import ViewSampler
+from vissl_uota.data.views.sampler import Steering, ViewSampler
 from vissl_uota.data.views.transforms import Normalization
 
 # A box over this many times its view's side is cheaper to shrink than to send to the device.
@@ -56,10 +56,11 @@ def make_views(
     *,
     defer: bool = False,
     clean: bool = False,
+    steering: Steering | None = None,
 ) -> Views:
     """Draw and cut the views. With `defer`, resizing and all the rest are left to the device."""
     with images.open(index) as photo:
-        crops = sampler.draw_crops(rng, photo.width, photo.height)
+        crops = sampler.draw_crops(rng, photo.width, photo.height, steering)
         size, aspect = crops[0].size, crops[0].aspect
         extra = [central_crop(photo.width, photo.height, size, aspect=aspect)] if clean else []
         parts = boxes(photo, crops + extra)

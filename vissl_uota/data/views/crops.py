@@ -43,7 +43,8 @@ class RandomCrop:
     ratio: Sequence[float] = (3 / 4, 4 / 3)
     aspect: float = 1.0
 
-    def draw(self, rng: Random, width: int, height: int) -> Crop:
+    def draw(self, rng: Random, width: int, height: int, x: int = 0, y: int = 0) -> Crop:
+        """Within the box of that size whose corner is at `x`, `y`."""
         low, high = math.log(self.ratio[0]), math.log(self.ratio[1])
         for _ in range(10):
             area = width * height * rng.uniform(*self.scale)
@@ -51,10 +52,10 @@ class RandomCrop:
             w, h = round(math.sqrt(area * aspect)), round(math.sqrt(area / aspect))
             if 0 < w <= width and 0 < h <= height:
                 left, top = rng.random() * (width - w + 1), rng.random() * (height - h + 1)
-                return Crop(int(left), int(top), w, h, self.size, self.aspect)
+                return Crop(x + int(left), y + int(top), w, h, self.size, self.aspect)
         w = max(1, min(width, round(height * self.ratio[1])))
         h = max(1, min(height, round(width / self.ratio[0])))
-        return Crop((width - w) // 2, (height - h) // 2, w, h, self.size, self.aspect)
+        return Crop(x + (width - w) // 2, y + (height - h) // 2, w, h, self.size, self.aspect)
 
 
 def central_crop(

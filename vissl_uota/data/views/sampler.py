@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
-from vissl_uota.data.views.crops import Crop, RandomCrop
+import numpy as np
+
+from vissl_uota.arbitration.subjects import Region, pick_subject
+from vissl_uota.data.views.crops import Crop, RandomCrop, shape_of
 from vissl_uota.data.views.operations import Operation, Step, draw_all
 from vissl_uota.data.views.transforms import (
     MultiCrop,
@@ -15,6 +19,13 @@ from vissl_uota.data.views.transforms import (
     refuse_unknown_arguments,
     steps_of,
 )
+
+
+class Steering(NamedTuple):
+    """An image's subject map, and the chance that a crop follows it."""
+
+    cells: np.ndarray
+    share: float
 
 
 @dataclass(frozen=True)
@@ -43,8 +54,22 @@ class ViewSampler:
             raise UnsupportedTransform("the list does not end with ToTensor and Normalize")
         return cls(crops, [steps_of(rest, view, len(crops)) for view in range(len(crops))])
 
-    def draw_crops(self, rng: Random, width: int, height: int) -> list[Crop]:
-        return [crop.draw(rng, width, height) for crop in self.crops]
+    def draw_crops(
+        self, rng: Random, width: int, height: int, steering: Steering | None = None
+    ) -> list[Crop]:
+        """A steered crop is drawn as if the subject were the whole image. All take the same one."""
+        subject = None
+        if steering:
+            least = max(shape_of(crop.size, crop.aspect) for crop in self.crops)[::-1]
+            subject = pick_subject(steering.cells, rng, (width, height), least)
+        if not (steering and subject):
+            return [crop.draw(rng, width, height) for crop in self.crops]
+        whole = Region(0, 0, width, height)
+        regions = (subject if rng.random() < steering.share else whole for _ in self.crops)
+        return [
+            crop.draw(rng, each.width, each.height, each.left, each.top)
+            for crop, each in zip(self.crops, regions, strict=True)
+        ]
 
     def draw_operations(self, rng: Random) -> list[list[Operation]]:
         return [draw_all(steps, rng) for steps in self.steps]
