@@ -1,72 +1,78 @@
-"""Pretrains on generated scenes, compares the result with the untrained network, and reports."""
+"""Pretrains on generated scenes with UOTA and without, on the same seed, and compares the two."""
 
+import argparse
+import multiprocessing
 import shutil
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from sklearn.metrics import roc_auc_score
 
+import vissl_uota as uota
 from vissl_uota import console
-from vissl_uota.cli import main
-from vissl_uota.data.finding import find_images
-from vissl_uota.data.scenes import numbered_scene, write_scenes
-from vissl_uota.evaluation.accuracy import accuracies
-from vissl_uota.evaluation.scorer import ViewScorer
-from vissl_uota.evaluation.splits import LabelledData
-from vissl_uota.models.loading import open_model
-from vissl_uota.models.timm_models import create_timm_model
-from vissl_uota.report.sample import sample_views
-from vissl_uota.vissl_ext.scoring import scorer_of
+from vissl_uota.data.scenes import CLASSES, write_scenes
 
-SPLITS = {"train": (3072, 0), "val": (900, 1)}  # scenes, seed
-SETTINGS = [
-    "config=pretrain/swav_uota_small",
-    "epochs=24",
-    "config.MODEL.AMP_PARAMS.USE_AMP=false",  # so that processors differ less
-    "config.DISTRIBUTED.NUM_PROC_PER_NODE=1",
-    "config.DATA.TRAIN.TRANSFORMS.0.crop_scales=[[0.4,1.0],[0.08,0.2]]",
-    # While features are young, the unshrunk covariance hides the crops that missed the subject.
-    "config.UOTA.SHRINKAGE=0.5",
-    "config.UOTA.TAU=30",
-    "config.UOTA.WARMUP_EPOCHS=4",
-    "config.HOOKS.KNN.IMAGES=1000",
-]
+SCENES, EPOCHS, LEAST_GAIN = 2048, 12, 10
+SHARED = {
+    "MACHINE.NUM_THREADS": 1,
+    "DISTRIBUTED.NUM_PROC_PER_NODE": 1,
+    "DATA.NUM_DATALOADER_WORKERS": 0,
+    "MODEL.AMP_PARAMS.USE_AMP": False,  # so that processors differ less
+    "HOOKS.KNN.EVERY_EPOCHS": 0,
+}
+ARMS = {
+    "swav": {"UOTA.ENABLED": False},
+    "swav_uota": {"UOTA.STEER": 0.8, "UOTA.WARMUP_EPOCHS": 1},
+}
 
 
-def demo(folder: Path) -> None:
-    data, run = folder / "scenes", folder / "demo_run"
-    console.say(f"Drawing scenes, each a patterned subject on clutter, into {data}")
-    for split, (count, seed) in SPLITS.items():
-        write_scenes(data / split, count, seed)
-    shutil.rmtree(run, ignore_errors=True)
-    main(["train", *SETTINGS, f"data={data}", f"output={run}"])
-
-    model, scenes = open_model(run), LabelledData.find(data)
-    torch.manual_seed(0)
-    untrained = create_timm_model(str(model.architecture), model.arguments)
-    rows = []
-    for name, network in (("untrained", untrained), ("SwAV+UOTA", model.network)):
-        scores = accuracies(network, scenes, model.image_size, model.normalization, linear=False)
-        rows.append([name, f"{scores['knn_top1']:.1f}"])
-    console.table([f"{len(scenes.classes)} classes", "kNN top-1 %"], rows)
-
-    auroc = subject_auroc(scorer_of(model), data / "train")
-    console.say(f"The weights tell local crops on the subject from those off it: AUROC {auroc:.2f}")
-    main(["report", str(run)])
+def write_data(folder: Path) -> None:
+    write_scenes(folder / "scenes", SCENES, seed=0, size=128, zoom=0.4)
+    for seed, split in enumerate(("train", "val"), start=1):
+        write_scenes(folder / "close_ups" / split, 600, seed, zoom=1.4)
 
 
-def subject_auroc(scorer: ViewScorer, folder: Path) -> float:
-    """A crop holds the subject when that fills at least a tenth of it. Chance is 0.5."""
-    sample = sample_views(scorer, find_images(folder).sample(1024))
-    holds = []
-    for row, views in zip(sample.rows, sample.views, strict=True):
-        _, mask = numbered_scene(int(sample.images.path(row).stem), SPLITS["train"][1])
-        holds.append([mask[y : y + h, x : x + w].mean() >= 0.1 for x, y, w, h, *_ in views.crops])
-    local = sample.sizes < sample.sizes.max()
-    return roc_auc_score(np.transpose(holds)[local].ravel(), sample.weights[local].ravel())
+def accuracy(folder: Path, seed: int, arm: str) -> float:
+    torch.set_num_threads(1)
+    shutil.rmtree(run := folder / f"{arm}_{seed}", ignore_errors=True)
+    with redirect_stdout(sys.stdout if ARMS[arm].get("UOTA.STEER") else None):
+        uota.train(
+            "pretrain/swav_uota_small",
+            data=folder / "scenes",
+            output=run,
+            epochs=EPOCHS,
+            overrides=SHARED | ARMS[arm] | {"SEED_VALUE": seed},
+        )
+    return uota.evaluate(run, folder / "close_ups", knn_only=True)["knn_top1"]
+
+
+def demo(folder: Path, seeds: list[int]) -> None:
+    console.say(f"Drawing scenes, each a small patterned subject on clutter, into {folder}")
+    write_data(folder)
+    console.say("Two runs train side by side, without labels, boxes or a teacher. One is shown.")
+    with ProcessPoolExecutor(len(ARMS), multiprocessing.get_context("spawn")) as pool:
+        scores = np.array([[*pool.map(partial(accuracy, folder, seed), ARMS)] for seed in seeds])
+        report = pool.submit(uota.write_report, folder / f"swav_uota_{seeds[0]}").result()
+    gains = scores[:, 1] - scores[:, 0]
+    console.say(f"kNN top-1 in percent, on close-ups of {len(CLASSES)} kinds of subject:")
+    rows = zip(seeds, *scores.T, gains, strict=True)
+    console.table(
+        ["seed", "SwAV", "with UOTA's steering and weights", "gain"],
+        [[f"{seed}", f"{a:.1f}", f"{b:.1f}", f"{gain:+.1f}"] for seed, a, b, gain in rows],
+    )
+    console.say(f"The subjects that the model found are in {report}")
+    if gains.min() < LEAST_GAIN:
+        sys.exit(f"The gain should be at least {LEAST_GAIN} points on every seed.")
 
 
 if __name__ == "__main__":
-    demo(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(prog="dev/demo", description=__doc__)
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path(__file__).parents[1] / "runs/demo"
+    )
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0], metavar="SEED")
+    demo(**vars(parser.parse_args()))

@@ -6,9 +6,9 @@ Each row is written as it comes, and one that the CSV already has is not run aga
 import argparse
 import csv
 import sys
-import tempfile
-import time
+import zlib
 from contextlib import redirect_stdout
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -16,11 +16,12 @@ import vissl_uota as uota
 from vissl_uota.runs import lock
 
 EPOCHS = {"pasted": 16, "tuning": 16, "imagenette": 16, "hit_uav": 40, "trashnet": 30}
-COLUMNS = "set,arm,settings,epochs,seed,knn_top1,ten_shots,cpu_seconds"
-ONE_CORE = ["MACHINE.NUM_THREADS=1", "DATA.NUM_DATALOADER_WORKERS=0", "HOOKS.KNN.EVERY_EPOCHS=0"]
+COLUMNS = "set,arm,settings,epochs,seed,knn_top1,ten_shots"
+ALWAYS = ["MACHINE.NUM_THREADS=1", "DATA.NUM_DATALOADER_WORKERS=0", "HOOKS.KNN.EVERY_EPOCHS=0"]
+ALWAYS += ["MODEL.AMP_PARAMS.USE_AMP=false", "CHECKPOINT.KEEP=1"]
 
 
-def settings_of(arm: str, folder: Path) -> list[str]:
+def steering_of(arm: str, folder: Path) -> list[str]:
     if arm == "unsteered":
         return []
     own = {
@@ -30,16 +31,26 @@ def settings_of(arm: str, folder: Path) -> list[str]:
     return ["UOTA.STEER=0.8", f"UOTA.SUBJECTS={arm}", *own.get(arm, [])]
 
 
-def scores(folder: Path, epochs: int, settings: list[str]) -> list[object]:
-    with tempfile.TemporaryDirectory() as run, redirect_stdout(sys.stderr):
-        started, recipe = time.process_time(), "pretrain/swav_uota_small"
-        given = [
-            f"config.{each}" for each in (*ONE_CORE, "MODEL.AMP_PARAMS.USE_AMP=false", *settings)
-        ]
-        uota.train(recipe, data=folder / "images", output=run, epochs=epochs, overrides=given)
-        seconds, labelled = round(time.process_time() - started), folder / "labelled"
-        knn = uota.evaluate(run, labelled, knn_only=True)["knn_top1"]
-        return [knn, uota.evaluate(run, labelled, shots=10)["linear_top1"], seconds]
+def trained(folder: Path, name: str, epochs: int, settings: list[str]) -> Path:
+    run = folder / "runs" / f"{name}-{zlib.crc32(repr((epochs, settings)).encode()):08x}"
+    given = [f"config.{each}" for each in (*ALWAYS, *settings)]
+    recipe = "pretrain/swav_uota_small"
+    uota.train(recipe, data=folder / "images", output=run, epochs=epochs, overrides=given)
+    return run
+
+
+def scores(folder: Path, arm: str, epochs: int, seed: str, settings: list[str]) -> list[float]:
+    """Until the switch, the model's own arm is the unsteered one, so both go on from one run."""
+    train = partial(trained, folder, epochs=epochs)
+    settings = [*settings, f"SEED_VALUE={seed}"]
+    if arm in ("unsteered", "model"):
+        shared = [each for each in settings if not each.startswith("UOTA.")]
+        stop = f"CHECKPOINT.STOP_AFTER_EPOCHS={epochs // 2}"
+        warmup = train(f"warmup{seed}", settings=[*shared, stop])
+        settings.append(f"CHECKPOINT.BRANCH_FROM={warmup}")
+    run = train(f"{arm}{seed}", settings=[*steering_of(arm, folder), *settings])
+    knn = uota.evaluate(run, folder / "labelled", knn_only=True)["knn_top1"]
+    return [knn, uota.evaluate(run, folder / "labelled", shots=10)["linear_top1"]]
 
 
 def main() -> None:
@@ -59,8 +70,8 @@ def main() -> None:
         key = [given.folder.name, arm, " ".join(given.settings), str(epochs), seed]
         if key in (row[: len(key)] for row in csv.reader(given.csv.read_text().splitlines())):
             continue
-        settings = [*settings_of(arm, given.folder), *given.settings, f"SEED_VALUE={seed}"]
-        found = scores(given.folder, epochs, settings)
+        with redirect_stdout(sys.stderr):
+            found = scores(given.folder.absolute(), arm, epochs, seed, given.settings)
         with lock.in_turn(given.csv), given.csv.open("a", newline="") as file:
             csv.writer(file, lineterminator="\n").writerow([*key, *found])
 

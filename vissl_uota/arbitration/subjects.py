@@ -13,6 +13,9 @@ import torch.nn.functional as F
 from torch import Tensor
 
 MARKED, SIDE, BOX_SIDE = 128, 16, 32
+USUAL_SHARE = 0.8  # of the crops, where a study or the report steers
+# Chosen against boxes. With this power, a cell is marked from 0.65 of the way up its map's range.
+_FOCUS, _STRICTNESS, _LEAST_CONTRAST = 2.0, 1.6, 1e-3
 
 
 class Region(NamedTuple):
@@ -63,11 +66,24 @@ def map_of_boxes(boxes: np.ndarray, side: int = BOX_SIDE) -> np.ndarray:
     return cells
 
 
-def maps_of_features(local: Tensor, pooled: Tensor) -> Tensor:
-    scores = local.float().mean(-1)[:, None]
-    return _levels(F.interpolate(scores, (SIDE, SIDE), mode="bilinear")[:, 0])
+def maps_of_features(local: Tensor) -> Tensor:
+    """From a network's features at each place, `[images, side, side, width]`.
+
+    The image's border is taken for background. The cells least like it say what the subject looks
+    like, and the map is each cell's likeness to that.
+    """
+    images, side = local.shape[:2]
+    cells = F.normalize(local.flatten(1, 2), dim=-1)
+    inner = F.pad(local.new_ones(side - 2, side - 2), (1, 1, 1, 1)).flatten()
+    to_border = cells @ cells[:, inner == 0].mT
+    unlike = -to_border.topk(to_border.shape[-1] // 2).values.mean(-1)
+    attention = (_FOCUS * F.layer_norm(unlike, unlike.shape[1:], eps=1e-12)).softmax(-1)
+    own = F.normalize(cells - cells.mean(1, keepdim=True), dim=-1, eps=_LEAST_CONTRAST)
+    likeness = own @ (own.mT @ attention[..., None])
+    return _levels(F.interpolate(likeness.view(images, 1, side, side), SIDE, mode="bilinear")[:, 0])
 
 
 def _levels(scores: Tensor) -> Tensor:
     least, most = scores.amin((1, 2), keepdim=True), scores.amax((1, 2), keepdim=True)
-    return (255 * (scores - least) / (most - least).clamp_min(1e-6)).round().to(torch.uint8)
+    shares = (scores - least) / (most - least).clamp_min(_LEAST_CONTRAST)
+    return (255 * shares**_STRICTNESS).round().to(torch.uint8)

@@ -11,7 +11,7 @@ from vissl_uota.errors import UotaError, UsageError
 def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser(
         "study",
-        help="compare estimators, paired over seeds",
+        help="compare estimators or steering, paired over seeds",
         usage="vissl-uota study config=NAME data=DIR [output=DIR] [config.KEY=VALUE ...] [options]",
         description="For each seed, train one warm-up and then every arm from it. The same command "
         "goes on where it stopped. With --csv alone, show that file's tables and plot.",
@@ -24,7 +24,8 @@ def add_commands(commands: shared.Commands) -> None:
         "--arms",
         type=_names,
         metavar="A,B",
-        help="default: baseline,control,uota,uota_robust,by_size, and with a foreign rate oracle",
+        help="default: baseline,control,uota,uota_robust,by_size, and with a foreign rate oracle; "
+        "others: unsteered,steer_center,steer_model,steer_teacher,steer_boxes",
     )
     parser.add_argument(
         "--arm",

@@ -67,6 +67,8 @@ def refuse_changed_run(before: Recipe, now: Recipe) -> None:
 def refuse_misfit_branch(before: Recipe, now: Recipe, name: str) -> None:
     """Refuse the branch called `name` if the other run's saved state would not fit it."""
     method, free = now.settings.method, list(_FREE_IN_BRANCHES)
+    if not (method and method.taught):
+        free.append("TEACHER.*")
     if method:
         own = ("num_crops", *method.free_in_branches)
         free += [f"LOSS.{now.settings.loss.name}.{key}" for key in own]

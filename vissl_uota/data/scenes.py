@@ -10,16 +10,19 @@ CLASSES = ("checks", "dots", "grid", "rings", "spokes", "stripes")
 
 
 def draw_scene(
-    label: int, rng: np.random.Generator, size: int = 64
+    label: int, rng: np.random.Generator, size: int = 64, zoom: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """An RGB image and the mask of its subject. Only the subject's pattern tells the class."""
+    """An RGB image and the mask of its subject. Only the subject's pattern tells the class.
+
+    At a `zoom` of 1, the subject is about 0.6 of the image wide.
+    """
     image = cv2.resize(rng.integers(70, 186, (3, 3, 3), np.uint8), (size, size))
     for _ in range(8):
         corners = rng.uniform(0, size, 2) + rng.uniform(-0.2, 0.2, (3, 2)) * size
         colour = rng.integers(60, 196, 3).tolist()
         cv2.fillPoly(image, [corners.astype(np.int32)], colour, cv2.LINE_AA)
 
-    radius = rng.uniform(0.27, 0.33) * size
+    radius = rng.uniform(0.27, 0.33) * size * zoom
     y, x = np.mgrid[:size, :size] - rng.uniform(radius, size - radius, (2, 1, 1))
     mask = np.hypot(x, y) < radius
     ink = (0.5 + 1.5 * _pattern(CLASSES[label], x / radius, y / radius, rng)).clip(0, 1)[..., None]
@@ -28,17 +31,19 @@ def draw_scene(
     return image, mask
 
 
-def write_scenes(folder: Path, count: int, seed: int, size: int = 64) -> None:
+def write_scenes(folder: Path, count: int, seed: int, size: int = 64, zoom: float = 1.0) -> None:
     """Write `count` scenes to `folder/CLASS/NUMBER.png`. Scene `n` depends on `seed` and `n`."""
     for number in range(count):
         name = CLASSES[number % len(CLASSES)]
         (folder / name).mkdir(parents=True, exist_ok=True)
-        image, _ = numbered_scene(number, seed, size)
+        image, _ = numbered_scene(number, seed, size, zoom)
         Image.fromarray(image).save(folder / name / f"{number:05}.png", compress_level=1)
 
 
-def numbered_scene(number: int, seed: int, size: int = 64) -> tuple[np.ndarray, np.ndarray]:
-    return draw_scene(number % len(CLASSES), np.random.default_rng([seed, number]), size)
+def numbered_scene(
+    number: int, seed: int, size: int = 64, zoom: float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    return draw_scene(number % len(CLASSES), np.random.default_rng([seed, number]), size, zoom)
 
 
 def _pattern(name: str, x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -73,7 +73,7 @@ class FeatureMaps:
         given = as_input(views, self.normalization, self.device)
         local, pooled = local_features(self.network, given)
         with torch.autocast(self.device.type, enabled=False):
-            cells = subjects.maps_of_features(local.float(), pooled.float())
+            cells = subjects.maps_of_features(local.float())
         return torch.cat([pooled.float(), cells.flatten(1)], dim=1).cpu().numpy()
 
 

@@ -5,10 +5,13 @@ import shlex
 from collections.abc import Sequence, Set
 
 from vissl_uota.arbitration.estimators import AUTHORS_TAU_PER_DIMENSION, UotaSettings
+from vissl_uota.arbitration.subjects import USUAL_SHARE
 from vissl_uota.errors import UsageError, did_you_mean
 
 WARMUP = "warmup"
-BUILT_IN = ("baseline", "control", "uota", "uota_robust", "by_size", "oracle")
+WEIGHTING = ("baseline", "control", "uota", "uota_robust", "by_size", "oracle")
+STEERED = {f"steer_{source}": source for source in ("center", "model", "teacher", "boxes")}
+BUILT_IN = (*WEIGHTING, "unsteered", *STEERED)
 _AUTHORS_JUMP = 2.0
 
 
@@ -18,7 +21,7 @@ def chosen_arms(
     """Each arm with the overrides that the user gave it. `custom` holds names and command lines."""
     own: dict[str, list[str]] = {}
     for name, text in custom:
-        if not re.fullmatch(r"[A-Za-z][\w.-]{0,39}", name) or name in (WARMUP, *BUILT_IN, *own):
+        if not re.fullmatch(r"[A-Za-z][\w.-]{0,39}", name) or name in (WARMUP, *WEIGHTING, *own):
             raise UsageError(
                 f"An arm cannot be called {name!r}. Give it a name of its own: a letter, then up "
                 "to 39 letters, digits, dots, dashes or underscores."
@@ -30,7 +33,7 @@ def chosen_arms(
         if strays := [each for each in own[name] if not each.lstrip("+~").startswith("config.")]:
             raise UsageError(f"The arm {name} takes only config.KEY=VALUE, not {strays[0]!r}.")
     if names is None:
-        names = [name for name in BUILT_IN if foreign_rate or name != "oracle"]
+        names = [name for name in WEIGHTING if foreign_rate or name != "oracle"]
     for name in names:
         if name not in (*BUILT_IN, *own):
             hint = did_you_mean(name, [*BUILT_IN, *own]) or f" Built in: {', '.join(BUILT_IN)}."
@@ -45,6 +48,10 @@ def overrides_of(name: str, uota: UotaSettings, dim: int, typed: Set[str]) -> li
 
     An arm's usual settings give way to the keys `typed` as arguments; its defining ones do not.
     """
+    if name in ("unsteered", *STEERED):
+        share = (uota.steer or USUAL_SHARE) if name in STEERED else 0.0
+        source = [f"config.UOTA.SUBJECTS={STEERED[name]}"] if share else []
+        return ["config.UOTA.ENABLED=True", f"config.UOTA.STEER={share}", *source]
     usual: dict[str, float | str] = {
         "LR_FACTOR": _AUTHORS_JUMP if uota.lr_factor == 1 else uota.lr_factor
     }

@@ -11,13 +11,15 @@ from vissl_uota.config.machine import fitted_to_machine
 from vissl_uota.config.pixels import chosen_reading
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.schedule import with_the_users_rate
+from vissl_uota.config.tree import matches
 from vissl_uota.data.reading import Reading
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.launch.datasets import check_one_batch
 from vissl_uota.launch.plan import with_models
+from vissl_uota.launch.steering import with_steering
 from vissl_uota.study.arms import WARMUP, overrides_of
-from vissl_uota.study.identity import definition_of, models_of
+from vissl_uota.study.identity import definition_of, models_of, steering_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
 from vissl_uota.study.ledger import Definition, Ledger
 from vissl_uota.study.results import Key, read_results
@@ -36,6 +38,7 @@ _SHARED = (
     *("DATA.TRAIN.GLOBAL_BATCH", "DATA.TRAIN.ACCUMULATION_STEPS"),
     *("START.MODEL", "model", "TEACHER.MODEL", "teacher"),
 )
+_SOURCE_KEYS = {"teacher": "TEACHER.*", "boxes": "UOTA.BOXES"}
 
 
 @dataclass
@@ -43,7 +46,7 @@ class Study:
     """
     Attributes:
         recipes: Those of the warm-up and of each arm, without seed and folder.
-        switch: The number of warm-up epochs.
+        switch: The number of warm-up epochs. An arm that is steered sooner trains its own.
     """
 
     recipes: dict[str, Recipe]
@@ -65,12 +68,16 @@ class Study:
             keys = (Key(arm, seed, self.foreign_rate) for arm in self.recipes if arm != WARMUP)
             missing = [key for key in keys if key not in done]
             warmup = WarmUpJob(self._recipe(WARMUP, seed)) if self.switch else None
-            if missing and warmup and not warmup.done():
+            if any(self._branches(key.arm) for key in missing) and warmup and not warmup.done():
                 jobs.append(warmup)
             for key in missing:
                 recipe = self._recipe(key.arm, seed)
-                jobs.append(ArmJob(recipe, warmup, key, self.csv, self.definition))
+                after = warmup if self._branches(key.arm) else None
+                jobs.append(ArmJob(recipe, after, key, self.csv, self.definition))
         return jobs
+
+    def _branches(self, arm: str) -> bool:
+        return _shares_warmup(self.recipes[arm], self.switch)
 
     def _recipe(self, name: str, seed: int) -> Recipe:
         suffix = f"_foreign{self.foreign_rate}" if self.foreign_rate else ""
@@ -78,7 +85,7 @@ class Study:
         values: dict[str, int | str] = {"SEED_VALUE": seed, "CHECKPOINT.DIR": str(folder / name)}
         if name == WARMUP:
             values["CHECKPOINT.STOP_AFTER_EPOCHS"] = self.switch
-        elif self.switch:
+        elif self._branches(name):
             values["CHECKPOINT.BRANCH_FROM"] = str(folder / WARMUP)
         return self.recipes[name].changed(values)
 
@@ -93,7 +100,6 @@ def design_study(
     """`arguments` are those of `train`, and `arms` is what `chosen_arms` gives."""
     given = compose_recipe(arguments)
     _refuse_reserved(set(given.explicit))
-    warn_of_unused(with_the_users_rate(given.changed({"UOTA.ENABLED": True})))
     if given.data is None:
         raise UsageError("A study needs data=DIR, with labelled train/ and val/ to score arms on.")
     if "val" not in (data := LabelledData.find(given.data)).images:
@@ -109,6 +115,7 @@ def design_study(
     if not reading.tile:
         check_one_batch(shared, data.about, len(data.images["train"]))
     dim = shared["MODEL.HEAD.PARAMS.-1.1.dims.-1"]
+    sources = {}
     for name, own in arms.items():
         try:
             usual = overrides_of(name, shared.settings.uota, dim, _keys(arguments))
@@ -117,10 +124,13 @@ def design_study(
             own_keys = {k: v for k, v in recipes[name].explicit.items() if k in _keys(own)}
             warn_of_unused(replace(with_the_users_rate(recipes[name]), explicit=own_keys))
             completed = _completed(recipes[name], reading)
+            completed = with_steering(completed, data.images["train"], None)
         except UsageError as problem:
             raise UsageError(f"In the arm {name}: {problem}") from problem
-        if switch:
+        if _shares_warmup(completed, switch):
             refuse_misfit_branch(shared, completed, f"The arm {name}")
+        sources[name] = steering_of(completed)
+    _warn_of_unused(given, [recipes[name] for name in arms])
 
     folder = given.folder
     named = any(each.startswith("output=") for each in arguments)
@@ -135,7 +145,7 @@ def design_study(
     csv = (csv or folder / "results.csv").absolute()
     study = Study(
         recipes,
-        definition_of(recipes, data, facts | models_of(shared)),
+        definition_of(recipes, data, facts | models_of(shared), sources),
         switch,
         foreign_rate,
         folder,
@@ -144,6 +154,18 @@ def design_study(
     _register(study)
     slotted = {name: fitted_to_slot(recipes[name], shared.settings, at_once) for name in recipes}
     return replace(study, recipes=slotted)
+
+
+def _shares_warmup(arm: Recipe, switch: int) -> bool:
+    return switch > 0 and arm.settings.steer_epoch != 0
+
+
+def _warn_of_unused(given: Recipe, arms: Sequence[Recipe]) -> None:
+    """A teacher or boxes that any arm is steered by have their effect."""
+    used = [_SOURCE_KEYS.get(arm.settings.subject_source or "", "") for arm in arms]
+    explicit = {key: place for key, place in given.explicit.items() if not matches(key, used)}
+    enabled = replace(given, explicit=explicit).changed({"UOTA.ENABLED": True})
+    warn_of_unused(with_the_users_rate(enabled))
 
 
 def _refuse_reserved(keys: set[str]) -> None:

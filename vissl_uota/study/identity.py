@@ -16,7 +16,7 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.models.loading import open_model, weights_path
 from vissl_uota.study.arms import WARMUP
-from vissl_uota.study.ledger import Definition
+from vissl_uota.study.ledger import Definition, Settings
 
 # A resumed run may change these, but they move its numbers.
 _NUMERICAL = ("DATA.VIEW_PIPELINE", "MODEL.AMP_PARAMS.*")
@@ -27,7 +27,10 @@ _DIGITS = 12
 
 
 def definition_of(
-    recipes: Mapping[str, Recipe], data: LabelledData, facts: Mapping[str, int | str]
+    recipes: Mapping[str, Recipe],
+    data: LabelledData,
+    facts: Mapping[str, int | str],
+    arms_facts: Mapping[str, Settings],
 ) -> Definition:
     """`recipes` are the warm-up's and the arms'. No path goes in, so a study can be moved."""
     settings = {name: _learning_settings(recipe) for name, recipe in recipes.items()}
@@ -37,6 +40,7 @@ def definition_of(
     known = defaults | shared
     arms = {
         name: {key: value for key, value in own.items() if value != known.get(key)}
+        | arms_facts[name]
         for name, own in settings.items()
     }
     for split, images in data.images.items():
@@ -49,6 +53,14 @@ def definition_of(
 def models_of(completed: Recipe) -> dict[str, str]:
     named = {"starting model": completed.settings.start, "teacher": completed.settings.teacher}
     return {k: f"the weights with digest {v.digest}" for k, v in named.items() if v.digest}
+
+
+def steering_of(completed: Recipe) -> Settings:
+    settings = completed.settings
+    digests = {"teacher": settings.teacher.digest, "boxes": settings.data.train.boxes_digest}
+    if (source := settings.subject_source or "") in digests:
+        return {"steered by": f"the {source} with digest {digests[source]}"}
+    return {}
 
 
 def _learning_settings(recipe: Recipe) -> dict[str, JsonValue]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scipy.stats import t as student
 
-from vissl_uota.study.arms import BUILT_IN
+from vissl_uota.study.arms import BUILT_IN, STEERED
 from vissl_uota.study.results import Key, Results
 
 
@@ -49,10 +49,13 @@ def arms_at(results: Results, foreign_rate: float) -> list[str]:
 
 
 def differences(results: Results, foreign_rate: float, metric: str) -> list[Difference]:
-    """Every arm against `control`, or else the first arm, and `uota_robust` against its rivals."""
+    """Every arm against its control, or else the first arm, and some against their rivals."""
     arms = arms_at(results, foreign_rate)
     reference = "control" if "control" in arms else arms[0]
-    pairs = [(arm, reference) for arm in arms if arm not in (reference, "baseline")]
+    controls = dict.fromkeys(STEERED, "unsteered") if "unsteered" in arms else {}
+    pairs = [(arm, controls.get(arm, reference)) for arm in arms]
+    pairs = [(arm, other) for arm, other in pairs if arm not in (other, "baseline")]
+    pairs += [(arm, "steer_center") for arm in arms if arm in STEERED.keys() - {"steer_center"}]
     pairs = [("control", "baseline"), *pairs, ("uota_robust", "uota"), ("uota_robust", "by_size")]
     found = []
     for arm, other in dict.fromkeys(pairs):
