@@ -1,5 +1,6 @@
 """Models by name and by folder, against the libraries that they were made with."""
 
+import hashlib
 import json
 import sys
 import threading
@@ -161,8 +162,53 @@ class _RefusingHub(BaseHTTPRequestHandler):
         self.send_header("X-Error-Code", "GatedRepo" if gated else "RepoNotFound")
         self.end_headers()
 
+    do_HEAD = do_GET
+
     def log_message(self, *_):
         pass
+
+
+class _Mirror(_RefusingHub):
+    """Serves the files of `server.folder` by name, and cannot list them."""
+
+    def do_GET(self):
+        file = self.server.folder / self.path.rpartition("/")[2]
+        found = "/resolve/" in self.path and file.is_file()
+        self.send_response(self.server.failing.get(file.name, 200 if found else 404))
+        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("ETag", hashlib.sha1(file.name.encode()).hexdigest())
+        self.send_header("Content-Length", str(file.stat().st_size if found else 0))
+        self.end_headers()
+        if found and self.command == "GET":
+            self.wfile.write(file.read_bytes())
+
+    do_HEAD = do_GET
+
+
+@pytest.mark.parametrize("shard", ["1GB", "40KB"])
+@torch.no_grad()
+def test_a_mirror_that_lists_nothing_serves_and_the_cache_after_it(shard, tmp_path, monkeypatch):
+    model, features = _made("dinov2")
+    model.eval().save_pretrained(tmp_path / "m", max_shard_size=shard)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", False)
+    with HTTPServer(("127.0.0.1", 0), _Mirror) as hub:
+        hub.folder, hub.failing = tmp_path / "m", {"preprocessor_config.json": 400}
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        serve_from(f"http://127.0.0.1:{hub.server_port}", monkeypatch)
+        with pytest.raises(UsageError, match="cannot be reached"):  # and is not taken for absent
+            load_backbone("a/b")
+        hub.failing = {}
+        assert_same(load_backbone("a/b")(images(32)), features(images(32)))
+        hub.shutdown()
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert_same(load_backbone("a/b")(images(32)), features(images(32)))
+
+
+def serve_from(address, monkeypatch):
+    template = address + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", address)
+    monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
 
 
 def test_a_name_that_cannot_be_had_says_why(tmp_path, monkeypatch):
@@ -175,7 +221,7 @@ def test_a_name_that_cannot_be_had_says_why(tmp_path, monkeypatch):
             (hub.server_port, "a/unknown", "no file or folder a/unknown, .* no model of that name"),
             (free_port(), "a/b", "cannot be reached"),
         ]:
-            monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", f"http://127.0.0.1:{port}")
+            serve_from(f"http://127.0.0.1:{port}", monkeypatch)
             with pytest.raises(UsageError, match=cause):
                 load_backbone(name)
         hub.shutdown()
