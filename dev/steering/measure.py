@@ -16,6 +16,7 @@ import vissl_uota as uota
 from vissl_uota.runs import lock
 
 EPOCHS = {"pasted": 16, "tuning": 16, "imagenette": 16, "hit_uav": 40, "trashnet": 30}
+TEACHER, TEACHER_SIZES = "facebook/dinov2-small", {"hit_uav": 224}
 COLUMNS = "set,arm,settings,epochs,seed,knn_top1,ten_shots"
 ALWAYS = ["MACHINE.NUM_THREADS=1", "DATA.NUM_DATALOADER_WORKERS=0", "HOOKS.KNN.EVERY_EPOCHS=0"]
 ALWAYS += ["MODEL.AMP_PARAMS.USE_AMP=false", "CHECKPOINT.KEEP=1"]
@@ -26,7 +27,7 @@ def steering_of(arm: str, folder: Path) -> list[str]:
         return []
     own = {
         "boxes": [f"UOTA.BOXES={folder / 'boxes.json'}"],
-        "teacher": ["TEACHER.MODEL=facebook/dinov2-small"],
+        "teacher": [f"TEACHER.MODEL={TEACHER}", f"TEACHER.SIZE={TEACHER_SIZES.get(folder.name, 112)}"],
     }
     return ["UOTA.STEER=0.8", f"UOTA.SUBJECTS={arm}", *own.get(arm, [])]
 

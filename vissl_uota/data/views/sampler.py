@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vissl_uota.arbitration.subjects import Region, pick_subject
+from vissl_uota.arbitration.subjects import pick_subject
 from vissl_uota.data.views.crops import Crop, RandomCrop, shape_of
 from vissl_uota.data.views.operations import Operation, Step, draw_all
 from vissl_uota.data.views.transforms import (
@@ -57,19 +57,16 @@ class ViewSampler:
     def draw_crops(
         self, rng: Random, width: int, height: int, steering: Steering | None = None
     ) -> list[Crop]:
-        """A steered crop is drawn as if the subject were the whole image. All take the same one."""
+        """Steered crops are drawn as if one subject were the whole image.
+
+        A draw steers all views or none: a stray view among steered ones would be pulled to them.
+        """
         subject = None
-        if steering:
+        if steering and rng.random() < steering.share:
             least = max(shape_of(crop.size, crop.aspect) for crop in self.crops)[::-1]
             subject = pick_subject(steering.cells, rng, (width, height), least)
-        if not (steering and subject):
-            return [crop.draw(rng, width, height) for crop in self.crops]
-        whole = Region(0, 0, width, height)
-        regions = (subject if rng.random() < steering.share else whole for _ in self.crops)
-        return [
-            crop.draw(rng, each.width, each.height, each.left, each.top)
-            for crop, each in zip(self.crops, regions, strict=True)
-        ]
+        left, top, width, height = subject or (0, 0, width, height)
+        return [crop.draw(rng, width, height, left, top) for crop in self.crops]
 
     def draw_operations(self, rng: Random) -> list[list[Operation]]:
         return [draw_all(steps, rng) for steps in self.steps]
