@@ -15,7 +15,7 @@ from pathlib import Path
 import vissl_uota as uota
 from vissl_uota.runs import lock
 
-EPOCHS = {"pasted": 16, "tuning": 16, "imagenette": 16, "hit_uav": 40, "trashnet": 30}
+USUAL_EPOCHS, EPOCHS = 16, {"hit_uav": 40, "trashnet": 30}
 TEACHER, TEACHER_SIZES = "facebook/dinov2-small", {"hit_uav": 224}
 COLUMNS = "set,arm,settings,epochs,seed,knn_top1,ten_shots"
 ALWAYS = ["MACHINE.NUM_THREADS=1", "DATA.NUM_DATALOADER_WORKERS=0", "HOOKS.KNN.EVERY_EPOCHS=0"]
@@ -64,7 +64,7 @@ def main() -> None:
     default = Path(__file__).parents[2] / "docs/results/steering.csv"
     parser.add_argument("--csv", type=Path, default=default)
     given = parser.parse_args()
-    epochs = given.epochs or EPOCHS[given.folder.name]
+    epochs = given.epochs or EPOCHS.get(given.folder.name, USUAL_EPOCHS)
     if not given.csv.exists():
         given.csv.write_text(COLUMNS + "\n")
     for seed, arm in product(given.seeds.split(","), given.arms.split(",")):

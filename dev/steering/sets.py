@@ -16,7 +16,7 @@ from PIL import Image
 
 from vissl_uota.data.finding import find_images
 
-SCENE, SUBJECT, REPORTED = 96, 48, 5000
+SUBJECT, REPORTED = 48, 5000
 OBJECTS, PER_CLASS, MARGIN = ("person", "car", "bicycle"), 1000, 1.5
 
 
@@ -25,19 +25,19 @@ def link(target: Path, place: Path) -> None:
     place.symlink_to(target)
 
 
-def paste(subjects: list[Path], backgrounds: list[Image.Image], folder: Path) -> None:
-    """Each at a quarter of the area, anywhere on a square of half to all of a background's side."""
+def paste(subjects: list[Path], backgrounds: list[Image.Image], size: int, folder: Path) -> None:
+    """Each anywhere on a square of half to all of a background's side, shown at `size` pixels."""
     rng, images, boxes = np.random.default_rng(0), [], []
     (folder / "images").mkdir(parents=True)
     for number, file in enumerate(subjects):
         whole = backgrounds[rng.integers(len(backgrounds))]
         side = rng.uniform(0.5, 1) * min(whole.size)
         left, top = (rng.uniform(0, length - side) for length in whole.size)
-        scene = whole.resize((SCENE, SCENE), box=(left, top, left + side, top + side))
-        x, y = rng.integers(SCENE - SUBJECT + 1, size=2).tolist()
+        scene = whole.resize((size, size), box=(left, top, left + side, top + side))
+        x, y = rng.integers(size - SUBJECT + 1, size=2).tolist()
         scene.paste(Image.open(file).resize((SUBJECT, SUBJECT)), (x, y))
         scene.save(folder / f"images/{number}.png", compress_level=1)
-        images.append({"id": number, "file_name": f"{number}.png", "width": SCENE, "height": SCENE})
+        images.append({"id": number, "file_name": f"{number}.png", "width": size, "height": size})
         boxes.append({"image_id": number, "bbox": [x, y, SUBJECT, SUBJECT]})
     (folder / "boxes.json").write_text(json.dumps({"images": images, "annotations": boxes}))
 
@@ -48,13 +48,14 @@ def imagenette(data: Path, work: Path) -> None:
     backgrounds = [Image.open(coco.path(n)).convert("RGB") for n in range(len(coco))]
     files = [train.path(n) for n in np.random.RandomState(0).permutation(len(train))]
     reported, others = files[:REPORTED], files[REPORTED:]
-    paste(reported, backgrounds, work / "pasted")
-    paste(others, backgrounds, work / "tuning")
+    paste(reported, backgrounds, 2 * SUBJECT, work / "pasted")
+    paste(reported, backgrounds, 4 * SUBJECT, work / "pasted_far")
+    paste(others, backgrounds, 2 * SUBJECT, work / "tuning")
     parts = {"imagenette/images": reported, "tuning/labelled/train": others[:3000]}
     for place, part in (parts | {"tuning/labelled/val": others[3000:]}).items():
         for file in part:
             link(file, work / place / file.parent.name / file.name)
-    for name in ("pasted", "imagenette"):
+    for name in ("pasted", "pasted_far", "imagenette"):
         link(data / "imagenette96", work / name / "labelled")
 
 
