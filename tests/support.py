@@ -1,5 +1,6 @@
 """Running commands and ranks in processes of their own, without starting VISSL anew for each."""
 
+import json
 import multiprocessing
 import os
 import socket
@@ -178,6 +179,15 @@ def with_trunk(name, arguments):
     """The `arguments` of `tiny`, for another model of timm."""
     kept = [each for each in arguments if "widths" not in each]
     return [*kept, f"config.MODEL.TRUNK.TIMM.NAME={name}"]
+
+
+def write_boxes(file, folder, box):
+    """COCO JSON that gives every image in `folder` the same box."""
+    names = [str(each.relative_to(folder)) for each in sorted(folder.rglob("*.png"))]
+    images = [{"id": name, "file_name": name} for name in names]
+    annotations = [{"image_id": name, "bbox": box} for name in names]
+    file.write_text(json.dumps({"images": images, "annotations": annotations}))
+    return file
 
 
 def losses(run):

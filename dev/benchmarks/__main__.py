@@ -9,7 +9,8 @@ import torch
 from vissl_uota import console
 
 parser = argparse.ArgumentParser(prog="dev/benchmark")
-NAMES = ["views", "loss", "step", "sources", "listing", "rows", "knn", "commands", "neighbour"]
+NAMES = ["views", "loss", "step", "steering", "sources", "listing", "rows", "knn"]
+NAMES += ["commands", "neighbour"]
 parser.add_argument("name", choices=NAMES)
 parser.add_argument("--data", type=Path, help="photographs (default: generated 500x375 JPEGs)")
 parser.add_argument("--json", action="store_true")

@@ -27,7 +27,10 @@ def steering_of(arm: str, folder: Path) -> list[str]:
         return []
     own = {
         "boxes": [f"UOTA.BOXES={folder / 'boxes.json'}"],
-        "teacher": [f"TEACHER.MODEL={TEACHER}", f"TEACHER.SIZE={TEACHER_SIZES.get(folder.name, 112)}"],
+        "teacher": [
+            f"TEACHER.MODEL={TEACHER}",
+            f"TEACHER.SIZE={TEACHER_SIZES.get(folder.name, 112)}",
+        ],
     }
     return ["UOTA.STEER=0.8", f"UOTA.SUBJECTS={arm}", *own.get(arm, [])]
 

@@ -8,11 +8,20 @@ import sys
 
 import pytest
 
-from tests.support import Command, assert_same_run, on_cluster, refusal, succeed, tiny, wait_until
+from tests.support import (
+    Command,
+    assert_same_run,
+    on_cluster,
+    refusal,
+    succeed,
+    tiny,
+    wait_until,
+    write_boxes,
+)
 from vissl_uota.errors import UsageError
 from vissl_uota.locations import CONFIGS
 from vissl_uota.runs import epochs
-from vissl_uota.study.arms import BUILT_IN, chosen_arms
+from vissl_uota.study.arms import STEERED, WEIGHTING, chosen_arms
 from vissl_uota.study.design import design_study
 from vissl_uota.study.results import Key, add_result, read_results
 
@@ -42,11 +51,11 @@ def test_an_arm_is_the_run_that_it_would_have_been_alone(finished, trained, scen
 
 
 def test_each_arm_does_what_its_name_says(finished):
-    history = {arm: epochs.read(finished / SEED / arm) for arm in BUILT_IN}
+    history = {arm: epochs.read(finished / SEED / arm) for arm in WEIGHTING}
     assert all(lines[:2] == epochs.read(finished / SEED / "warmup") for lines in history.values())
     last = {arm: lines[-1] for arm, lines in history.items()}
-    assert len({line["loss"] for line in last.values()}) == len(BUILT_IN)
-    for arm in BUILT_IN[1:]:
+    assert len({line["loss"] for line in last.values()}) == len(WEIGHTING)
+    for arm in WEIGHTING[1:]:
         assert last[arm]["lr"] == pytest.approx(2 * last["baseline"]["lr"])
     assert last["control"]["weight_ess"] == 1 and last["control"]["foreign_auroc"] == 0.5
     assert last["oracle"]["weight_ess"] == pytest.approx(5 / 6)  # a quarter of four views in six
@@ -73,6 +82,25 @@ def test_a_stopped_study_goes_on_to_the_same_rows(finished, scenes, tmp_path):
     assert len(rows) == 1 and rows.items() <= read_results(finished / "results.csv").items()
 
 
+@pytest.mark.slow
+def test_steered_arms_are_their_own_runs_and_meet_their_controls(
+    scenes, trained, teacher, tmp_path
+):
+    boxes = write_boxes(tmp_path / "boxes.json", scenes / "train", [0, 0, 40, 40])
+    sources = [f"teacher={teacher}", f"config.UOTA.BOXES={boxes}"]
+    arguments = study(scenes, tmp_path, *sources, "--seeds", "0", "--jobs", "2", "--arms")
+    result = succeed(*arguments, "unsteered", *STEERED)
+    assert "no effect" not in result.err
+    assert "steer_boxes - unsteered" in result.out and "steer_model - steer_center" in result.out
+    assert_same_run(tmp_path / "seed0/unsteered", trained("swav"))
+    assert_same_run(tmp_path / "seed0/steer_model", trained("swav", "config.UOTA.STEER=0.8"))
+    alone = trained("swav", "config.UOTA.STEER=0.8", sources[0])
+    assert_same_run(tmp_path / "seed0/steer_teacher", alone)
+    assert len({epochs.read(tmp_path / "seed0" / arm)[0]["loss"] for arm in STEERED}) == 4
+    write_boxes(boxes, scenes / "train", [9, 9, 40, 40])
+    assert "another arm called steer_boxes" in refusal(*arguments, "steer_boxes")
+
+
 @pytest.fixture
 def moved(finished, tmp_path):
     """The finished study's CSV and its record, without the runs."""
@@ -88,7 +116,7 @@ def test_the_csv_alone_says_what_is_done_and_a_failure_stops_no_other_arm(scenes
     assert "The loss is nan" in result.err
     ran = {each.name for each in (tmp_path / "runs" / SEED).iterdir() if each.is_dir()}
     assert ran == {"warmup", "wild", "mild"}
-    assert {key.arm for key in read_results(moved)} == {*BUILT_IN, "recipe", "mild"}
+    assert {key.arm for key in read_results(moved)} == {*WEIGHTING, "recipe", "mild"}
 
 
 @pytest.fixture

@@ -66,6 +66,16 @@ def map_of_boxes(boxes: np.ndarray, side: int = BOX_SIDE) -> np.ndarray:
     return cells
 
 
+def boxes_of_map(cells: np.ndarray) -> np.ndarray:
+    """Around each patch of marked cells, but for specks beside a patch four times their area."""
+    _, _, patches, _ = cv2.connectedComponentsWithStats(
+        (cells >= MARKED).view(np.uint8), connectivity=4
+    )
+    areas = patches[1:, 4]
+    corner, extent = np.hsplit(patches[1:][4 * areas > areas.max(initial=0), :4], 2)
+    return np.hstack([corner, corner + extent]) / len(cells)
+
+
 def maps_of_features(local: Tensor) -> Tensor:
     """From a network's features at each place, `[images, side, side, width]`.
 

@@ -118,7 +118,8 @@ def design_study(
     sources = {}
     for name, own in arms.items():
         try:
-            usual = overrides_of(name, shared.settings.uota, dim, _keys(arguments))
+            # A user's arm may have the name of one of the steered ones.
+            usual = overrides_of("" if own else name, shared.settings.uota, dim, _keys(arguments))
             recipes[name] = compose_recipe([*common, *usual, *own])
             _refuse_own(own)
             own_keys = {k: v for k, v in recipes[name].explicit.items() if k in _keys(own)}

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+from PIL import Image
+
+from vissl_uota import UsageError
+from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.finding import find_images
+from vissl_uota.data.reading import Reading
+
+BOX = [20, 10, 40, 30]
+
+
+@pytest.fixture
+def images(tmp_path):
+    for name in ("cats/1.png", "cats/é.png", "dogs/1.png"):
+        (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (200, 100)).save(tmp_path / "data" / name)
+    return find_images(tmp_path / "data")
+
+
+def boxes_for(folder, *names, encoding="utf-8", **size):
+    """Only the first has a box."""
+    listed = [{"id": f"i{n}", "file_name": name, **size} for n, name in enumerate(names)]
+    annotations = [{"image_id": "i0", "bbox": BOX}, {"image_id": "i0", "caption": "no box"}]
+    text = json.dumps({"images": listed, "annotations": annotations}, ensure_ascii=False)
+    (folder / "boxes.json").write_text(text, encoding)
+    return Boxes(folder / "boxes.json")
+
+
+@pytest.mark.parametrize(
+    ("names", "boxed"),
+    [
+        (["dogs/1.png", "cats/1.png"], 2),
+        (["dogs/1.png"], 2),
+        (["C:\\photos\\cats\\1.png", "C:\\photos\\dogs\\1.png"], 0),
+        (["./e\u0301.png"], 1),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_image_finds_its_own_boxes(images, tmp_path, names, boxed, encoding):
+    boxes = boxes_for(tmp_path, *names, encoding=encoding)
+    expected = [[[0.1, 0.1, 0.3, 0.4]] * (row == boxed) for row in range(3)]
+    assert [boxes.of(images, row).tolist() for row in range(3)] == expected
+
+
+def test_boxes_follow_a_resized_copy_and_its_tiles(images, tmp_path):
+    boxes = boxes_for(tmp_path, "cats/1.png", width=400, height=200)
+    assert boxes.of(images, 0).tolist() == [[0.05, 0.05, 0.15, 0.2]]
+    tiles = images.read_as(Reading(tile=100)).tiled()[0]
+    assert boxes.of(tiles, 0)[0] == pytest.approx([0.1, 0.05, 0.3, 0.2])
+    assert boxes.of(tiles, 1)[0, 2] < 0
+
+
+def test_boxes_that_cannot_serve_say_why(images, tmp_path):
+    with pytest.raises(UsageError, match=r"no box for any.* such as 7.jpg.* such as cats/1.png"):
+        boxes_for(tmp_path, "7.jpg").boxed_share(images)
+    with pytest.raises(UsageError, match="ambiguous"):
+        boxes_for(tmp_path, "1.png", "1.png").boxed_share(images)
+    for content in ("", "[]", '{"images": [], "annotations": [{"image_id": 1, "bbox": [1]}]}'):
+        (tmp_path / "boxes.json").write_text(content)
+        with pytest.raises(UsageError, match=r"boxes\.json is not COCO JSON"):
+            Boxes(tmp_path / "boxes.json")
+    with pytest.raises(UsageError, match="No such file"):
+        Boxes(tmp_path / "absent.json")
