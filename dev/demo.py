@@ -1,6 +1,7 @@
 """Pretrains on generated scenes with UOTA and without, on the same seed, and compares the two."""
 
 import argparse
+import io
 import multiprocessing
 import shutil
 import sys
@@ -31,15 +32,15 @@ ARMS = {
 
 
 def write_data(folder: Path) -> None:
-    write_scenes(folder / "scenes", SCENES, seed=0, size=128, zoom=0.4)
+    write_scenes(folder / "scenes", SCENES, seed=0, size=128, zoom=0.4, grey=True)
     for seed, split in enumerate(("train", "val"), start=1):
-        write_scenes(folder / "close_ups" / split, 600, seed, zoom=1.4)
+        write_scenes(folder / "close_ups" / split, 600, seed, zoom=1.4, grey=True)
 
 
 def accuracy(folder: Path, seed: int, arm: str) -> float:
     torch.set_num_threads(1)
     shutil.rmtree(run := folder / f"{arm}_{seed}", ignore_errors=True)
-    with redirect_stdout(sys.stdout if ARMS[arm].get("UOTA.STEER") else None):
+    with redirect_stdout(sys.stdout if ARMS[arm].get("UOTA.STEER") else io.StringIO()):
         uota.train(
             "pretrain/swav_uota_small",
             data=folder / "scenes",

@@ -89,7 +89,7 @@ def test_steered_arms_are_their_own_runs_and_meet_their_controls(
     boxes = write_boxes(tmp_path / "boxes.json", scenes / "train", [0, 0, 40, 40])
     sources = [f"teacher={teacher}", f"config.UOTA.BOXES={boxes}"]
     arguments = study(scenes, tmp_path, *sources, "--seeds", "0", "--jobs", "2", "--arms")
-    result = succeed(*arguments, "unsteered", *STEERED)
+    result = succeed(*arguments, ",".join(["unsteered", *STEERED]))
     assert "no effect" not in result.err
     assert "steer_boxes - unsteered" in result.out and "steer_model - steer_center" in result.out
     assert_same_run(tmp_path / "seed0/unsteered", trained("swav"))

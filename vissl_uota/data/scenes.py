@@ -10,11 +10,11 @@ CLASSES = ("checks", "dots", "grid", "rings", "spokes", "stripes")
 
 
 def draw_scene(
-    label: int, rng: np.random.Generator, size: int = 64, zoom: float = 1.0
+    label: int, rng: np.random.Generator, size: int = 64, zoom: float = 1.0, grey: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """An RGB image and the mask of its subject. Only the subject's pattern tells the class.
 
-    At a `zoom` of 1, the subject is about 0.6 of the image wide.
+    At a `zoom` of 1, the subject is about 0.6 of the image wide. A `grey` one is black and white.
     """
     image = cv2.resize(rng.integers(70, 186, (3, 3, 3), np.uint8), (size, size))
     for _ in range(8):
@@ -27,23 +27,27 @@ def draw_scene(
     mask = np.hypot(x, y) < radius
     ink = (0.5 + 1.5 * _pattern(CLASSES[label], x / radius, y / radius, rng)).clip(0, 1)[..., None]
     subject = ink * rng.uniform(170, 255, 3) + (1 - ink) * rng.uniform(0, 85, 3)
-    image[mask] = subject[mask]
+    image[mask] = (20 + 215 * ink if grey else subject)[mask]
     return image, mask
 
 
-def write_scenes(folder: Path, count: int, seed: int, size: int = 64, zoom: float = 1.0) -> None:
+def write_scenes(
+    folder: Path, count: int, seed: int, size: int = 64, zoom: float = 1.0, grey: bool = False
+) -> None:
     """Write `count` scenes to `folder/CLASS/NUMBER.png`. Scene `n` depends on `seed` and `n`."""
     for number in range(count):
         name = CLASSES[number % len(CLASSES)]
         (folder / name).mkdir(parents=True, exist_ok=True)
-        image, _ = numbered_scene(number, seed, size, zoom)
+        image, _ = numbered_scene(number, seed, size, zoom, grey)
         Image.fromarray(image).save(folder / name / f"{number:05}.png", compress_level=1)
 
 
 def numbered_scene(
-    number: int, seed: int, size: int = 64, zoom: float = 1.0
+    number: int, seed: int, size: int = 64, zoom: float = 1.0, grey: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    return draw_scene(number % len(CLASSES), np.random.default_rng([seed, number]), size, zoom)
+    return draw_scene(
+        number % len(CLASSES), np.random.default_rng([seed, number]), size, zoom, grey
+    )
 
 
 def _pattern(name: str, x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
