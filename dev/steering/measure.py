@@ -25,6 +25,8 @@ ALWAYS += ["MODEL.AMP_PARAMS.USE_AMP=false", "CHECKPOINT.KEEP=1"]
 def steering_of(arm: str, folder: Path) -> list[str]:
     if arm == "unsteered":
         return []
+    if arm == "misplaced":
+        return ["UOTA.STEER=0.8", f"UOTA.BOXES={folder / 'misplaced.json'}"]
     own = {
         "boxes": [f"UOTA.BOXES={folder / 'boxes.json'}"],
         "teacher": [
@@ -60,7 +62,7 @@ def scores(folder: Path, arm: str, epochs: int, seed: str, settings: list[str]) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="one of the sets")
-    parser.add_argument("arms", help="of unsteered,center,model,teacher,boxes")
+    parser.add_argument("arms", help="of unsteered,center,model,teacher,boxes,misplaced")
     parser.add_argument("settings", nargs="*", help="more of them, without `config.`")
     parser.add_argument("--seeds", default="0,1,2")
     parser.add_argument("--epochs", type=int)

@@ -51,8 +51,10 @@ def imagenette(data: Path, work: Path) -> None:
     paste(reported, backgrounds, 2 * SUBJECT, work / "pasted")
     paste(reported, backgrounds, 4 * SUBJECT, work / "pasted_far")
     paste(others, backgrounds, 2 * SUBJECT, work / "tuning")
-    parts = {"imagenette/images": reported, "tuning/labelled/train": others[:3000]}
-    for place, part in (parts | {"tuning/labelled/val": others[3000:]}).items():
+    parts = {"imagenette/images": reported, "tuning_plain/images": others}
+    parts |= {"tuning/labelled/train": others[:3000], "tuning/labelled/val": others[3000:]}
+    link(work / "tuning/labelled", work / "tuning_plain/labelled")
+    for place, part in parts.items():
         for file in part:
             link(file, work / place / file.parent.name / file.name)
     for name in ("pasted", "pasted_far", "imagenette"):
@@ -76,6 +78,14 @@ def cut_objects(source: Path, split: str, folder: Path) -> None:
             part.save(folder / name / f"{box['id']}.png")
 
 
+def misplace(boxes: Path, file: Path) -> None:
+    """Each image gets another's boxes, which steer crops to the right size and a wrong place."""
+    coco = json.loads(boxes.read_bytes())
+    names = np.random.RandomState(0).permutation([each["file_name"] for each in coco["images"]])
+    images = [each | {"file_name": name} for each, name in zip(coco["images"], names, strict=True)]
+    file.write_text(json.dumps(coco | {"images": images}))
+
+
 if __name__ == "__main__":
     data, work = (Path(each).absolute() for each in sys.argv[1:3])
     imagenette(data, work)
@@ -83,5 +93,6 @@ if __name__ == "__main__":
         cut_objects(data / "hit_uav", split, work / "hit_uav/labelled" / split)
     link(data / "hit_uav/train", work / "hit_uav/images")
     link(data / "hit_uav/train.json", work / "hit_uav/boxes.json")
+    misplace(data / "hit_uav/train.json", work / "hit_uav/misplaced.json")
     link(data / "trashnet224/train", work / "trashnet/images")
     link(data / "trashnet224", work / "trashnet/labelled")
