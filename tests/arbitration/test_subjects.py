@@ -21,6 +21,11 @@ def test_subjects_are_picked_by_their_area():
     picks = Counter(subjects.pick_subject(cells, rng, (640, 320), (1, 1)) for _ in range(2000))
     assert picks.keys() == {(0, 0, 160, 80), (160, 160, 480, 80)}
     assert picks[0, 0, 160, 80] == pytest.approx(500, abs=60)
+    largest = subjects.largest_subject("teacher")
+    picks = Counter(
+        subjects.pick_subject(cells, rng, (64, 32), (1, 1), largest) for _ in range(2000)
+    )
+    assert picks == pytest.approx({(0, 0, 16, 8): 500, None: 1500}, abs=60)
 
 
 @pytest.mark.parametrize("seed", range(3))

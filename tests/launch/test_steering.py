@@ -47,6 +47,8 @@ def test_steered_views_show_only_their_own_images_subject(pipeline, tmp_path):
     dataset = build_dataset(plan.recipe, "TRAIN")
     dataset.maps = SubjectMaps(plan.folder, 12, 16)
     dataset.maps.write(maps)
+    assert dataset.largest == 1 / 16
+    dataset.largest = 1
     darkest = [
         min(view.min() for view in dataset.finish(dataset.batch(epoch, range(12)))["data"][0])
         for epoch in (1, 2)

@@ -26,19 +26,26 @@ class Region(NamedTuple):
 
 
 def pick_subject(
-    cells: np.ndarray, rng: Random, size: tuple[int, int], least: tuple[int, int]
+    cells: np.ndarray,
+    rng: Random,
+    size: tuple[int, int],
+    least: tuple[int, int],
+    largest: float = 1,
 ) -> Region | None:
     """The box around one connected patch of marked cells, which is chosen by its area.
 
     Args:
         size: The image's width and height.
         least: The box grows to this width and height, so that a view is more than a blur.
+        largest: A box of a greater share of the image is not taken.
     """
     marked = (cells >= MARKED).view(np.uint8)
     if not len(places := np.flatnonzero(marked)):
         return None
     row, column = divmod(int(places[int(rng.random() * len(places))]), len(cells))
     x, y, columns, rows = cv2.floodFill(marked, None, (column, row), 0)[3]  # type: ignore[call-overload]
+    if columns * rows > largest * cells.size:
+        return None
     left, width = _span(x, columns, size[0] / len(cells), least[0], size[0])
     top, height = _span(y, rows, size[1] / len(cells), least[1], size[1])
     return Region(left, top, width, height)
@@ -47,6 +54,15 @@ def pick_subject(
 def _span(first: int, cells: int, cell: float, least: int, whole: int) -> tuple[int, int]:
     length = min(whole, max(least, round(cells * cell)))
     return min(whole - length, max(0, round((first + cells / 2) * cell - length / 2))), length
+
+
+def largest_subject(source: str | None) -> float:
+    """The greatest share of its image that a subject from this source may have, to be steered to.
+
+    A large patch of a map of features is mostly a part of its subject, and crops within it cost
+    accuracy.
+    """
+    return 1 / 16 if source in ("teacher", "model") else 1
 
 
 def central_map() -> np.ndarray:

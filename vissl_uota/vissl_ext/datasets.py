@@ -11,6 +11,7 @@ import torch
 import vissl_uota.vissl_ext.transforms  # noqa: F401
 from vissl_uota import console
 from vissl_uota.arbitration.ranks import rank
+from vissl_uota.arbitration.subjects import largest_subject
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.cache import DecodedCache, cache_for_node
 from vissl_uota.data.decoding import BrokenImage
@@ -86,6 +87,7 @@ class SeededDataset(GenericSSLDataset):
         self.taught: TeacherFeatures | None = None
         self.maps: SubjectMaps | None = None
         self.steer, self.steer_from = recipe.settings.uota.steer, recipe.settings.steer_epoch
+        self.largest = largest_subject(recipe.settings.subject_source)
         # The parent would apply them before the generators are seeded and the clean view is cut.
         self.augment, self.transform = self.transform, None  # type: ignore[has-type]
 
@@ -137,7 +139,7 @@ class SeededDataset(GenericSSLDataset):
     def _steering(self, epoch: int, index: int) -> Steering | None:
         if self.maps is None or self.steer_from is None or epoch < self.steer_from:
             return None
-        return Steering(self.maps.rows[index], self.steer)
+        return Steering(self.maps.rows[index], self.steer, self.largest)
 
     def _make_views(
         self, item: Item, rng: random.Random, clean: bool, steering: Steering | None

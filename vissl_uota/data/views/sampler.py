@@ -22,10 +22,11 @@ from vissl_uota.data.views.transforms import (
 
 
 class Steering(NamedTuple):
-    """An image's subject map, and the chance that a crop follows it."""
+    """An image's subject map, the chance that its crops follow it, and `pick_subject`'s limit."""
 
     cells: np.ndarray
     share: float
+    largest: float = 1
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class ViewSampler:
         subject = None
         if steering and rng.random() < steering.share:
             least = max(shape_of(crop.size, crop.aspect) for crop in self.crops)[::-1]
-            subject = pick_subject(steering.cells, rng, (width, height), least)
+            subject = pick_subject(steering.cells, rng, (width, height), least, steering.largest)
         left, top, width, height = subject or (0, 0, width, height)
         return [crop.draw(rng, width, height, left, top) for crop in self.crops]
 
