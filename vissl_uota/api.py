@@ -271,13 +271,24 @@ def export(model: Place, format: str, output: Place, *, size: int | None = None)
 
 
 @borrowed_process()
-def write_report(run: Place, data: Data | None = None, *, images: int = 512) -> Path:
-    """Write the run's report.html, with a sample of so many `images` of `data` or of its own."""
+def write_report(
+    run: Place,
+    data: Data | None = None,
+    *,
+    images: int = 512,
+    boxes: Place | None = None,
+    teacher: Place | None = None,
+) -> Path:
+    """Write the run's report.html, with a sample of so many `images` of `data` or of its own.
+
+    Their subjects are taken from `boxes` in COCO JSON, or else mapped by the model `teacher`.
+    """
     from vissl_uota.data.collection import Collection
     from vissl_uota.report.page import write_page
 
     given = None if data is None else Collection(data)
-    return write_page(_path(run), given, _count("images", images, 512))
+    sources = None if boxes is None else _path(boxes), None if teacher is None else str(teacher)
+    return write_page(_path(run), given, _count("images", images, 512), *sources)
 
 
 @borrowed_process()

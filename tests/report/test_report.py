@@ -1,3 +1,4 @@
+import shlex
 import shutil
 from html.parser import HTMLParser
 
@@ -6,7 +7,7 @@ import pytest
 import torch
 
 from tests.references import unit_vectors
-from tests.support import succeed
+from tests.support import composed, succeed
 from vissl_uota.data.views.batch import Views
 from vissl_uota.data.views.crops import Crop
 from vissl_uota.report.sample import ViewSample, _nearer_to_others
@@ -35,7 +36,7 @@ def test_report_is_self_contained_and_names_stay_text(trained, scenes, tmp_path,
     succeed("report", run, "--data", tmp_path / "data")
     page = Page(run / "report.html")
     assert len(page.links) > 60 and all(link.startswith("data:image/") for link in page.links)
-    assert sum(text.startswith(f"{NAME}/") for text in page.texts) == 8 + 18
+    assert sum(text.startswith(f"{NAME}/") for text in page.texts) == 12 + 8 + 18
     assert {"Loss", "Learning rate", "Spread of the weights", "Mean weight by crop size"} < {
         *page.texts
     }
@@ -61,7 +62,13 @@ def test_verdict_recovers_a_planted_share_of_lost_views(lost_below, level, estim
     sample = ViewSample(
         None, [0] * images, views, np.ones_like(areas), areas, _nearer_to_others(z, clean), None
     )
-    verdict = crop_scale_verdict(sample)
+    recipe = "config=pretrain/swav_uota_small"
+    verdict = crop_scale_verdict(sample, composed(recipe)["DATA.TRAIN.TRANSFORMS"])
+    if level == "bad":
+        advised = composed(recipe, *shlex.split(verdict.overrides))
+        large, small = advised["DATA.TRAIN.TRANSFORMS.0.crop_scales"]
+        assert large == [0.25, 1] and small == pytest.approx([lost_below, 0.3], abs=0.03)
+    assert bool(verdict.overrides) == (level == "bad")
     assert verdict.level == level
     assert float(verdict.detail.split("about ")[1].split("%")[0]) == pytest.approx(
         100 * estimate, abs=4

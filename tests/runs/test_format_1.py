@@ -28,6 +28,13 @@ def test_gives_the_features_that_it_gave(stored, expected):
     assert features.tolist() == pytest.approx(expected["features"], abs=1e-5)
 
 
+@pytest.mark.slow
+def test_has_a_report(stored, scenes, tmp_path):
+    run = shutil.copytree(stored / "run", tmp_path / "run")
+    succeed("report", run, "--data", scenes)
+    assert "Views ranked by weight" in (run / "report.html").read_text()
+
+
 def test_resumes_as_it_would_have(stored, expected, scenes, tmp_path):
     run = shutil.copytree(stored / "run", tmp_path / "run")
     arguments = [f"config={stored}/recipe.yaml", f"data={scenes}/train", f"output={run}"]

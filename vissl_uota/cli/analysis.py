@@ -8,10 +8,13 @@ from vissl_uota.cli import options as shared
 
 
 def add_commands(commands: shared.Commands) -> None:
-    parser = commands.add_parser("report", help="write RUN/report.html: curves, views by weight")
+    parser = commands.add_parser("report", help="write RUN/report.html: subjects, advice, curves")
     parser.add_argument("folder", type=shared.path, metavar="RUN", help="a run's folder")
     shared.add_data(parser, "images to show (default: the run's own)", required=False)
     shared.add_images(parser, 512, "the most images to sample")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--boxes", type=shared.path, metavar="FILE", help="subjects, in COCO JSON")
+    source.add_argument("--teacher", metavar="MODEL", help="a model to find the subjects with")
     parser.set_defaults(run=_report)
 
     parser = commands.add_parser("ood", help="the paper's Table 5: views against clean images")
@@ -22,8 +25,11 @@ def add_commands(commands: shared.Commands) -> None:
     parser.set_defaults(run=_ood)
 
 
-def _report(folder: Path, data: list[Path] | None, images: int) -> None:
-    console.say(f"Wrote {api.write_report(folder, data, images=images)}")
+def _report(
+    folder: Path, data: list[Path] | None, images: int, boxes: Path | None, teacher: str | None
+) -> None:
+    page = api.write_report(folder, data, images=images, boxes=boxes, teacher=teacher)
+    console.say(f"Wrote {page}")
 
 
 def _ood(model: str, data: list[Path], images: int, as_json: bool) -> None:

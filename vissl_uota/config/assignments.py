@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 from pydantic import JsonValue
 
@@ -47,6 +49,13 @@ def from_argument(argument: str) -> Iterator[Assignment]:
     sign = "~" if override.is_delete() else argument[0] * argument.startswith("+")
     for inner, value in leaves(override.value(), key):  # type: ignore[arg-type]
         yield Assignment(inner, value, COMMAND_LINE, sign)
+
+
+def as_value(text: str) -> str:
+    """A path, as `from_argument` must be given it."""
+    if re.fullmatch(r"/[\w/.-]+", text, re.ASCII):
+        return text
+    return QuotedString(text.replace("${", r"\${"), Quote.double).with_quotes()
 
 
 def from_python(key: str, value: object) -> Iterator[Assignment]:

@@ -336,6 +336,18 @@ class Settings(UpperSection):
         return self.switch_epoch if source == "model" else 0 if source else None
 
     @property
+    def steering_in_words(self) -> str:
+        """For a steered run."""
+        source = {
+            "teacher": "the teacher's maps, where the subject is small",
+            "model": "the model's own maps, where the subject is small",
+            "boxes": f"the boxes in {self.uota.boxes}",
+            "center": "the middle of each image",
+        }[self.subject_source or ""]
+        start = "never" if self.steer_epoch is None else f"from epoch {self.steer_epoch + 1}"
+        return f"{self.uota.steer:.0%} of the crops, {start}, by {source}"
+
+    @property
     def on_gpu(self) -> bool:
         return self.machine.device == "gpu"
 

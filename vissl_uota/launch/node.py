@@ -18,7 +18,6 @@ from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import Stopped, UotaError, UsageError
-from vissl_uota.launch import steering
 from vissl_uota.launch.datasets import training_images
 from vissl_uota.launch.folder import claimed_folder
 from vissl_uota.launch.local_copy import with_local_copies
@@ -136,7 +135,7 @@ def _announce(plan: RunPlan) -> None:
     if (switch := settings.switch_epoch) is not None:
         rows["UOTA"] = f"from epoch {switch + 1}, {Arbiter(settings=settings.uota).describe()}"
     if settings.subject_source:
-        rows["Steer"] = steering.in_words(recipe)
+        rows["Steer"] = settings.steering_in_words
     if settings.data.foreign_rate:
         rows["Foreign"] = f"{settings.data.foreign_rate:.0%} of local crops show another image"
     rows["Output"] = f"{plan.folder}"

@@ -38,16 +38,3 @@ def with_steering(recipe: Recipe, images: ImageList | None, before: Recipe | Non
     if (share := boxes.boxed_share(images.sample(_SAMPLED))) < 0.5:
         console.warn(f"Only {share:.0%} of the images have a box in {file}. No others are steered.")
     return recipe.changed({"UOTA.BOXES": str(file), _DIGEST: boxes.digest})
-
-
-def in_words(recipe: Recipe) -> str:
-    """For a steered run."""
-    settings = recipe.settings
-    source = {
-        "teacher": "the teacher's maps",
-        "model": "the model's own maps",
-        "boxes": f"the boxes in {settings.uota.boxes}",
-        "center": "the middle of each image",
-    }[settings.subject_source or ""]
-    start = "never" if settings.steer_epoch is None else f"from epoch {settings.steer_epoch + 1}"
-    return f"{settings.uota.steer:.0%} of the crops, {start}, by {source}"

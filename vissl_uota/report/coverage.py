@@ -29,15 +29,17 @@ class Coverage:
     width: float
 
 
-def coverage(views: ViewSampler, images: Sequence[Mapped], steer: float = 0) -> list[Coverage]:
-    """For each kind of crop, with that share steered. Some image must have a subject."""
+def coverage(
+    views: ViewSampler, images: Sequence[Mapped], steer: float = 0, largest: float = 1
+) -> list[Coverage]:
+    """For each kind of crop, steered as by `Steering`. It is empty if no image has a subject."""
     rng, kinds = Random(0), [c for n, c in enumerate(views.crops) if c not in views.crops[:n]]
     sampler, widths = replace(views, crops=kinds), list[list[float]]([] for _ in kinds)
     marked = [each for each in images if len(each.boxes)]
     for image, _ in product(marked, range(_DRAWS)):
         subjects = image.boxes * np.tile(image.size, 2)
         areas = (subjects[:, 2:] - subjects[:, :2]).prod(1)
-        crops = sampler.draw_crops(rng, *image.size, Steering(image.cells, steer))
+        crops = sampler.draw_crops(rng, *image.size, Steering(image.cells, steer, largest))
         for (left, top, width, height, size, _aspect), found in zip(crops, widths, strict=True):
             ends = np.minimum(subjects[:, 2:], (left + width, top + height))
             shared = (ends - np.maximum(subjects[:, :2], (left, top))).clip(0).prod(1)
@@ -46,7 +48,14 @@ def coverage(views: ViewSampler, images: Sequence[Mapped], steer: float = 0) -> 
     return [
         Coverage(crop, 1 - len(found) / (_DRAWS * len(marked)), float(np.median(found or [0])))
         for crop, found in zip(kinds, widths, strict=True)
+        if marked
     ]
+
+
+def small_share(images: Sequence[Mapped], largest: float) -> float:
+    """The share of images whose largest subject's box takes no more than `largest` of them."""
+    extents = (each.boxes[:, 2:] - each.boxes[:, :2] for each in images if len(each.boxes))
+    return float(np.mean([each.prod(1).max() <= largest for each in extents]))
 
 
 def lost_by_area(images: Sequence[Mapped]) -> dict[float, float]:

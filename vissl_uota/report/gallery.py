@@ -1,6 +1,7 @@
 """The paper's Figure 1 on the user's images: originals with their crop boxes, and ranked views."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from vissl_uota.data.decoding import REDUCTIONS
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.reading import for_the_eye
 from vissl_uota.report.sample import ViewSample
+from vissl_uota.report.subjects import Mapped
 
 _ORIGINAL_SIDE, _VIEW_SIDE = 320, 128
 
@@ -40,6 +42,27 @@ def ranked_views(sample: ViewSample, count: int = 8) -> list[ShownImage]:
 def least_trusted(sample: ViewSample, count: int = 18) -> list[ShownImage]:
     lowest = np.unravel_index(sample.weights.argsort(axis=None)[:count], sample.weights.shape)
     return [_show(sample, image, [view]) for view, image in zip(*lowest, strict=True)]
+
+
+@dataclass
+class ShownMap:
+    """`shade` is a PNG to lay over the image, clear where the map is high."""
+
+    name: str
+    jpeg: bytes
+    shade: bytes
+    boxes: list[list[float]]
+
+
+def subject_maps(images: ImageList, mapped: Sequence[Mapped], count: int = 12) -> list[ShownMap]:
+    shown = []
+    for row, _, cells, corners in mapped[:count]:
+        dark, buffer = (0.6 * (255 - cells)).astype(np.uint8), io.BytesIO()
+        Image.fromarray(np.dstack([0 * dark, dark])).save(buffer, "PNG")
+        boxes = (100 * np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])).round(2)
+        jpeg = original(images, row)
+        shown.append(ShownMap(images.name(row), jpeg, buffer.getvalue(), boxes.tolist()))
+    return shown
 
 
 def _show(sample: ViewSample, image: int, views: list[int]) -> ShownImage:

@@ -6,6 +6,7 @@ from typing import Any
 from vissl_uota import console
 from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.arbitration.estimators import UotaSettings
+from vissl_uota.arbitration.subjects import USUAL_SHARE, largest_subject
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
@@ -13,15 +14,20 @@ from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.feeding import fitted_to
 from vissl_uota.models.loading import open_model
 from vissl_uota.report import gallery, plots
+from vissl_uota.report.advice import advice
+from vissl_uota.report.coverage import coverage, lost_by_area
 from vissl_uota.report.html import write_html
 from vissl_uota.report.sample import sample_views
+from vissl_uota.report.subjects import sample_subjects
 from vissl_uota.report.verdict import Verdict, by_area, crop_scale_verdict
 from vissl_uota.runs import epochs
 from vissl_uota.runs.comparison import Comparison
 from vissl_uota.vissl_ext.scoring import scorer_of
 
 
-def write_page(run: Path, data: Collection | None, most_images: int) -> Path:
+def write_page(
+    run: Path, data: Collection | None, most_images: int, boxes: Path | None, teacher: str | None
+) -> Path:
     if not run.is_dir():
         raise UsageError(f"{run} is not a run's folder.")
     model, lines = open_model(run), epochs.read(run)
@@ -40,16 +46,32 @@ def write_page(run: Path, data: Collection | None, most_images: int) -> Path:
         images = images.read_as(fitted_to(model, images, adapt=False).reading).sample(most_images)
         if model.reading.tile:
             images = images.tiled()[0].sample(most_images)
-        sample = sample_views(scorer, images)
+        subjects = sample_subjects(images, model, recipe.settings, boxes, teacher)
+        sample, drawn = sample_views(scorer, images), coverage(scorer.views, subjects.images)
+        own = recipe["DATA.TRAIN.TRANSFORMS"] if scorer.own_views else []
+        verdict = advice(recipe, subjects, drawn, crop_scale_verdict(sample, own))
+        share = recipe.settings.uota.steer or USUAL_SHARE
+        steered = coverage(scorer.views, subjects.images, share, largest_subject(subjects.source))
+        _say(verdict)
         page.update(
+            subjects=subjects,
+            maps=gallery.subject_maps(images, subjects.images),
+            coverage=list(zip(drawn, steered, strict=True)),
+            lost_charts=[plots.lost_chart(lost_by_area(subjects.images))] if drawn else [],
             sampled=len(sample.rows),
             weighted=any(line["uota_active"] for line in lines),
-            verdict=crop_scale_verdict(sample),
+            verdict=verdict,
             area_charts=list(plots.area_charts(by_area(sample))),
             ranked=gallery.ranked_views(sample),
             least_trusted=gallery.least_trusted(sample),
         )
     return write_html("page.html", page, run / "report.html")
+
+
+def _say(verdict: Verdict) -> None:
+    console.say(f"{verdict.headline}. {verdict.detail}")
+    if verdict.overrides:
+        console.say(f"Train again into another output=, and add:\n  {verdict.overrides}")
 
 
 def _images(recipe: Recipe, data: Collection | None) -> ImageList | None:
@@ -81,6 +103,8 @@ def _facts(recipe: Recipe, architecture: str | None, lines: list[epochs.Line]) -
         facts["UOTA"] = f"from epoch {switch + 1}, {Arbiter(settings=uota).describe()}"
         if uota.estimator == "oracle":
             facts["Pictures ranked by"] = "the robust estimator, for lack of a ground truth"
+    if recipe.settings.subject_source:
+        facts["Steered"] = recipe.settings.steering_in_words
     if accuracies := [line["knn_top1"] for line in lines if "knn_top1" in line]:
         facts["kNN top-1, on a sample"] = f"{accuracies[-1]:.1f}%"
     if lines and lines[-1].get("broken_images"):

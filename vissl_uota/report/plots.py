@@ -1,7 +1,7 @@
 """The report's charts, each as an SVG."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -63,6 +63,14 @@ def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
     axes.fill_between(areas, low, high, color=BLUE, alpha=0.2, linewidth=0)
     axes.plot(areas, median, "o-", color=BLUE)
     yield "Weight: median and middle half", _svg(axes)
+
+
+def lost_chart(lost: Mapping[float, float]) -> Chart:
+    axes = _area_axes([*lost])
+    axes.plot([*lost], [*lost.values()], "o-", color=ORANGE)
+    axes.set_ylim(0, 1)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    return "Crops that hold no subject", _svg(axes)
 
 
 def _spread(axes: Axes, lines: Sequence[Line]) -> None:

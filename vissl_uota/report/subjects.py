@@ -49,6 +49,13 @@ class SubjectSample:
     images: list[Mapped]
     distinct: int
 
+    def __str__(self) -> str:
+        return {
+            "boxes": f"the boxes in {Path(self.named).name}",
+            "teacher": f"the maps of {self.named}",
+            "model": "the model's own maps",
+        }[self.source]
+
 
 def sample_subjects(
     images: ImageList, model: Pretrained, run: Settings, boxes: Path | None, teacher: str | None

@@ -1,7 +1,11 @@
-"""Whether the crop scale is too aggressive, in a sentence."""
+"""Whether the model can link views to their images, and from which crop scale on."""
 
+import json
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +13,7 @@ from vissl_uota.report.sample import ViewSample, lost_share
 
 # Rules of thumb on the share of the smallest views that are lost.
 SAFE, TOO_MANY = 0.10, 0.25
-_LEAST_IMAGES = 32
+LEAST_IMAGES = 32
 
 
 @dataclass
@@ -17,11 +21,13 @@ class Verdict:
     level: str
     headline: str
     detail: str
+    overrides: str = ""
 
 
-def crop_scale_verdict(sample: ViewSample) -> Verdict:
-    if len(sample.rows) < _LEAST_IMAGES:
-        detail = f"That takes {_LEAST_IMAGES} images, and this sample has {len(sample.rows)}."
+def crop_scale_verdict(sample: ViewSample, transforms: Sequence[Mapping[str, Any]] = ()) -> Verdict:
+    """`transforms` are those of the recipe that drew the views."""
+    if len(sample.rows) < LEAST_IMAGES:
+        detail = f"That takes {LEAST_IMAGES} images, and this sample has {len(sample.rows)}."
         return Verdict("unknown", "Too few images to judge the crop scale", detail)
     smallest = sample.sizes == sample.sizes.min()
     lost = lost_share(sample.nearer_to_others[smallest])
@@ -41,8 +47,28 @@ def crop_scale_verdict(sample: ViewSample) -> Verdict:
         detail += f" Crops from about {safe[-1].middle:.0%} of the image up are rarely lost."
     if lost <= TOO_MANY:
         return Verdict("fair", "The crop scale is demanding", f"{detail} UOTA has work to do here.")
-    detail += " Raise the lower bound in crop_scales."
-    return Verdict("bad", "The crop scale is too aggressive", detail)
+    bearable = list(takewhile(lambda each: each.lost <= TOO_MANY, reversed(bins)))
+    least = round(max(bearable[-1].middle, 1.25 * sample.areas.min()) + 0.005, 2)
+    return Verdict("bad", "The crop scale is too aggressive", detail, _larger(transforms, least))
+
+
+def _larger(transforms: Sequence[Mapping[str, Any]], least: float) -> str:
+    """The override with which no crop takes less than `least` of its image."""
+
+    def raised(scale: Sequence[float]) -> list[float]:
+        return [max(scale[0], least), max(scale[1], min(1.0, round(1.5 * least, 2)))]
+
+    for number, each in enumerate(transforms):
+        place = f"config.DATA.TRAIN.TRANSFORMS.{number}"
+        if "crop_scales" in each:
+            key, value = f"{place}.crop_scales", json.dumps([*map(raised, each["crop_scales"])])
+        elif each["name"] == "RandomResizedCrop":
+            key = "+" * ("scale" not in each) + f"{place}.scale"
+            value = json.dumps(raised(each.get("scale", (0, 1.0))))
+        else:
+            continue
+        return shlex.quote(f"{key}={value.replace(' ', '')}")
+    return ""
 
 
 @dataclass
