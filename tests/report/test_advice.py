@@ -7,6 +7,7 @@ from PIL import Image
 
 from tests.support import planned, refusal, succeed, tiny, write_boxes
 from vissl_uota.arbitration.subjects import map_of_boxes
+from vissl_uota.data.scenes import write_scenes
 from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.report.coverage import coverage
@@ -54,6 +55,12 @@ def test_it_cannot_tell_from_one_picture(kind, run, scenes, tmp_path):
         image.save(tmp_path / f"data/{n}.jpg", quality=95 + n % 6)
     out = succeed("report", run, "--data", tmp_path / "data").out
     assert out.startswith("Cannot tell") and "that were compared show 1." in out
+
+
+def test_it_cannot_tell_without_a_source_where_views_shrink_the_images(run, tmp_path):
+    write_scenes(tmp_path / "data", 40, seed=0, size=480, zoom=0.1)
+    out = succeed("report", run, "--data", tmp_path / "data").out
+    assert out.startswith("Cannot tell") and "15 times" in out and "--teacher" in out
 
 
 @pytest.mark.slow

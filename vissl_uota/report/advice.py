@@ -2,15 +2,18 @@
 
 import shlex
 from dataclasses import replace
+from statistics import median
 
 from vissl_uota.arbitration.subjects import USUAL_SHARE, largest_subject
 from vissl_uota.config.assignments import as_value
 from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.report.coverage import Coverage, small_share
 from vissl_uota.report.subjects import SubjectSample
 from vissl_uota.report.verdict import LEAST_IMAGES, TOO_MANY, Verdict
 
-_ASK = "Run the report again with --teacher facebook/dinov2-small, or with --boxes FILE."
+_HARMLESS_SHRINKING = 4
+_ASK = "run the report again with --teacher facebook/dinov2-small, or with --boxes FILE."
 _CANNOT_TELL = "Cannot tell whether the crops suit these images"
 
 
@@ -25,10 +28,7 @@ def advice(
         )
         return Verdict("unknown", _CANNOT_TELL, detail)
     if subjects.source == "model":
-        doubt = f"A model's own maps miss small subjects, which steering helps most. {_ASK}"
-        if linking.level != "good":
-            return replace(linking, detail=f"{linking.detail} {doubt}")
-        return Verdict("unknown", _CANNOT_TELL, f"{linking.detail} {doubt}")
+        return _without_a_source(recipe, subjects, linking)
     if (marked := sum(bool(len(each.boxes)) for each in subjects.images)) < LEAST_IMAGES:
         detail = f"That takes {LEAST_IMAGES} images with a subject, and {marked} of these have one."
         return Verdict("unknown", _CANNOT_TELL, detail)
@@ -49,6 +49,22 @@ def advice(
     if recipe.settings.data.view_pipeline == "vissl":
         return Verdict("bad", headline, f"{detail} Steering needs one of the fast pipelines.")
     return Verdict("bad" if small else "fair", headline, detail, _steering(recipe, subjects))
+
+
+def _without_a_source(recipe: Recipe, subjects: SubjectSample, linking: Verdict) -> Verdict:
+    """A model links views by their background too, and its own maps miss small subjects."""
+    view = first_view_size(recipe.settings.data.train.transforms) or 224
+    shrinking = median(min(each.size) for each in subjects.images) / view
+    if shrinking <= _HARMLESS_SHRINKING:
+        return replace(linking, detail=f"{linking.detail} To judge the subjects too: {_ASK}")
+    detail = (
+        f"A large view shrinks these images up to {shrinking:.0f} times, so an object of 30 pixels "
+        f"is {30 / shrinking:.1f} wide in it. If the subjects are that small, the crops need "
+        f"steering, and the model's own maps would not show it. To find out: {_ASK}"
+    )
+    if linking.overrides:
+        detail += f" If they are large, take larger crops. {linking.detail}"
+    return Verdict("unknown", _CANNOT_TELL, detail, linking.overrides)
 
 
 def _steering(recipe: Recipe, subjects: SubjectSample) -> str:
