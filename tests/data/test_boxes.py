@@ -1,10 +1,12 @@
 import json
+import tarfile
 
 import pytest
 from PIL import Image
 
 from vissl_uota import UsageError
 from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.collection import Collection
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.reading import Reading
 
@@ -25,6 +27,12 @@ def boxes_for(folder, *names, encoding="utf-8", **size):
     annotations = [{"image_id": "i0", "bbox": BOX}, {"image_id": "i0", "caption": "no box"}]
     text = json.dumps({"images": listed, "annotations": annotations}, ensure_ascii=False)
     (folder / "boxes.json").write_text(text, encoding)
+    return Boxes(folder / "boxes.json")
+
+
+def written(folder, listed, boxes):
+    annotations = [{"image_id": image, "bbox": box} for image, box in boxes.items()]
+    (folder / "boxes.json").write_text(json.dumps({"images": listed, "annotations": annotations}))
     return Boxes(folder / "boxes.json")
 
 
@@ -52,11 +60,35 @@ def test_boxes_follow_a_resized_copy_and_its_tiles(images, tmp_path):
     assert boxes.of(tiles, 1)[0, 2] < 0
 
 
+def test_another_splits_boxes_are_not_taken(images, tmp_path):
+    train = find_images((tmp_path / "data/dogs").rename(tmp_path / "train2017"))
+    assert boxes_for(tmp_path, "export/1.png").boxed_share(train) == 1
+    with pytest.raises(UsageError, match="no box for any"):
+        boxes_for(tmp_path, "val2017/1.png").boxed_share(train)
+
+
+def test_boxes_reach_into_shards_and_survive_a_removed_image(images, tmp_path):
+    with tarfile.open(tmp_path / "0.tar", "w") as shard:
+        shard.add(images.path(0), "1.png")
+    boxes = written(tmp_path, [{"id": 1, "file_name": "images/1.png"}], {"1": BOX, 2: BOX})
+    assert boxes.of(Collection([tmp_path / "0.tar"]).images("train"), 0).tolist() == [
+        [0.1, 0.1, 0.3, 0.4]
+    ]
+    assert boxes.orphans == 1
+
+
 def test_boxes_that_cannot_serve_say_why(images, tmp_path):
     with pytest.raises(UsageError, match=r"no box for any.* such as 7.jpg.* such as cats/1.png"):
         boxes_for(tmp_path, "7.jpg").boxed_share(images)
     with pytest.raises(UsageError, match="ambiguous"):
         boxes_for(tmp_path, "1.png", "1.png").boxed_share(images)
+    with pytest.raises(UsageError, match=r"1.png could be cats/1.png or dogs/1.png"):
+        boxes_for(tmp_path, "1.png").boxed_share(images)
+    with pytest.raises(UsageError, match=r"cats/1.png for 100 x 200.*EXIF"):
+        boxes_for(tmp_path, "cats/1.png", width=100, height=200).of(images, 0)
+    for names, box, cause in [("ab", BOX, "id 1 to several"), ("a", [0.1] * 4, "in pixels")]:
+        with pytest.raises(UsageError, match=cause):
+            written(tmp_path, [{"id": 1, "file_name": name} for name in names], {1: box})
     for content in ("", "[]", '{"images": [], "annotations": [{"image_id": 1, "bbox": [1]}]}'):
         (tmp_path / "boxes.json").write_text(content)
         with pytest.raises(UsageError, match=r"boxes\.json is not COCO JSON"):

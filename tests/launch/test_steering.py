@@ -102,7 +102,7 @@ def test_boxes_steer_from_the_start_and_stay_the_runs_own(scenes, trained, tmp_p
     file, run = tmp_path / "boxes.json", tmp_path / "run"
     write_boxes(file, scenes / "train", [16, 0, 32, 16])
     arguments = tiny("swav", scenes, run, STEER, f"config.UOTA.BOXES={file}")
-    succeed(*arguments, stop_after(1))
+    assert "100% of the images have a subject" in succeed(*arguments, stop_after(1)).out
     assert losses(run)[0] != losses(trained("swav"))[0]
     expected = np.zeros((IMAGES, 32, 32))
     expected[:, :8, 8:24] = 255
@@ -110,7 +110,18 @@ def test_boxes_steer_from_the_start_and_stay_the_runs_own(scenes, trained, tmp_p
     write_boxes(file, scenes / "train", [0, 0, 32, 16])
     assert "began with other boxes" in refusal(*arguments)
     file.unlink()
+    assert "even if that file is gone" in refusal(*tiny("swav", scenes, run, STEER))
     succeed(*arguments, stop_after(2))
+
+
+def test_a_source_cannot_be_added_on_resume_but_in_a_branch(trained, scenes, teacher, tmp_path):
+    with pytest.raises(UsageError, match="without boxes or a teacher"):
+        planned(*tiny("swav", scenes, trained("swav", STEER), STEER, f"teacher={teacher}")[1:])
+    unused = tiny("swav", scenes, tmp_path / "first", f"teacher={teacher}")
+    succeed(*unused, stop_after(1))
+    more = [f"teacher={teacher}", STEER, f"config.CHECKPOINT.BRANCH_FROM={tmp_path}/first"]
+    plan = planned(*tiny("swav", scenes, tmp_path / "branch", *more)[1:])
+    assert plan.recipe.settings.teacher.width > 0
 
 
 @pytest.mark.parametrize(

@@ -203,6 +203,9 @@ def test_a_mirror_that_lists_nothing_serves_and_the_cache_after_it(shard, tmp_pa
         hub.shutdown()
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert_same(load_backbone("a/b")(images(32)), features(images(32)))
+    next((tmp_path / "cache").rglob("*.safetensors")).unlink()
+    with pytest.raises(UsageError, match="cannot be reached"):
+        load_backbone("a/b")
 
 
 def serve_from(address, monkeypatch):

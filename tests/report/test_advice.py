@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support import planned, refusal, succeed, tiny, write_boxes
+from tests.support import composed, planned, refusal, succeed, tiny, write_boxes
 from vissl_uota.arbitration.subjects import map_of_boxes
 from vissl_uota.data.scenes import write_scenes
 from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.sampler import ViewSampler
-from vissl_uota.report.coverage import coverage
-from vissl_uota.report.subjects import Mapped
+from vissl_uota.report.advice import advice
+from vissl_uota.report.coverage import Coverage, coverage
+from vissl_uota.report.subjects import Mapped, SubjectSample
 
 
 @pytest.fixture
@@ -44,6 +45,35 @@ def test_the_printed_override_steers_by_those_boxes(run, scenes, tmp_path):
     write_boxes(file, scenes / "train", [2, 2, 60, 60])
     out = succeed("report", run, "--boxes", file).out
     assert "0% of the 32-pixel views hold no subject" in out and "STEER" not in out
+
+
+def test_no_steering_is_prescribed_for_images_as_small_as_a_view(run, tmp_path):
+    write_scenes(tmp_path / "data", 40, seed=0, size=32)
+    file = write_boxes(tmp_path / "b.json", tmp_path / "data", [8, 8, 3, 3])
+    out = succeed("report", run, "--data", tmp_path / "data", "--boxes", file).out
+    assert "too small to steer" in out and "STEER" not in out
+
+
+def test_frames_that_differ_by_a_small_object_are_different_pictures(run, tmp_path):
+    (tmp_path / "data").mkdir()
+    for n in range(40):
+        frame = np.full((320, 320), 90, np.uint8)
+        frame[n // 8 * 50 + 20 :][:6, n % 8 * 30 + 20 :][:, :6] = 190
+        Image.fromarray(frame).convert("RGB").save(tmp_path / f"data/{n}.png")
+    assert "different pictures" not in succeed("report", run, "--data", tmp_path / "data").out
+
+
+def test_a_distilled_run_is_not_told_to_change_its_teacher():
+    box = np.array([[0.4, 0.4, 0.42, 0.42]])
+    subjects = SubjectSample("teacher", "a/b", [Mapped(0, (999, 999), box, box)] * 40, 40)
+    crop = RandomCrop(32, (0.2, 1))
+    crops = [(Coverage(crop, 0.5, 2), Coverage(crop, 0.1, 9))]
+    typed = {
+        name: advice(composed(f"config=pretrain/{name}"), subjects, crops, None).overrides
+        for name in ("swav_uota_small", "distil_uota_small")
+    }
+    assert typed["swav_uota_small"] == "config.UOTA.STEER=0.8 teacher=a/b"
+    assert typed["distil_uota_small"].endswith("config.UOTA.STEER=0.8")
 
 
 @pytest.mark.parametrize("kind", ["copies", "blanks"])

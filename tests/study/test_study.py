@@ -18,10 +18,11 @@ from tests.support import (
     wait_until,
     write_boxes,
 )
+from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.errors import UsageError
 from vissl_uota.locations import CONFIGS
 from vissl_uota.runs import epochs
-from vissl_uota.study.arms import STEERED, WEIGHTING, chosen_arms
+from vissl_uota.study.arms import STEERED, WEIGHTING, chosen_arms, overrides_of
 from vissl_uota.study.design import design_study
 from vissl_uota.study.results import Key, add_result, read_results
 
@@ -99,6 +100,12 @@ def test_steered_arms_are_their_own_runs_and_meet_their_controls(
     assert len({epochs.read(tmp_path / "seed0" / arm)[0]["loss"] for arm in STEERED}) == 4
     write_boxes(boxes, scenes / "train", [9, 9, 40, 40])
     assert "another arm called steer_boxes" in refusal(*arguments, "steer_boxes")
+
+
+def test_a_typed_share_steers_no_weighting_arm():
+    steering = UotaSettings(STEER=0.5)
+    for arm, share in [("control", 0.0), ("uota", 0.0), ("steer_model", 0.5)]:
+        assert f"config.UOTA.STEER={share}" in overrides_of(arm, steering, 64, {"UOTA.STEER"})
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.config.extensions import import_extensions
 from vissl_uota.data.reading import MAX_CHANNELS, Reading
 from vissl_uota.data.survey import with_range
-from vissl_uota.data.views.transforms import AnyTransform, first_view_aspect
+from vissl_uota.data.views.transforms import AnyTransform, first_view_aspect, first_view_size
 from vissl_uota.methods import METHODS, Method
 from vissl_uota.validation import (
     AtLeastMinusOne,
@@ -320,12 +320,17 @@ class Settings(UpperSection):
     def switch_epoch(self) -> int | None:
         return self.uota.switch_epoch(self.optimizer.num_epochs)
 
+    def teacher_size(self, native: int) -> int:
+        """DINOv2's own 518 pixels in timm would be five times as many patches as at 224."""
+        most = max(224, first_view_size(self.data.train.transforms) or 0)
+        return self.teacher.size or min(native, most)
+
     @property
     def subject_source(self) -> str | None:
         """Where the maps come from that steer this run, if it is steered."""
-        uota, taught = self.uota, self.teacher.model or self.teacher.from_start
-        if not (uota.enabled and uota.steer):
+        if not ((uota := self.uota).enabled and uota.steer):
             return None
+        taught = self.teacher.model or (self.method and self.method.taught)
         best = "boxes" if uota.boxes else "teacher" if taught else "model"
         return best if uota.subjects == "auto" else uota.subjects
 

@@ -4,12 +4,14 @@ import hashlib
 import json
 import unicodedata
 from collections import defaultdict
+from math import isclose
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vissl_uota.data.listing import ImageList
+from vissl_uota.data.sources.vocabulary import split_in
 from vissl_uota.errors import UsageError
 
 
@@ -22,47 +24,76 @@ class _Record(NamedTuple):
 
 
 class Boxes:
-    """Crowds and classes count alike. Of two images of one name, the nearer path is taken."""
+    """Crowds and classes count alike. Of two images of one name, the nearer path is taken.
+
+    Attributes:
+        orphans: How many boxes are of images that the file does not list.
+    """
 
     def __init__(self, file: Path) -> None:
         self.file, self._by_name = file, defaultdict[str, list[_Record]](list)
+        self.orphans, self._last_size = 0, (Path(), (0, 0))
         try:
-            content = file.read_bytes()
-            coco, records = json.loads(content), {}
-            for image in coco["images"]:
-                size = float(image.get("width") or 0), float(image.get("height") or 0)
-                record = _Record(_steps(image["file_name"]), size if min(size) > 0 else None, [])
-                self._by_name[record.steps[-1]].append(records.setdefault(image["id"], record))
-            for each in coco["annotations"]:
-                if each.get("bbox"):
-                    x, y, width, height = map(float, each["bbox"])
-                    records[each["image_id"]].corners.append((x, y, x + width, y + height))
+            self._read(json.loads(content := file.read_bytes()))
         except OSError as problem:
             raise UsageError(f"Cannot read the boxes in {file}: {problem.strerror}.") from problem
         except (LookupError, AttributeError, TypeError, ValueError) as problem:
             raise UsageError(
                 f"{file} is not COCO JSON, whose images have an id and a file_name, and whose "
-                f"annotations have one of those as image_id, and a bbox: {problem!r}"
+                f"annotations have an image_id and a bbox: {problem!r}"
             ) from problem
         self.digest = hashlib.sha256(content).hexdigest()[:20]
+
+    def _read(self, coco: dict[str, Any]) -> None:
+        records: dict[str, _Record] = {}
+        for image in coco["images"]:
+            size = float(image.get("width") or 0), float(image.get("height") or 0)
+            record = _Record(_steps(image["file_name"]), size if min(size) > 0 else None, [])
+            if (known := records.setdefault(str(image["id"]), record)) is record:
+                self._by_name[record.steps[-1]].append(record)
+            elif known != record:
+                raise UsageError(f"{self.file} gives the id {image['id']} to several images.")
+        for each in (each for each in coco["annotations"] if each.get("bbox")):
+            x, y, width, height = map(float, each["bbox"])
+            if owner := records.get(str(each["image_id"])):
+                owner.corners.append((x, y, x + width, y + height))
+            else:
+                self.orphans += 1
+        ends = (max(box) for record in records.values() for box in record.corners)
+        if 0 < max(ends, default=0) <= 2:
+            raise UsageError(
+                f"The boxes in {self.file} seem to be shares of their images. A bbox is left, top, "
+                "width and height in pixels."
+            )
 
     def of(self, images: ImageList, index: int) -> np.ndarray:
         """Rows of left, top, right and bottom, as shares of the image or the tile."""
         if not (record := self._record(images, index)):
             return np.empty((0, 4))
-        size, tile = record.size, images.entry(index).tile
-        if tile or not size:
-            with images.open_whole(index) as photo:
-                own = photo.width, photo.height
-        shares = np.array(record.corners).reshape(-1, 4) / np.tile(size or own, 2)
+        own, tile = self._whole_size(images, index), images.entry(index).tile
+        size = record.size or own
+        if _same_shape(size, own[::-1]) and not _same_shape(size, own):
+            raise UsageError(
+                f"{self.file} takes {images.path(index)} for {size[0]:.0f} x {size[1]:.0f}, but "
+                f"upright it is {own[0]} x {own[1]}. Its boxes ignore the EXIF orientation."
+            )
+        shares = np.array(record.corners).reshape(-1, 4) / np.tile(size, 2)
         if not tile:
             return shares
         return (shares * np.tile(own, 2) - np.tile(tile[1:3], 2)) / np.tile(tile[3:], 2)
 
     def boxed_share(self, images: ImageList) -> float:
         """The share of `images` that has a box. With none, the file is refused."""
-        records = (self._record(images, index) for index in range(len(images)))
-        if not (count := sum(bool(each and each.corners) for each in records)):
+        count, takers = 0, dict[tuple[str, ...], str]()
+        for index, name in enumerate(images.names()):
+            if (record := self._record(images, index)) and record.corners:
+                count += 1
+                if (other := takers.setdefault(record.steps, name)) != name:
+                    raise UsageError(
+                        f"{self.file} is ambiguous: its {'/'.join(record.steps)} could be {other} "
+                        f"or {name}. Give each file_name with its folder."
+                    )
+        if not count:
             example = next(("/".join(each[0].steps) for each in self._by_name.values()), "none")
             raise UsageError(
                 f"{self.file} has no box for any of the images. It names files such as {example}, "
@@ -71,19 +102,34 @@ class Boxes:
         return count / len(images)
 
     def _record(self, images: ImageList, index: int) -> _Record | None:
-        steps = _steps(str(images.path(index).absolute()))
-        rivals = self._by_name.get(steps[-1], [])
+        entry, steps = images.entry(index), _steps(str(images.path(index).absolute()))
+        name = _steps(entry.name.removeprefix(entry.file).lstrip("/") or entry.name)
+        rivals = [
+            each for each in self._by_name.get(steps[-1], []) if _one_split(each.steps, steps)
+        ]
         if len(rivals) < 2:
-            fits = rivals and _fits(rivals[0].steps, _steps(images.name(index)))
-            return rivals[0] if fits else None
+            return rivals[0] if rivals and _fits(rivals[0].steps, name) else None
         shared = [_shared_steps(each.steps, steps) for each in rivals]
         if max(shared) > 1 and shared.count(max(shared)) == 1:
             return rivals[shared.index(max(shared))]
-        if any(_fits(each.steps, _steps(images.name(index))) for each in rivals):
+        if any(_fits(each.steps, name) for each in rivals):
             raise UsageError(
                 f"{self.file} is ambiguous: several of its images could be {images.path(index)}."
             )
         return None
+
+    def _whole_size(self, images: ImageList, index: int) -> tuple[int, int]:
+        """An image's tiles come one after another, and opening some formats decodes them."""
+        path, size = self._last_size
+        if path != images.path(index):
+            with images.open_whole(index) as photo:
+                size = photo.width, photo.height
+            self._last_size = images.path(index), size
+        return size
+
+
+def _same_shape(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
+    return isclose(one[0] * other[1], one[1] * other[0], rel_tol=0.02)
 
 
 def _steps(name: str) -> tuple[str, ...]:
@@ -98,3 +144,9 @@ def _shared_steps(one: tuple[str, ...], other: tuple[str, ...]) -> int:
 def _fits(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     """cats/1.jpg is not dogs/1.jpg, but either may be 1.jpg."""
     return _shared_steps(one, other) >= min(2, len(one), len(other))
+
+
+def _one_split(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """val2017/1.jpg is not train2017/1.jpg, even if the images are named from within that."""
+    splits = {split_in(folder)[0] for steps in (one, other) for folder in steps[-2:-1]}
+    return len(splits - {""}) < 2

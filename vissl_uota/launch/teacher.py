@@ -4,14 +4,11 @@ import torch
 
 from vissl_uota.arbitration.estimators import AUTHORS_TAU_PER_DIMENSION
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute
 from vissl_uota.launch import named_models
 from vissl_uota.locations import cache_folder
 from vissl_uota.vissl_ext import sources
-
-_USUAL_SIZE = 224
 
 
 def with_teacher(recipe: Recipe, before: Recipe | None) -> Recipe:
@@ -22,7 +19,7 @@ def with_teacher(recipe: Recipe, before: Recipe | None) -> Recipe:
         return recipe
     if settings.data.train.data_sources != [sources.NAME] and recipe.data is None:
         raise UsageError(f"{settings.loss.name} needs image files. Pass them as data=DIR.")
-    if before and before["TEACHER.MODEL"]:
+    if before and before["TEACHER"].get("DIGEST"):
         recipe = named_models.as_before(recipe, before, "TEACHER")
         size, width = teacher.size or before["TEACHER.SIZE"], before["TEACHER.WIDTH"]
     else:
@@ -54,9 +51,7 @@ def _opened(recipe: Recipe) -> tuple[Recipe, int, int]:
     if not (name := teacher.model or (teacher.from_start and start)):
         raise UsageError("Name the model to learn from, such as teacher=facebook/dinov2-small.")
     recipe, model = named_models.opened(recipe, "TEACHER", name)
-    # DINOv2's own 518 pixels in timm would be five times as many patches.
-    most = max(_USUAL_SIZE, first_view_size(settings.data.train.transforms) or 0)
     model = model.with_channels(settings.data.reading.channels)
-    model = model.at_size(teacher.size or min(model.image_size, most))
+    model = model.at_size(settings.teacher_size(model.image_size))
     with torch.no_grad():
         return recipe, model.image_size, model.network(model.example()).shape[1]

@@ -58,8 +58,8 @@ def _fetch(repository: str, revision: str | None) -> Path | None:
         if fetched(weights):
             return folder
         if fetched(index := f"{weights}.index.json"):
-            for shard in set(json.loads((folder / index).read_bytes())["weight_map"].values()):
-                hub.hf_hub_download(repository, Path(shard).name, revision=folder.name)
+            for shard in _shards(folder / index):
+                hub.hf_hub_download(repository, shard, revision=folder.name)
             return folder
     return None
 
@@ -69,8 +69,18 @@ def _cached(repository: str, revision: str | None) -> Path | None:
         config = hub.try_to_load_from_cache(repository, _CONFIG, revision=revision)
         if isinstance(config, str):
             folder = Path(config).parent
-            return folder if any(any(folder.glob(f"{each}*")) for each in _WEIGHTS) else None
+            return folder if any(_is_whole(folder / each) for each in _WEIGHTS) else None
     return None
+
+
+def _is_whole(weights: Path) -> bool:
+    if (index := Path(f"{weights}.index.json")).exists():
+        return all(weights.with_name(shard).exists() for shard in _shards(index))
+    return weights.exists()
+
+
+def _shards(index: Path) -> set[str]:
+    return {Path(each).name for each in json.loads(index.read_bytes())["weight_map"].values()}
 
 
 def _status(problem: BaseException) -> int | None:

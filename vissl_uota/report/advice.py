@@ -13,14 +13,19 @@ from vissl_uota.report.subjects import SubjectSample
 from vissl_uota.report.verdict import LEAST_IMAGES, TOO_MANY, Verdict
 
 _HARMLESS_SHRINKING = 4
+# Steering is worth a run if it loses so many fewer views, or shows subjects so much wider.
+_FEWER_LOST, _WIDER = 0.1, 1.25
 _ASK = "run the report again with --teacher facebook/dinov2-small, or with --boxes FILE."
 _CANNOT_TELL = "Cannot tell whether the crops suit these images"
 
 
 def advice(
-    recipe: Recipe, subjects: SubjectSample, drawn: list[Coverage], linking: Verdict
+    recipe: Recipe,
+    subjects: SubjectSample,
+    crops: list[tuple[Coverage, Coverage]],
+    linking: Verdict,
 ) -> Verdict:
-    """`drawn` is of unsteered crops, and `linking` is the model's own verdict on them."""
+    """`crops` has each kind unsteered and steered. `linking` is the model's own verdict."""
     if subjects.distinct < LEAST_IMAGES:
         detail = (
             f"That takes {LEAST_IMAGES} different pictures, and the {len(subjects.images)} images "
@@ -33,6 +38,7 @@ def advice(
         detail = f"That takes {LEAST_IMAGES} images with a subject, and {marked} of these have one."
         return Verdict("unknown", _CANNOT_TELL, detail)
 
+    drawn = [each for each, _ in crops]
     worst, widest = max(drawn, key=lambda each: each.lost), max(drawn, key=lambda each: each.width)
     detail = (
         f"By {subjects}, {worst.lost:.0%} of the {worst.crop.size}-pixel views hold no subject, "
@@ -41,13 +47,20 @@ def advice(
     small = small_share(subjects.images, largest_subject("teacher")) >= 0.5
     if not (small or (subjects.source == "boxes" and worst.lost > TOO_MANY)):
         return replace(linking, detail=f"{detail} Steering would gain little. {linking.detail}")
-    if recipe.settings.subject_source == subjects.source:
+    if not any(a.lost - b.lost >= _FEWER_LOST or b.width >= _WIDER * a.width for a, b in crops):
+        detail += (
+            " Steering would change little, since it crops no closer than the largest view's "
+            "pixels. Use copies of a higher resolution, or smaller views."
+        )
+        return Verdict("fair", "The images are too small to steer", detail)
+    if recipe.settings.subject_source in (subjects.source, "boxes"):
         return Verdict("good", "These crops need steering, and have it", f"Unsteered: {detail}")
     headline = (
         "The subjects are too small for these crops" if small else "Many views lose the subject"
     )
-    if recipe.settings.data.view_pipeline == "vissl":
-        return Verdict("bad", headline, f"{detail} Steering needs one of the fast pipelines.")
+    if not recipe.settings.method or recipe.settings.data.view_pipeline == "vissl":
+        detail += " Steering needs a UOTA loss and one of the fast pipelines."
+        return Verdict("bad", headline, detail)
     return Verdict("bad" if small else "fair", headline, detail, _steering(recipe, subjects))
 
 
@@ -63,15 +76,19 @@ def _without_a_source(recipe: Recipe, subjects: SubjectSample, linking: Verdict)
         f"steering, and the model's own maps would not show it. To find out: {_ASK}"
     )
     if linking.overrides:
-        detail += f" If they are large, take larger crops. {linking.detail}"
-    return Verdict("unknown", _CANNOT_TELL, detail, linking.overrides)
+        detail += f" {linking.detail} Only if the subjects are large, add {linking.overrides}"
+    return Verdict("unknown", _CANNOT_TELL, detail)
 
 
 def _steering(recipe: Recipe, subjects: SubjectSample) -> str:
-    uota, key = recipe.settings.uota, {"boxes": "config.UOTA.BOXES", "teacher": "teacher"}
+    """A method that distils keeps its teacher, whose maps then steer."""
+    uota, method = recipe.settings.uota, recipe.settings.method
     overrides = ["config.UOTA.ENABLED=true"] * (not uota.enabled)
     overrides += [f"config.UOTA.STEER={uota.steer or USUAL_SHARE}"]
     if uota.subjects != "auto" or (uota.boxes and subjects.source != "boxes"):
         overrides.append(f"config.UOTA.SUBJECTS={subjects.source}")
-    value = as_value(subjects.named) if subjects.source == "boxes" else subjects.named
-    return shlex.join([*overrides, f"{key[subjects.source]}={value}"])
+    if subjects.source == "boxes":
+        overrides.append(f"config.UOTA.BOXES={as_value(subjects.named)}")
+    elif not (method and method.taught):
+        overrides.append(f"teacher={subjects.named}")
+    return shlex.join(overrides)

@@ -49,14 +49,14 @@ def write_page(
         subjects = sample_subjects(images, model, recipe.settings, boxes, teacher)
         sample, drawn = sample_views(scorer, images), coverage(scorer.views, subjects.images)
         own = recipe["DATA.TRAIN.TRANSFORMS"] if scorer.own_views else []
-        verdict = advice(recipe, subjects, drawn, crop_scale_verdict(sample, own))
         share = recipe.settings.uota.steer or USUAL_SHARE
         steered = coverage(scorer.views, subjects.images, share, largest_subject(subjects.source))
-        _say(verdict)
+        crops = list(zip(drawn, steered, strict=True))
+        _say(verdict := advice(recipe, subjects, crops, crop_scale_verdict(sample, own)))
         page.update(
             subjects=subjects,
             maps=gallery.subject_maps(images, subjects.images),
-            coverage=list(zip(drawn, steered, strict=True)),
+            coverage=crops,
             lost_charts=[plots.lost_chart(lost_by_area(subjects.images))] if drawn else [],
             sampled=len(sample.rows),
             weighted=any(line["uota_active"] for line in lines),

@@ -21,8 +21,8 @@ from vissl_uota.files import absolute
 from vissl_uota.models.loading import Pretrained, open_model
 
 _MOST_IMAGES, _BATCH = 128, 16
-# Two pictures are one if their thumbnails, each less its mean colour, differ by fewer levels.
-_THUMBNAIL, _ALIKE = 32, 1.5
+# Two pictures are one if their thumbnails, each less its mean colour, nowhere differ by so much.
+_THUMBNAIL, _ALIKE = 32, 8
 _Found = tuple[np.ndarray, np.ndarray]
 
 
@@ -60,7 +60,7 @@ class SubjectSample:
 def sample_subjects(
     images: ImageList, model: Pretrained, run: Settings, boxes: Path | None, teacher: str | None
 ) -> SubjectSample:
-    """By what is given, or else by what steered the run, or else by its model."""
+    """By what is given, or else by the run's boxes or teacher, or else by its model."""
     images = images.only(np.arange(min(len(images), _MOST_IMAGES)))
     glances = {
         row: each
@@ -77,12 +77,12 @@ def sample_subjects(
     if boxes:
         return sample("boxes", str(absolute(boxes)), _by_boxes(whole, boxes))
     if teacher:
-        return sample("teacher", teacher, _by_teacher(whole, teacher, model, None))
+        return sample("teacher", teacher, _by_teacher(whole, teacher, model, run))
     try:
         if run.subject_source == "boxes" and (name := run.uota.boxes):
             return sample("boxes", name, _by_boxes(whole, Path(name)))
-        if run.subject_source == "teacher" and (name := run.teacher.model):
-            return sample("teacher", name, _by_teacher(whole, name, model, run.teacher.size))
+        if run.subject_source in ("teacher", None) and (name := run.teacher.model):
+            return sample("teacher", name, _by_teacher(whole, name, model, run))
     except UsageError as problem:
         console.warn(f"{problem} The subjects are mapped by the run's own model instead.")
     return sample("model", "", _by_features(whole, model, FeatureMaps.size_for(model.image_size)))
@@ -97,7 +97,7 @@ def _glance(images: ImageList, row: int) -> tuple[tuple[int, int], np.ndarray]:
 def _distinct(thumbnails: list[np.ndarray]) -> int:
     kept: list[np.ndarray] = []
     for each in (each - each.mean((0, 1)) for each in thumbnails):
-        if all(np.std(each - other) >= _ALIKE for other in kept):
+        if all(abs(each - other).max() >= _ALIKE for other in kept):
             kept.append(each)
     return len(kept)
 
@@ -111,10 +111,10 @@ def _by_boxes(images: ImageList, file: Path) -> Iterator[_Found]:
 
 
 def _by_teacher(
-    images: ImageList, name: str, student: Pretrained, size: int | None
+    images: ImageList, name: str, student: Pretrained, run: Settings
 ) -> Iterator[_Found]:
     teacher = open_model(name).with_channels(student.reading.channels)
-    yield from _by_features(images, teacher, size or teacher.image_size)
+    yield from _by_features(images, teacher, run.teacher_size(teacher.image_size))
 
 
 def _by_features(images: ImageList, model: Pretrained, size: int) -> Iterator[_Found]:

@@ -14,6 +14,7 @@ from vissl_uota.report.sample import ViewSample, lost_share
 # Rules of thumb on the share of the smallest views that are lost.
 SAFE, TOO_MANY = 0.10, 0.25
 LEAST_IMAGES = 32
+_HARDLY_A_CROP = 0.5
 
 
 @dataclass
@@ -49,6 +50,9 @@ def crop_scale_verdict(sample: ViewSample, transforms: Sequence[Mapping[str, Any
         return Verdict("fair", "The crop scale is demanding", f"{detail} UOTA has work to do here.")
     bearable = list(takewhile(lambda each: each.lost <= TOO_MANY, reversed(bins)))
     least = round(max(bearable[-1].middle, 1.25 * sample.areas.min()) + 0.005, 2)
+    if least > _HARDLY_A_CROP:
+        detail += " It links only views of most of an image, and those would teach it little."
+        return Verdict("unknown", "The model is too weak to judge the crop scale", detail)
     return Verdict("bad", "The crop scale is too aggressive", detail, _larger(transforms, least))
 
 

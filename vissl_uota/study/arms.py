@@ -69,4 +69,6 @@ def overrides_of(name: str, uota: UotaSettings, dim: int, typed: Set[str]) -> li
     }
     settings = {key: value for key, value in usual.items() if f"UOTA.{key}" not in typed}
     settings |= {"ENABLED": True, **defining.get(name, {})}
+    if name in WEIGHTING and uota.steer:
+        settings["STEER"] = 0.0
     return [f"config.UOTA.{key}={value}" for key, value in settings.items()]

@@ -35,13 +35,21 @@ class SubjectHook(PassHook):
         self._due, begun = False, task.iteration > first * len(task.dataloaders["train"])
         if begun and not self.lacks(task, self._maps):
             return
-        if begun and own and rank() == 0:
+        resumed = Path(task.settings.checkpoint.resume_file or "").parent == self._maps.file.parent
+        if begun and resumed and own and rank() == 0:
             console.warn(
                 f"{self._maps.file} is missing or damaged, so the subjects are mapped with the "
                 "present weights, and not with those of the switch."
             )
         with _source(task) as source:
             self.fill(task, self._maps, source)
+        if rank() == 0:
+            share = self._maps.steerable_share(
+                subjects.largest_subject(task.settings.subject_source)
+            )
+            console.say(
+                f"About {share:.0%} of the images have a subject that crops are steered to."
+            )
 
 
 def _source(task: UotaTask) -> AbstractContextManager[ImageRows]:
