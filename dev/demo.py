@@ -20,7 +20,7 @@ import vissl_uota as uota
 from vissl_uota import console
 from vissl_uota.data.scenes import CLASSES, numbered_scene, write_scenes
 
-SCENES, EPOCHS, LEAST_GAIN = 2048, 12, 10
+SCENES, EPOCHS, BATCH, LEAST_GAIN = 2048, 12, 32, 10
 SHARED = {
     "MACHINE.NUM_THREADS": 1,
     "DISTRIBUTED.NUM_PROC_PER_NODE": 1,
@@ -35,7 +35,7 @@ def write_data(folder: Path) -> None:
     (folder / "scenes").mkdir(parents=True, exist_ok=True)
     coco = {"images": [], "annotations": []}
     for number in range(SCENES):
-        image, mask = numbered_scene(number, seed=0, size=128, zoom=0.3, grey=True)
+        image, mask = numbered_scene(number, seed=0, size=192, zoom=0.3, grey=True)
         Image.fromarray(image).save(folder / f"scenes/{number}.png", compress_level=1)
         coco["images"].append({"id": number, "file_name": f"{number}.png"})
         box = cv2.boundingRect(mask.view(np.uint8))
@@ -56,6 +56,7 @@ def accuracy(folder: Path, seed: int, arm: str) -> float:
             data=folder / "scenes",
             output=run,
             epochs=EPOCHS,
+            batch=BATCH,
             overrides=SHARED | own | {"SEED_VALUE": seed},
         )
     return uota.evaluate(run, folder / "close_ups", knn_only=True)["knn_top1"]
