@@ -22,9 +22,11 @@ ALWAYS = ["MACHINE.NUM_THREADS=1", "DATA.NUM_DATALOADER_WORKERS=0", "HOOKS.KNN.E
 ALWAYS += ["MODEL.AMP_PARAMS.USE_AMP=false", "CHECKPOINT.KEEP=1"]
 
 
-def steering_of(arm: str, folder: Path) -> list[str]:
+def settings_of(arm: str, folder: Path) -> list[str]:
     if arm == "unsteered":
         return []
+    if arm == "untrained":  # with --epochs 1, for batch norm's statistics
+        return ["OPTIMIZER.param_schedulers.lr.start_value=0"]
     if arm == "misplaced":
         return ["UOTA.STEER=0.8", f"UOTA.BOXES={folder / 'misplaced.json'}"]
     own = {
@@ -54,7 +56,7 @@ def scores(folder: Path, arm: str, epochs: int, seed: str, settings: list[str]) 
         stop = f"CHECKPOINT.STOP_AFTER_EPOCHS={epochs // 2}"
         warmup = train(f"warmup{seed}", settings=[*shared, stop])
         settings.append(f"CHECKPOINT.BRANCH_FROM={warmup}")
-    run = train(f"{arm}{seed}", settings=[*steering_of(arm, folder), *settings])
+    run = train(f"{arm}{seed}", settings=[*settings_of(arm, folder), *settings])
     knn = uota.evaluate(run, folder / "labelled", knn_only=True)["knn_top1"]
     return [knn, uota.evaluate(run, folder / "labelled", shots=10)["linear_top1"]]
 
@@ -62,7 +64,7 @@ def scores(folder: Path, arm: str, epochs: int, seed: str, settings: list[str]) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="one of the sets")
-    parser.add_argument("arms", help="of unsteered,center,model,teacher,boxes,misplaced")
+    parser.add_argument("arms", help="of untrained,unsteered,center,model,teacher,boxes,misplaced")
     parser.add_argument("settings", nargs="*", help="more of them, without `config.`")
     parser.add_argument("--seeds", default="0,1,2")
     parser.add_argument("--epochs", type=int)

@@ -54,7 +54,8 @@ def advice(
         )
         return Verdict("fair", "The images are too small to steer", detail)
     if recipe.settings.subject_source in (subjects.source, "boxes"):
-        return Verdict("good", "These crops need steering, and have it", f"Unsteered: {detail}")
+        detail += " That is how they would be without steering."
+        return Verdict("good", "These crops need steering, and have it", detail)
     headline = (
         "The subjects are too small for these crops" if small else "Many views lose the subject"
     )
