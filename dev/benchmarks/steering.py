@@ -13,6 +13,7 @@ import numpy as np
 import timm
 import torch
 
+import vissl_uota.models.convnet  # noqa: F401
 from benchmarks.common import photographs
 from vissl_uota.arbitration.subjects import SIDE, USUAL_SHARE, map_of_boxes
 from vissl_uota.config.compose import compose_recipe
