@@ -58,6 +58,7 @@ def test_paper_recipe_on_four_gpus_is_the_authors(plan, gpus):
         **{"ENABLED": True, "WARMUP_EPOCHS": None, "TAU": 350, "CENTER": 2, "LR_FACTOR": 2},
         **{"COVARIANCE": "global", "SHRINKAGE": 0, "COVARIANCE_MOMENTUM": 0},
         **{"ESTIMATOR": "paper", "BY_SIZE": False, "SHARPNESS": 1.0},
+        **{"STEER": 0, "SUBJECTS": "auto", "BOXES": None},
     }
     assert (cfg.DISTRIBUTED.NUM_PROC_PER_NODE, cfg.DISTRIBUTED.BACKEND) == (4, "nccl")
     assert cfg.MODEL.AMP_PARAMS.USE_AMP and cfg.MODEL.SYNC_BN_CONFIG.CONVERT_BN_TO_SYNC_BN
