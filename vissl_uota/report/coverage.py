@@ -39,7 +39,8 @@ def coverage(
     for image, _ in product(marked, range(_DRAWS)):
         subjects = image.boxes * np.tile(image.size, 2)
         areas = (subjects[:, 2:] - subjects[:, :2]).prod(1)
-        crops = sampler.draw_crops(rng, *image.size, Steering(image.cells, steer, largest))
+        steering = Steering(image.cells, steer, largest)
+        crops = sampler.draw_crops(rng, image.size[0], image.size[1], steering)
         for (left, top, width, height, size, _aspect), found in zip(crops, widths, strict=True):
             ends = np.minimum(subjects[:, 2:], (left + width, top + height))
             shared = (ends - np.maximum(subjects[:, :2], (left, top))).clip(0).prod(1)
