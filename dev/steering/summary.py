@@ -1,4 +1,4 @@
-"""The tables of docs/results/steering.md, from its CSV and from the maps of the runs in WORK.
+"""The accuracies of docs/results/steering.md from its CSV, and the AUROC of the maps in WORK.
 
 Usage: python dev/steering/summary.py [WORK]
 """
