@@ -22,7 +22,7 @@ from vissl_uota.runs import epochs
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES, BATCH = 48, 12
-METHODS = ["swav", "moco", "moco_multicrop", "byol"]
+METHODS = ["swav", "moco", "moco_multicrop", "byol", "dino", "simclr"]
 
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(["tests.preloaded"])

@@ -41,6 +41,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("folder", nargs="?", type=Path, metavar="RESULTS_FOLDER", help="default: runs/gpu_check")
     add("--parts", nargs="+", choices=parts.NAMES, default=parts.NAMES, help="default: all")
+    add("--checks", nargs="+", metavar="NAME", help="only these checks of those parts")
     add("--data", type=_existing, metavar="DIR", help="photographs for the step benchmark")
     add("--labelled", type=_existing, metavar="DIR", help="in place of the kit's images")
     add("--again", action="store_true", help="also repeat the checks that have passed")
@@ -73,7 +74,8 @@ def _check(arguments: list[str]) -> int:
             Setting(machine, options.rehearse, options.data, labelled, Path(scratch))
         )
         inputs = fingerprint(options.data, options.labelled)
-        well = [run_part(n, known[n], results, inputs, options.again) for n in options.parts]
+        chosen = parts.narrowed({name: known[name] for name in options.parts}, options.checks)
+        well = [run_part(n, part, results, inputs, options.again) for n, part in chosen.items()]
     print(f"{'Nothing' if all(well) else 'Something'} failed. The results are in {results.file}")
     return 0 if all(well) else 1
 

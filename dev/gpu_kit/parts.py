@@ -1,6 +1,8 @@
 """The parts of `dev/gpu_check`. Each ends within ten minutes, the kit's set-up included."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from gpu_kit.layout import ROOT
 from gpu_kit.processes import Failed, Skipped, last_json
 from gpu_kit.runner import Part, Trial
 from gpu_kit.setting import Setting
+from vissl_uota.errors import UsageError
 
 NAMES = ("tests", "recipes", "resume", "step", "compile", "imagenette")
 
@@ -28,6 +31,16 @@ def parts(setting: Setting) -> dict[str, Part]:
         "step": Part(540, 180, {**steps, "loss": _loss}),
         "compile": Part(540, 400, each(_step, "opencv_compiled", "device_compiled")),
         "imagenette": Part(540, 540, {"resnet18": partial(training.imagenette, setting)}),
+    }
+
+
+def narrowed(parts: dict[str, Part], checks: Sequence[str] | None) -> dict[str, Part]:
+    known = [name for part in parts.values() for name in part.checks]
+    if unknown := [name for name in checks or () if name not in known]:
+        raise UsageError(f"There is no check {unknown[0]}. Choose from {', '.join(known)}.")
+    return {
+        name: replace(part, checks={c: part.checks[c] for c in checks or known if c in part.checks})
+        for name, part in parts.items()
     }
 
 

@@ -1,5 +1,6 @@
 """Whole runs on GPUs, with mixed precision as the recipes ship it. dev/gpu_check runs these."""
 
+import numpy as np
 import pytest
 import torch
 
@@ -13,6 +14,7 @@ from tests.support import (
     succeed,
     tiny,
 )
+from vissl_uota.runs import subject_maps
 
 pytestmark = [needs_cuda, pytest.mark.cuda]
 ONE_GPU = ["config.MACHINE.DEVICE=gpu", "config.DISTRIBUTED.NUM_PROC_PER_NODE=1"]
@@ -60,3 +62,21 @@ def test_resumes(trained, scenes, tmp_path):
     assert "resuming" in succeed(*tiny("byol", scenes, tmp_path, *settings)).out
     resumed, whole = final_state(tmp_path), final_state(trained("byol", *settings))
     assert all(relative_error(resumed[key], value) < 1e-3 for key, value in whole.items())
+
+
+@pytest.mark.parametrize("source", ["model", "teacher"])
+def test_subject_maps_are_the_cpus(trained, teacher, source):
+    settings = ["config.UOTA.STEER=0.8", "config.OPTIMIZER.param_schedulers.lr.start_value=1e-9"]
+    settings += [f"teacher={teacher}"] * (source == "teacher")
+    on_gpu = [*ONE_GPU[:2], "config.DATA.NUM_DATALOADER_WORKERS=2"]
+    maps = (np.load(trained("swav", *settings, *more) / subject_maps.NAME) for more in (on_gpu, ()))
+    assert relative_error(*maps) < 0.05
+
+
+def test_the_linear_protocol_trains_as_on_the_cpu(trained, scenes, tmp_path):
+    arguments = ["train", "config=benchmark/linear_in100", f"model={trained('swav')}", "epochs=2"]
+    arguments += [f"data={scenes}", "batch=8", "config.DATA.NUM_DATALOADER_WORKERS=1", ONE_GPU[1]]
+    arguments += ["config.OPTIMIZER.param_schedulers.lr.start_value=0.1"]
+    for device in ("gpu", "cpu"):
+        succeed(*arguments, f"output={tmp_path / device}", f"config.MACHINE.DEVICE={device}")
+    assert losses(tmp_path / "gpu") == pytest.approx(losses(tmp_path / "cpu"), rel=0.05)

@@ -38,6 +38,8 @@ CASES = {
         "config.DATA.FOREIGN_RATE=0.3",
     ],
     "byol": ["config.OPTIMIZER.name=lars"],
+    "dino": [],
+    "simclr": [],
 }
 
 

@@ -19,7 +19,7 @@ from vissl_uota.methods.base import (
     ViewLosses,
     register_method,
 )
-from vissl_uota.methods.pairs import cosines, pair_shares, paired_views
+from vissl_uota.methods.pairs import cosines, info_nce, pair_shares, paired_views
 from vissl_uota.models.batch_norm import lagged
 from vissl_uota.models.network import Network
 from vissl_uota.models.teacher import MomentumTeacher
@@ -121,11 +121,6 @@ class Moco(Method):
                 prior, negatives = settings.debiased_prior, len(self.queue)
                 return debiased(positive, negative, prior, negatives, settings.temperature)
         return info_nce(positive, negative)
-
-
-def info_nce(positive: Tensor, negative: Tensor) -> Tensor:
-    """`-log p`, where `p` is the softmax probability of the positive."""
-    return -F.logsigmoid(positive - negative)
 
 
 def focal(positive: Tensor, negative: Tensor, gamma: float) -> Tensor:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota.errors import UsageError
@@ -20,6 +21,21 @@ def pair_shares(targets: Sequence[int], trained: Sequence[int]) -> Tensor:
 def cosines(targets: Tensor, trained: Tensor) -> Tensor:
     """`[targets, trained, images]`, for normalised `[views, images, dim]`."""
     return torch.einsum("tid,vid->tvi", targets.to(trained), trained)
+
+
+def info_nce(positive: Tensor, negative: Tensor) -> Tensor:
+    """`-log p` of the positive, given its logit and the log-sum-exp of the negatives' logits."""
+    return -F.logsigmoid(positive - negative)
+
+
+def cross_entropies(pairs: Tensor, targets: Tensor, logits: Tensor) -> Tensor:
+    """The per-view losses `[trained, images]` of `logits`, against the targets' distributions.
+
+    Cross-entropy is linear in its target, so a view's targets are summed, by the shares `pairs`,
+    before it is taken.
+    """
+    summed = torch.tensordot(-pairs.T.to(targets), targets, dims=1)
+    return torch.linalg.vecdot(summed, logits.log_softmax(-1))
 
 
 def chosen_views(key: str, chosen: Sequence[int] | None, sizes: Sequence[int]) -> list[int]:

@@ -19,7 +19,7 @@ from vissl_uota.methods.base import (
     ViewLosses,
     register_method,
 )
-from vissl_uota.methods.pairs import chosen_views, pair_shares
+from vissl_uota.methods.pairs import chosen_views, cross_entropies, pair_shares
 from vissl_uota.models.network import Network, at_least_float32
 from vissl_uota.validation import Positive, Section, Whole
 
@@ -122,9 +122,7 @@ class Swav(Method):
         codes = sinkhorn(assigning, settings.epsilon, settings.num_iters)[:, : scores.shape[1]]
         if hard:
             codes = torch.zeros_like(codes).scatter_(-1, codes.argmax(-1, keepdim=True), 1.0)
-        # Cross-entropy is linear in its target, so a view's codes are summed before it is taken.
-        targets = torch.tensordot(-self.pairs.T.to(codes), codes, dims=1)
-        return torch.linalg.vecdot(targets, (scores / settings.temperature).log_softmax(-1))
+        return cross_entropies(self.pairs, codes, scores / settings.temperature)
 
     def _assigning(self, by_view: Tensor) -> Tensor:
         return torch.stack([by_view.detach()[view] for view in self.settings.crops_for_assign])

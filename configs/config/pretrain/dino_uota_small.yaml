@@ -1,0 +1,18 @@
+# @package _global_
+# DINO+UOTA for a laptop.
+defaults:
+  - /config/pretrain/base/small
+  - /config/pretrain/base/dino
+  - _self_
+
+config:
+  UOTA:
+    TAU: 50.0
+    COVARIANCE_MOMENTUM: 0.9
+  MODEL:
+    HEAD:
+      PARAMS: [[dino_head, {dims: [null, 512, 64], prototypes: 256, use_bn: true}]]
+    TEMP_FROZEN_PARAMS_ITER_MAP: [[module.heads.0.prototypes.weight, 30]]
+  LOSS:
+    dino_uota_loss:
+      momentum: 0.95

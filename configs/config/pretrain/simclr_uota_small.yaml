@@ -1,0 +1,14 @@
+# @package _global_
+# SimCLR+UOTA for a laptop.
+defaults:
+  - /config/pretrain/base/small_two_views
+  - _self_
+
+config:
+  MODEL:
+    HEAD:
+      PARAMS: [[mlp, {dims: [null, 512, 64], use_bn: true, use_relu: true}]]
+  LOSS:
+    name: simclr_uota_loss
+    simclr_uota_loss:
+      temperature: 0.2

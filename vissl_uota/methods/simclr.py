@@ -1,0 +1,72 @@
+"""SimCLR (Chen et al., 2020), and its multi-crop form (Caron et al., 2020)."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from typing_extensions import Self
+
+from vissl_uota.arbitration.ranks import gather, global_sum, rank, world_size
+from vissl_uota.errors import UsageError
+from vissl_uota.methods.base import (
+    Method,
+    MethodSettings,
+    Progress,
+    Setup,
+    ViewLosses,
+    register_method,
+)
+from vissl_uota.methods.pairs import cosines, info_nce, pair_shares
+from vissl_uota.models.network import Network
+from vissl_uota.validation import Positive
+
+
+class SimclrSettings(MethodSettings):
+    temperature: Positive = 0.1
+
+    def completed(self, setup: Setup) -> Self:
+        if set(heads := [head.name for head in setup.heads]) != {"mlp"}:
+            raise UsageError(f"simclr_uota_loss needs mlp heads; MODEL.HEAD.PARAMS has {heads}.")
+        return self
+
+
+@register_method("simclr_uota_loss")
+class Simclr(Method):
+    """A view must pick each other view of its image from all views of all ranks' other images."""
+
+    Settings = SimclrSettings
+    free_in_branches = ("temperature",)
+    title = "SimCLR"
+    settings: SimclrSettings
+    pairs: Tensor
+
+    def __init__(self, settings: SimclrSettings, setup: Setup, network: Network) -> None:
+        super().__init__(settings, setup, network)
+        pairs = pair_shares(self.trained_views, self.trained_views)
+        self.register_buffer("pairs", pairs, persistent=False)
+
+    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
+        z = self.embed(network(views))
+        anchors, everyone = z / self.settings.temperature, _OfAllRanks.apply(z)
+        logits = torch.einsum("vid,wjd->viwj", anchors, everyone)
+        images = torch.arange(everyone.shape[1], device=z.device)
+        same_image = images.chunk(world_size())[rank()][:, None, None] == images
+        negative = logits.masked_fill(same_image, torch.finfo(z.dtype).min).logsumexp((2, 3))
+        losses = info_nce(cosines(z, anchors), negative)
+        chance = math.log(1 + len(z) * (len(images) - 1))
+        return ViewLosses((self.pairs.to(losses)[..., None] * losses).sum(0), z, chance=chance)
+
+
+class _OfAllRanks(torch.autograd.Function):
+    """Joins the ranks' `[views, images, dim]`. Each gets back what all losses ask of its images."""
+
+    @staticmethod
+    def forward(context: Any, z: Tensor) -> Tensor:
+        return gather(z, dim=1)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        summed = global_sum(gradient.clone(memory_format=torch.contiguous_format))
+        return summed.chunk(world_size(), dim=1)[rank()]
