@@ -1,6 +1,7 @@
 """The papers' formulas in float64, one term at a time. Nothing here uses the package."""
 
 from functools import reduce
+from itertools import permutations
 
 import numpy as np
 import torch
@@ -100,6 +101,28 @@ def byol_loss(predictions, targets, w):
         for i, row in enumerate(rows):
             total = total + w[v, i] * (row / row.norm() - targets[1 - v, i]).square().sum()
     return total / predictions.shape[1]
+
+
+def dino_loss(scores, taught, center, w, teacher_temperature):
+    """The teacher saw the first views."""
+    terms = []
+    for t, rows in enumerate(taught):
+        for v in set(range(len(scores))) - {t}:
+            for i, row in enumerate(rows):
+                q, p = ((row - center) / teacher_temperature).exp(), (scores[v, i] / 0.1).exp()
+                terms.append(-w[v, i] * (q / q.sum() * (p / p.sum()).log()).sum())
+    return torch.stack(terms).mean()
+
+
+def simclr_loss(outputs, w, temperature):
+    z, terms = outputs / outputs.norm(dim=-1, keepdim=True), []
+    views, images, _ = z.shape
+    for v, k in permutations(range(views), 2):
+        for i in range(images):
+            positive = (z[v, i] @ z[k, i] / temperature).exp()
+            others = [(z[:, j] @ z[v, i] / temperature).exp() for j in range(images) if j != i]
+            terms.append(-w[v, i] * (positive / (positive + sum(others).sum())).log())
+    return torch.stack(terms).mean()
 
 
 def unit_vectors(seed, *shape):

@@ -10,6 +10,7 @@ import sys
 import pytest
 import torch
 import yaml
+from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.support import (
@@ -23,7 +24,7 @@ from tests.support import (
     tiny,
     with_trunk,
 )
-from vissl_uota.runs import epochs
+from vissl_uota.runs import checkpoints, epochs
 
 QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=30"
 
@@ -142,9 +143,38 @@ def test_paper_recipe_trains_from_the_catalog(scenes, tmp_path):
     ]
 
 
-def test_a_vit_trains_on_mixed_crop_sizes(scenes, tmp_path):
-    succeed(*with_trunk("test_vit", tiny("swav", scenes, tmp_path, "epochs=2")))
-    assert final_state(tmp_path)["heads.0.projection_head.0.weight"].shape == (512, 64)
+@pytest.mark.parametrize(("method", "layers"), [("swav", "projection_head"), ("dino", "projector")])
+def test_a_vit_trains_on_mixed_crop_sizes(scenes, tmp_path, method, layers):
+    succeed(*with_trunk("test_vit", tiny(method, scenes, tmp_path, "epochs=2")))
+    assert final_state(tmp_path)[f"heads.0.{layers}.0.weight"].shape == (512, 64)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["dino", "simclr"])
+def test_a_run_and_its_teacher_start_from_a_given_model(scenes, teacher, tmp_path, method):
+    still = "config.OPTIMIZER.param_schedulers.lr.start_value=1e-12"
+    arguments = [each for each in tiny(method, scenes, tmp_path, still) if "widths" not in each]
+    succeed(*arguments, f"model={teacher}", "epochs=2")
+    given = load_file(teacher / "model.safetensors")["blocks.0.mlp.fc1.weight"]
+    found = [
+        v for key, v in final_state(tmp_path).items() if key.endswith("blocks.0.mlp.fc1.weight")
+    ]
+    torch.testing.assert_close(found, [given] * (2 if method == "dino" else 1))
+
+
+def test_dinos_decay_rises_and_its_prototypes_wait(trained):
+    run = trained("dino", "config.MODEL.TEMP_FROZEN_PARAMS_ITER_MAP.0.1=13")
+    second, third, last = (
+        checkpoints.read(run / f"model_{name}.torch")["classy_state_dict"]
+        for name in ("phase1", "phase2", "final_checkpoint_phase3")
+    )
+    groups = third["optimizer"]["optim"]["param_groups"]
+    decay = 0.4 - 0.36 * (1 + math.cos(math.pi * 11 / 16)) / 2
+    assert sorted({group["weight_decay"] for group in groups}) == pytest.approx([0, decay])
+    a, b, c = (
+        x["base_model"]["model"]["heads"]["0.prototypes.weight"] for x in (second, third, last)
+    )
+    assert torch.equal(a, b) and not torch.equal(b, c)
 
 
 @pytest.mark.slow

@@ -29,7 +29,10 @@ class Page(HTMLParser):
         self.texts.append(text.strip())
 
 
-@pytest.mark.parametrize("method", ["swav", "byol"])
+@pytest.mark.parametrize(
+    "method",
+    ["swav", "byol", *(pytest.param(m, marks=pytest.mark.slow) for m in ("dino", "simclr"))],
+)
 def test_report_is_self_contained_and_names_stay_text(trained, scenes, tmp_path, method):
     run = shutil.copytree(trained(method), tmp_path / "run", symlinks=True)
     shutil.copytree(scenes / "train", tmp_path / "data" / NAME)
@@ -41,7 +44,7 @@ def test_report_is_self_contained_and_names_stay_text(trained, scenes, tmp_path,
         *page.texts
     }
     shown = [float(text) for text in page.texts if len(text) == 4 and text[1] == "."]
-    views = 6 if method == "swav" else 2
+    views = 6 if method in ("swav", "dino") else 2
     assert shown[:views] == sorted(shown[:views], reverse=True)
     assert shown[-18:] == sorted(shown[-18:]) and shown[-18] == min(shown)
 

@@ -19,6 +19,8 @@ QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=16 config.DATA.TRAIN.GLOB
         ("byol_uota_in100", AMPERE, ""),
         ("moco_uota_in100", VOLTA, ""),
         ("moco_multicrop_uota_in100", AMPERE, "config.DATA.VIEW_PIPELINE=device"),
+        ("dino_uota_in100", AMPERE, ""),
+        ("simclr_uota_in100", AMPERE, ""),
         ("swav_uota_small", VOLTA, f"{QUEUE} config.UOTA.CENTER=clean"),
         ("moco_multicrop_uota_small", AMPERE, ROBUST),
         ("distil_uota", AMPERE, "teacher={teacher} config.MODEL.TRUNK.TIMM.NAME=resnet18"),
@@ -36,5 +38,6 @@ def test_steps(scenes, tmp_path, gpus, teacher, recipe, capability, settings):
     assert after.shape[1] == 4
     half = torch.bfloat16 if capability == AMPERE else torch.float16
     assert ("convolution", half) in kernels
-    synchronised = recipe != "moco_uota_in100"  # MoCo-v2 keeps its batch norm to each GPU
+    # MoCo-v2 keeps its batch norm to each GPU, and a ViT has none.
+    synchronised = recipe not in ("moco_uota_in100", "dino_uota_in100")
     assert (("batch_norm_gather_stats_with_counts", half) in kernels) == synchronised

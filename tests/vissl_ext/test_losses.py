@@ -5,6 +5,8 @@ import torch
 from torch import nn
 
 from tests.methods.support import Trainer
+from tests.methods.test_dino import PROTOTYPES, VIEWS, dino, scores_of
+from tests.methods.test_simclr import DIM, IMAGES, simclr
 from tests.methods.test_swav import loss_and_gradient, swav
 from tests.references import unit_vectors
 from tests.support import assert_same_value_and_gradient, relative_error
@@ -16,11 +18,14 @@ from classy_vision.hooks import HOOK_REGISTRY
 from classy_vision.losses import LOSS_REGISTRY
 from vissl.config import AttrDict
 from vissl.losses import moco_loss
+from vissl.losses.dino_loss import DINOLoss
+from vissl.losses.multicrop_simclr_info_nce_loss import MultiCropSimclrInfoNCELoss
+from vissl.losses.simclr_info_nce_loss import SimclrInfoNCELoss
 from vissl.losses.swav_loss import SwAVLoss
 
 
 def test_the_losses_and_the_switch_are_registered():
-    for name in ("swav", "moco", "byol"):
+    for name in ("swav", "moco", "byol", "dino", "simclr"):
         assert issubclass(LOSS_REGISTRY[f"{name}_uota_loss"], UotaLoss)
     assert HOOK_REGISTRY["uota_switch"] is UotaSwitchHook
 
@@ -60,3 +65,29 @@ def test_unweighted_moco_equals_stock_vissl(monkeypatch):
         queries = (2 * unit_vectors(~step, 7, 6)).float().requires_grad_()
         value = ours([queries, stock.key]).loss
         assert_same_value_and_gradient(value, stock(queries), queries, tolerance=1e-5)
+
+
+def test_unweighted_dino_equals_stock_vissl(monkeypatch):
+    monkeypatch.setattr(torch.distributed, "all_reduce", lambda _: None)  # one process
+    settings = {"output_dim": PROTOTYPES, "student_temp": 0.1, "ema_center": 0.9}
+    stock = DINOLoss(AttrDict({**settings, "num_crops": VIEWS, "crops_for_teacher": [0, 1]}))
+    ours, head, teacher = dino()
+    stock.teacher_temp = 0.04
+    for step in range(5):
+        views = unit_vectors(step, VIEWS, IMAGES, DIM).float().requires_grad_()
+        stock.teacher_output = scores_of(teacher, views[:2]).flatten(0, 1)
+        expected = stock([scores_of(head, views).flatten(0, 1)])
+        assert_same_value_and_gradient(ours(views).loss, expected, views, tolerance=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("stock", "views", "batch"),
+    [(SimclrInfoNCELoss, 2, 2 * IMAGES), (MultiCropSimclrInfoNCELoss, 5, IMAGES)],
+)
+def test_unweighted_simclr_equals_stock_vissl(stock, views, batch):
+    set_cpu_device()
+    sizes = {"world_size": 1, "embedding_dim": DIM, "effective_batch_size": batch}
+    loss = stock(AttrDict({"temperature": 0.2, "num_crops": views, "buffer_params": sizes}))
+    outputs = (2 * unit_vectors(0, views, IMAGES, DIM)).float().requires_grad_()
+    expected = loss(outputs.flatten(0, 1), None)
+    assert_same_value_and_gradient(simclr(views)(outputs).loss, expected, outputs, tolerance=1e-5)
