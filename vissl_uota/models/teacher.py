@@ -1,4 +1,4 @@
-"""The slowly moving copy of the network that gives MoCo its keys and BYOL its targets."""
+"""The slowly moving copy of the network that gives a method its keys or its targets."""
 
 import copy
 import math
