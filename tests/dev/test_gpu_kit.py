@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from gpu_kit import wheels
 from gpu_kit.pack import check_size
-from gpu_kit.parts import read_test_report
+from gpu_kit.parts import narrowed, read_test_report
 from gpu_kit.processes import Failed
 from gpu_kit.results import Results
 from gpu_kit.runner import Part, run_part
@@ -174,3 +174,11 @@ def test_a_sample_has_the_same_classes_in_both_splits(tmp_path):
     sample = Setting(MACHINE, False, None, tmp_path, tmp_path / "scratch").sample(train=4, val=2)
     found = sorted(str(file.relative_to(sample).parent) for file in sample.rglob("*.jpg"))
     assert found == ["train/a", "train/a", "train/a", "train/b", "val/a", "val/b"]
+
+
+def test_checks_are_chosen_by_name_in_every_part():
+    known = {"p": Part(9, 3, {"a": min, "b": max}), "q": Part(8, 2, {"b": abs})}
+    assert narrowed(known, None) == known
+    assert narrowed(known, ["b"]) == {"p": Part(9, 3, {"b": max}), "q": known["q"]}
+    with pytest.raises(UsageError, match="no check c"):
+        narrowed(known, ["a", "c"])
