@@ -6,6 +6,7 @@ weights are on disk. Ours is `vissl_uota.train` as shipped, with view weights an
 
 import importlib.util
 import multiprocessing
+import os
 import tempfile
 import time
 from collections.abc import Sequence
@@ -56,6 +57,7 @@ def measure(
     settings += ["config.DISTRIBUTED.NUM_PROC_PER_NODE=1"]
     settings += [] if epochs is None else [f"config.OPTIMIZER.num_epochs={epochs}"]
     results = {}
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # as our commands do, before PyTorch loads
     for name in contenders:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             knn, seconds = process.submit(_run, name, data, settings).result()

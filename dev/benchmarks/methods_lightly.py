@@ -47,10 +47,11 @@ class _Method(nn.Module):
         super().__init__()
         model = recipe.settings.model
         self.recipe, self.steps, self.own = recipe, steps, recipe[f"LOSS.{recipe['LOSS.name']}"]
-        self.shape = recipe["MODEL.HEAD.PARAMS"][0][1]
+        shapes = [arguments for _, arguments in recipe["MODEL.HEAD.PARAMS"]]
+        self.shape = shapes[0]
         backbone = create_backbone(recipe["MODEL.TRUNK.TIMM.NAME"], {})
         mixed = getattr(torch, model.amp_params.dtype) if model.amp_params.use_amp else None
-        width, hidden, dim = (self.shape["dims"][n] for n in (0, 1, -1))
+        (width, hidden), dim = self.shape["dims"][:2], shapes[-1]["dims"][-1]
         self.student = _Encoder(backbone, self.build(width, hidden, dim), mixed)
         if "momentum" in self.own:
             self.teacher = copy.deepcopy(self.student).requires_grad_(False)
@@ -162,6 +163,7 @@ def train(name: str, recipe: Recipe, data: Path, file: Path) -> None:
     """Writes the student's backbone to `file`."""
     settings, loader = recipe.settings, _loader(recipe, data / "train")
     torch.manual_seed(settings.seed_value)
+    torch.set_num_threads(max(1, core_count() // 2))  # more would only compete with the workers
     device, steps = (
         "cuda" if settings.on_gpu else "cpu",
         len(loader) * recipe["OPTIMIZER.num_epochs"],

@@ -197,3 +197,23 @@ def test_a_refusal_is_one_message_and_leaves_nothing(tmp_path):
     message = refusal("train", "config=pretrain/swav_uota_8crop", cwd=tmp_path)
     assert len(message.splitlines()) == 2 and "data=DIR" in message
     assert [path.name for path in tmp_path.iterdir()] == ["empty"]
+
+
+@pytest.mark.parametrize(
+    ("cores", "settings", "workers_and_threads"),
+    [
+        (1, [], (0, 1)),
+        (2, [], (1, 2)),
+        (8, [], (2, 6)),
+        (2, ["size=96"], (0, 2)),
+        (2, ["config.DATA.NUM_DATALOADER_WORKERS=1"], (1, 1)),
+    ],
+)
+def test_a_cpus_cores_are_shared_out(many, monkeypatch, cores, settings, workers_and_threads):
+    monkeypatch.setattr("vissl_uota.devices.core_count", lambda: cores)
+    given = ["config=pretrain/swav_uota_small", f"data={many}", "config.MACHINE.DEVICE=cpu"]
+    recipe = planned(*given, *settings).recipe
+    assert (
+        recipe["DATA.NUM_DATALOADER_WORKERS"],
+        recipe["MACHINE.NUM_THREADS"],
+    ) == workers_and_threads

@@ -81,3 +81,20 @@ def test_teacher_and_clean_pass_have_no_noise_and_leave_no_trace(name, noise):
     states = (each.network.state_dict() for each in (trainer, without_clean))
     torch.testing.assert_close(*states, rtol=0, atol=0)
     assert all(layer.training for layer in trainer.network.modules())
+
+
+def test_a_smaller_predictor_begins_with_the_same_predictions_of_standardised_projections():
+    def mlp(dims):
+        return nn.Sequential(
+            nn.Linear(*dims[:2]), nn.BatchNorm1d(dims[1], 1e-12), nn.Linear(*dims[1:])
+        )
+
+    features, heads = torch.randn(64, DIM), []
+    for scale in (1.0, 0.05):
+        torch.manual_seed(0)
+        heads.append(ByolHead(mlp, [DIM, 9, DIM], 9, standardize=True, predictor_scale=scale))
+    (projection, usual), (_, small) = (head(features) for head in heads)
+    torch.testing.assert_close(small, 0.05 * usual)
+    torch.testing.assert_close(heads[1].predictor[0].weight, 0.05 * heads[0].predictor[0].weight)
+    spread, mean = torch.std_mean(projection, 0, correction=0)
+    assert mean.abs().max() < 1e-5 and (spread - 1).abs().max() < 1e-3

@@ -46,6 +46,15 @@ def shapes_learning(key: str) -> bool:
     return not matches(key, (*_NO_CHANGE, *_DERIVED))
 
 
+def as_it_began(before: Recipe, now: Recipe) -> Recipe:
+    """A run that is older than its recipe's `CHECKPOINT.RETUNED` keys keeps its own values."""
+    if before["LOSS.name"] != now["LOSS.name"]:
+        return now
+    known = before["CHECKPOINT.RETUNED"]
+    kept = {key: before[key] for key in now.settings.checkpoint.retuned if key not in known}
+    return now.unless_set(kept).changed({"CHECKPOINT.RETUNED": known}) if kept else now
+
+
 def refuse_changed_run(before: Recipe, now: Recipe) -> None:
     saving, changes = now.settings.checkpoint, _changes(before, now)
     if not saving.auto_resume:

@@ -8,10 +8,11 @@ from pydantic import JsonValue
 from vissl_uota import console, devices
 from vissl_uota.config.batch import PER_NODE, PER_PASS, keeping_global_batch, reaching_global_batch
 from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import UsageError
 
 USE_AMP = "MODEL.AMP_PARAMS.USE_AMP"
-_MOST_WORKERS = 16
+_WORKERS, _MOST_WORKERS = "DATA.NUM_DATALOADER_WORKERS", 16
 
 
 def fitted_to_machine(recipe: Recipe, submitting: bool, before: Recipe | None = None) -> Recipe:
@@ -66,11 +67,18 @@ def _on_this_node(recipe: Recipe) -> Recipe:
         old = on_gpu and torch.cuda.get_device_capability()[0] < 8  # before Ampere
         recipe = recipe.changed({"MODEL.AMP_PARAMS.DTYPE": "float16" if old else "bfloat16"})
     cores = max(1, devices.core_count() // processes)
-    # On the CPU the network is most of the work, and a worker would only take a core from it.
+    # On the CPU the network is most of the work, so few workers get a core of their own.
     workers = min(_MOST_WORKERS, max(1, cores - 1) if on_gpu else cores // 4)
-    recipe = recipe.unless_set({"DATA.NUM_DATALOADER_WORKERS": workers})
+    if not workers and cores > 1 and not recipe.sets(_WORKERS) and _has_tiny_views(recipe):
+        return recipe.unless_set({_WORKERS: 1, "MACHINE.NUM_THREADS": cores})
+    recipe = recipe.unless_set({_WORKERS: workers})
     left = max(1, cores - recipe.settings.data.num_dataloader_workers)
     return recipe.unless_set({"MACHINE.NUM_THREADS": left})
+
+
+def _has_tiny_views(recipe: Recipe) -> bool:
+    """Making such views costs about as much as the step, and a worker overlaps the two."""
+    return 0 < (first_view_size(recipe.settings.data.train.transforms) or 0) <= 32
 
 
 def _check_gpus(wanted: int, found: int) -> None:

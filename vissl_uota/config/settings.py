@@ -265,6 +265,7 @@ class Saving(UpperSection):
     checkpoint_iter_frequency: AtLeastMinusOne
     keep: Whole = 3
     allow_tuning: bool = False
+    retuned: list[str] = []
     every_minutes: NonNegative = 30
     stop_after_epochs: Count | None = None
     branch_from: Text | None = None

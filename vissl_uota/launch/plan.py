@@ -58,6 +58,7 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
         checkpoint = branch.origin(absolute(branch_from), submitting)
     before = _recipe_of(checkpoint) if checkpoint else None
 
+    recipe = changes.as_it_began(before, recipe) if before else recipe
     recipe = fitted_to_machine(recipe, submitting, before)
     on_compute_node = recipe.settings.slurm.use_slurm and not submitting
     listed_for = _submitted(recipe.folder) if on_compute_node else before

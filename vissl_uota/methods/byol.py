@@ -41,13 +41,33 @@ class ByolSettings(MethodSettings):
 
 
 class ByolHead(nn.Module):
-    """The projector, of widths `dims`, and the predictor. Returns `[projection, prediction]`."""
+    """The projector, of widths `dims`, and the predictor. Returns `[projection, prediction]`.
+
+    In a short run the projections stay in a few directions. Both options work against that.
+
+    Args:
+        standardize: The projector ends in a batch norm without parameters.
+        predictor_scale: Multiplies the predictor's initial weights. Their scale changes no
+            prediction's direction, so smaller ones follow the projector faster.
+    """
 
     def __init__(
-        self, mlp: Callable[[list[int]], nn.Module], dims: list[int], predictor_hidden: int
+        self,
+        mlp: Callable[[list[int]], nn.Module],
+        dims: list[int],
+        predictor_hidden: int,
+        standardize: bool = False,
+        predictor_scale: float = 1.0,
     ) -> None:
         super().__init__()
         self.projector, self.predictor = mlp(dims), mlp([dims[-1], predictor_hidden, dims[-1]])
+        if not predictor_scale > 0:
+            raise ValueError("predictor_scale must be above 0")
+        if standardize:
+            self.projector = nn.Sequential(self.projector, nn.BatchNorm1d(dims[-1], affine=False))
+        for layer in self.predictor.modules():
+            for parameter in layer.parameters() if isinstance(layer, nn.Linear) else ():
+                parameter.data *= predictor_scale
 
     def forward(self, features: Tensor) -> list[Tensor]:
         projection = self.projector(features)

@@ -8,11 +8,17 @@ defaults:
 config:
   UOTA:
     TAU: 50.0
-    COVARIANCE_MOMENTUM: 0.9
   MODEL:
     HEAD:
       PARAMS: [[dino_head, {dims: [null, 512, 64], prototypes: 256, use_bn: true}]]
     TEMP_FROZEN_PARAMS_ITER_MAP: [[module.heads.0.prototypes.weight, 30]]
   LOSS:
     dino_uota_loss:
-      momentum: 0.95
+      momentum: 0.99
+      teacher_temperature: 0.04
+      center_momentum: 0.5
+  OPTIMIZER:
+    param_schedulers:
+      lr:
+        start_value: 0.002
+        auto_lr_scaling: {base_value: 0.002}

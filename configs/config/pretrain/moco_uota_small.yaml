@@ -5,15 +5,33 @@ defaults:
   - _self_
 
 config:
+  DATA:
+    TRAIN:
+      BATCHSIZE_PER_REPLICA: 64
   MODEL:
     HEAD:
-      PARAMS: [[mlp, {dims: [null, 512, 64], use_bn: true, use_relu: true}]]
+      PARAMS:
+        - [mlp, {dims: [null, 512], use_bn: true, use_relu: true, skip_last_layer_relu_bn: false}]
+        - [mlp, {dims: [null, 64], use_bn: true, skip_last_layer_relu_bn: false}]
   LOSS:
     name: moco_uota_loss
     moco_uota_loss:
       crops_for_query: [0, 1]
       crops_for_key: [0, 1]
-      queue_size: 2048
-      momentum: 0.99
+      queue_size: 512
+      momentum: 0.9
   OPTIMIZER:
     num_epochs: 20
+    param_schedulers:
+      lr:
+        start_value: 0.002
+        auto_lr_scaling: {base_value: 0.002, base_lr_batch_size: 64}
+  CHECKPOINT:
+    RETUNED:
+      - DATA.TRAIN.BATCHSIZE_PER_REPLICA
+      - MODEL.HEAD.PARAMS
+      - LOSS.moco_uota_loss.momentum
+      - LOSS.moco_uota_loss.queue_size
+      - OPTIMIZER.param_schedulers.lr.start_value
+      - OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_value
+      - OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_lr_batch_size

@@ -10,5 +10,5 @@ config:
       PARAMS: [[mlp, {dims: [null, 512, 64], use_bn: true, use_relu: true}]]
   LOSS:
     name: simclr_uota_loss
-    simclr_uota_loss:
-      temperature: 0.2
+  OPTIMIZER:
+    num_epochs: 20

@@ -3,6 +3,7 @@
 config:
   UOTA:
     CENTER: 2
+    COVARIANCE_MOMENTUM: 0.9
   MODEL:
     GRAD_CLIP: {USE_GRAD_CLIP: true, MAX_NORM: 3.0}
   LOSS:
