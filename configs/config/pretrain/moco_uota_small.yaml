@@ -28,7 +28,6 @@ config:
         auto_lr_scaling: {base_value: 0.002, base_lr_batch_size: 64}
   CHECKPOINT:
     RETUNED:
-      - DATA.TRAIN.BATCHSIZE_PER_REPLICA
       - MODEL.HEAD.PARAMS
       - LOSS.moco_uota_loss.momentum
       - LOSS.moco_uota_loss.queue_size
