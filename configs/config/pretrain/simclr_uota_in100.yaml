@@ -23,7 +23,9 @@ config:
         - {name: Normalize, mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225]}
   MODEL:
     HEAD:
-      PARAMS: [[mlp, {dims: [null, 2048, 128], use_bn: true, use_relu: true}]]
+      PARAMS:
+        - [mlp, {dims: [null, 2048], use_bn: true, use_relu: true, skip_last_layer_relu_bn: false}]
+        - [mlp, {dims: [null, 128], use_bn: true, skip_last_layer_relu_bn: false}]
   LOSS:
     name: simclr_uota_loss
     simclr_uota_loss:

@@ -7,7 +7,9 @@ defaults:
 config:
   MODEL:
     HEAD:
-      PARAMS: [[mlp, {dims: [null, 512, 64], use_bn: true, use_relu: true}]]
+      PARAMS:
+        - [mlp, {dims: [null, 512], use_bn: true, use_relu: true, skip_last_layer_relu_bn: false}]
+        - [mlp, {dims: [null, 64], use_bn: true, skip_last_layer_relu_bn: false}]
   LOSS:
     name: simclr_uota_loss
   OPTIMIZER:
