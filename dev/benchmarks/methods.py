@@ -31,10 +31,12 @@ def _run(contender: str, data: Path, settings: list[str]) -> tuple[float, float]
     if peer:
         from benchmarks import methods_lightly
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(stderr):
-        model, start = Path(folder, "model.safetensors" if peer else "run"), time.perf_counter()
-        if peer:
-            given = [f"config={config}", f"data={data}", f"output={folder}", *settings]
-            methods_lightly.train(method, plan_run(compose_recipe(given)).recipe, data, model)
+        model = Path(folder, "model.safetensors" if peer else "run")
+        given = [f"config={config}", f"data={data}", f"output={model}", *settings]
+        recipe = plan_run(compose_recipe(given)).recipe if peer else None
+        start = time.perf_counter()
+        if recipe:
+            methods_lightly.train(method, recipe, data, model)
         else:
             vissl_uota.train(config, data=data, output=model, overrides=settings)
         seconds = time.perf_counter() - start

@@ -47,12 +47,10 @@ class _Method(nn.Module):
         super().__init__()
         model = recipe.settings.model
         self.recipe, self.steps, self.own = recipe, steps, recipe[f"LOSS.{recipe['LOSS.name']}"]
-        shapes = [arguments for _, arguments in recipe["MODEL.HEAD.PARAMS"]]
-        self.shape = shapes[0]
+        self.shape = recipe["MODEL.HEAD.PARAMS.0.1"]
         backbone = create_backbone(recipe["MODEL.TRUNK.TIMM.NAME"], {})
         mixed = getattr(torch, model.amp_params.dtype) if model.amp_params.use_amp else None
-        (width, hidden), dim = self.shape["dims"][:2], shapes[-1]["dims"][-1]
-        self.student = _Encoder(backbone, self.build(width, hidden, dim), mixed)
+        self.student = _Encoder(backbone, self.build(*self.shape["dims"]), mixed)
         if "momentum" in self.own:
             self.teacher = copy.deepcopy(self.student).requires_grad_(False)
 
@@ -97,8 +95,12 @@ class _Moco(_Method):
 class _Byol(_Method):
     def build(self, width: int, hidden: int, dim: int) -> nn.Module:
         self.predictor = heads.BYOLPredictionHead(dim, self.shape["predictor_hidden"], dim)
+        for layer in self.predictor.layers[::3]:  # the linear ones
+            for parameter in layer.parameters():
+                parameter.data *= self.shape["predictor_scale"]
         self.criterion = loss.NegativeCosineSimilarity()
-        return heads.BYOLProjectionHead(width, hidden, dim)
+        projector = heads.BYOLProjectionHead(width, hidden, dim)
+        return nn.Sequential(projector, nn.BatchNorm1d(dim, affine=False))
 
     def forward(self, views: Views, step: int) -> Tensor:
         predictions = self.predictor(torch.cat(self.student(views)))
@@ -113,6 +115,7 @@ class _Dino(_Method):
         )
         ((_, frozen),) = self.recipe["MODEL.TEMP_FROZEN_PARAMS_ITER_MAP"]
         head = heads.DINOProjectionHead(width, hidden, dim, count, self.shape["use_bn"], frozen)
+        del head.layers[3:6]  # the second hidden layer, which our recipe has not
         head.last_layer.weight = head.last_layer.weight.detach()  # so that it can be copied
         return head
 
@@ -171,7 +174,7 @@ def train(name: str, recipe: Recipe, data: Path, file: Path) -> None:
     method = _METHODS[name](recipe, steps).to(device, memory_format=torch.channels_last)
 
     decay, schedules = recipe["OPTIMIZER.weight_decay"], recipe["OPTIMIZER.param_schedulers"]
-    last_decay = schedules.get("weight_decay", {}).get("end_value", decay)
+    last_decay = decay * settings.optimizer.weight_decay_rise
     groups = [
         {"params": each, "weight_decay": 0.0} for each in get_weight_decay_parameters([method])
     ]

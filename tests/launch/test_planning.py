@@ -181,6 +181,14 @@ def test_warns_of_settings_that_would_do_nothing(plan, method, settings, cure, c
         ("moco", "config.LOSS.moco_uota_loss.objective=focul", "focal"),
         ("moco", "config.LOSS.name=swav_uota_loss", "needs one swav_head"),
         ("swav", "config.LOSS.name=moco_uota_loss", "needs mlp heads"),
+        ("swav", "config.LOSS.name=simclr_uota_loss", "needs mlp heads"),
+        ("swav", "config.LOSS.name=dino_uota_loss", "needs one dino_head"),
+        ("dino", "config.MODEL.HEAD.PARAMS.0.1.use_bn=nope", "use_bn"),
+        ("dino", "config.MODEL.HEAD.PARAMS.0.1.prototypes=1", "at least 2 prototypes"),
+        ("dino", "config.LOSS.dino_uota_loss.crops_for_teacher=[0,2]", "of one size"),
+        ("dino", "+config.OPTIMIZER.param_schedulers.weight_decay.name=linear", "decay_rise=1"),
+        ("byol", "config.MODEL.HEAD.PARAMS.0.1.predictor_scale=0", "above 0"),
+        ("simclr", "config.MODEL.HEAD.PARAMS.1.1.dims=[null,32]", "keeps the width"),
         ("moco", "config.LOSS.name=byol_uota_loss", "needs one byol_head"),
         ("moco", "config.MODEL.HEAD.PARAMS.0.1.dims=[2048,64]", "takes 2048 .* given 256"),
     ],
@@ -217,3 +225,11 @@ def test_a_cpus_cores_are_shared_out(many, monkeypatch, cores, settings, workers
         recipe["DATA.NUM_DATALOADER_WORKERS"],
         recipe["MACHINE.NUM_THREADS"],
     ) == workers_and_threads
+
+
+def test_the_rising_decay_follows_the_trunks_and_the_heads_own(plan):
+    head = "config.OPTIMIZER.head_optimizer_params={use_different_wd:true,weight_decay:0.0}"
+    found = plan("pretrain/dino_uota_small", "config.OPTIMIZER.weight_decay=0.5", head)
+    schedules = found.recipe["OPTIMIZER.param_schedulers"]
+    ends = [schedules[name]["end_value"] for name in ("weight_decay", "weight_decay_head")]
+    assert ends == [5, 0]

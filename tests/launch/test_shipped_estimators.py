@@ -27,7 +27,7 @@ def planted(views, images, dim, foreign_from):
 
 def foreign_auroc(name):
     recipe = composed(f"config={name}")
-    settings, dim = recipe.settings, recipe["MODEL.HEAD.PARAMS.-1.1.dims.-1"] or 384
+    settings, dim = recipe.settings, recipe["MODEL.HEAD.PARAMS.0.1.dims.-1"] or 384
     views, images = sum(settings.data.train.transforms[0].num_crops), settings.pass_batch
     if views == 2:
         own = recipe[f"LOSS.{settings.loss.name}"]

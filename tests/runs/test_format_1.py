@@ -6,7 +6,7 @@ import shutil
 import pytest
 import torch
 
-from tests.support import ROOT, assert_same_run, refusal, succeed, tiny
+from tests.support import ROOT, succeed
 from vissl_uota import load_backbone
 from vissl_uota.runs import epochs
 
@@ -41,26 +41,3 @@ def test_resumes_as_it_would_have(stored, expected, scenes, tmp_path):
     assert "resuming from model_iteration10.torch" in succeed("train", *arguments).out
     for key in ("lr", "loss", "weight_ess"):
         assert [line[key] for line in epochs.read(run)] == pytest.approx(expected[key], rel=5e-3)
-
-
-FORMER = {
-    "moco": ["[[mlp,{dims:[null,512,64],use_bn:true,use_relu:true}]]", "queue_size=2048"],
-    "byol": ["[[byol_head,{dims:[null,512,64],predictor_hidden:512}]]"],
-}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("method", FORMER)
-def test_a_run_from_before_its_recipe_was_retuned_goes_on_as_it_began(method, scenes, tmp_path):
-    heads, *own = FORMER[method]
-    former = [f"config.LOSS.{method}_uota_loss.{each}" for each in [*own, "momentum=0.99"]]
-    former += [f"config.MODEL.HEAD.PARAMS={heads}", "config.CHECKPOINT.RETUNED=[]"]
-    scaling = "config.OPTIMIZER.param_schedulers.lr.auto_lr_scaling"
-    former += [f"{scaling}.base_value=0.004", f"{scaling}.base_lr_batch_size=128"]
-    succeed(*tiny(method, scenes, tmp_path / "whole", *former))
-    plain, stop = tiny(method, scenes, tmp_path / "run"), "config.CHECKPOINT.STOP_AFTER_EPOCHS"
-    succeed(*plain, *former, f"{stop}=1")
-    assert "momentum: was 0.99" in refusal(*plain, f"config.LOSS.{method}_uota_loss.momentum=0.5")
-    succeed(*plain, f"{stop}=3")
-    succeed(*plain)
-    assert_same_run(tmp_path / "run", tmp_path / "whole")

@@ -51,8 +51,16 @@ def as_it_began(before: Recipe, now: Recipe) -> Recipe:
     if before["LOSS.name"] != now["LOSS.name"]:
         return now
     known = before["CHECKPOINT.RETUNED"]
-    kept = {key: before[key] for key in now.settings.checkpoint.retuned if key not in known}
-    return now.unless_set(kept).changed({"CHECKPOINT.RETUNED": known}) if kept else now
+    try:
+        kept = {key: before[key] for key in now.settings.checkpoint.retuned if key not in known}
+        users = {key: now[key] for key in now.explicit if any(_inside(key, each) for each in kept)}
+        return now.changed({**kept, **users, "CHECKPOINT.RETUNED": known}) if kept else now
+    except LookupError:  # the run lacks such a setting, so it is compared as it stands
+        return now
+
+
+def _inside(key: str, section: str) -> bool:
+    return f"{key}.".startswith(f"{section}.")
 
 
 def refuse_changed_run(before: Recipe, now: Recipe) -> None:

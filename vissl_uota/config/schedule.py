@@ -1,9 +1,10 @@
-"""The learning-rate schedule around VISSL's `auto_lr_scaling`."""
+"""The schedules of the rate, around VISSL's `auto_lr_scaling`, and of the weight decay."""
 
 from pydantic import JsonValue
 
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.tree import matches
+from vissl_uota.errors import UsageError
 
 _LR = "OPTIMIZER.param_schedulers.lr"
 _RATES = [f"{_LR}.{key}" for key in ("start_value", "value", "values", "values.*")]
@@ -53,3 +54,20 @@ def with_warmup(recipe: Recipe) -> tuple[Recipe, str]:
     own = recipe["OPTIMIZER.head_optimizer_params.use_different_lr"]
     recipe = recipe.changed(dict.fromkeys([_LR] if own else [_LR, f"{_LR}_head"], composite))
     return recipe, f"{text}, after a warm-up over {share:.0%} of the run"
+
+
+def with_rising_decay(recipe: Recipe) -> Recipe:
+    """VISSL's schedules of the trunk's and the heads' weight decay, from `weight_decay_rise`."""
+    if (rise := recipe.settings.optimizer.weight_decay_rise) == 1:
+        return recipe
+    starts = {
+        "weight_decay": recipe["OPTIMIZER.weight_decay"],
+        "weight_decay_head": recipe["OPTIMIZER.head_optimizer_params.weight_decay"],
+    }
+    cosine: dict[str, JsonValue] = {"name": "cosine", "update_interval": "step"}
+    schedules: dict[str, JsonValue] = {}
+    for name, start in starts.items():
+        if recipe.sets(key := f"OPTIMIZER.param_schedulers.{name}"):
+            raise UsageError(f"{recipe.named(key)} needs config.OPTIMIZER.weight_decay_rise=1.")
+        schedules[key] = cosine | {"start_value": start, "end_value": rise * start}
+    return recipe.changed(schedules)

@@ -226,6 +226,7 @@ class Optimizer(_Lower):
     regularize_bn: bool
     param_schedulers: Schedules
     lr_warmup_share: BelowOne = 0.0
+    weight_decay_rise: Positive = 1.0
     layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
     weight_scale: Positive | None = None
     stage_rates: list[Positive] = _derived([])

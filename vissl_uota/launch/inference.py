@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.config.schedule import with_warmup
+from vissl_uota.config.schedule import with_rising_decay, with_warmup
 from vissl_uota.errors import UsageError
 
 from classy_vision.optim import OPTIMIZER_REGISTRY, build_optimizer_schedulers
@@ -38,7 +38,7 @@ def inferred(recipe: Recipe, checkpoint: Path | None) -> tuple[Recipe, str]:
     try:
         infer_and_assert_hydra_config(cfg)
         recipe = recipe.changed(cfg.to_dict() | {key: recipe[key] for key in _BASES})
-        recipe, in_words = with_warmup(recipe)
+        recipe, in_words = with_warmup(with_rising_decay(recipe))
         build_optimizer_schedulers(AttrDict(recipe["OPTIMIZER"]))
     except UsageError:
         raise

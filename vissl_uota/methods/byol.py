@@ -15,6 +15,7 @@ from vissl_uota.methods.base import (
     ViewLosses,
     register_method,
 )
+from vissl_uota.methods.heads import Standardize
 from vissl_uota.methods.pairs import cosines, pair_shares, paired_views
 from vissl_uota.models.network import Network
 from vissl_uota.models.teacher import MomentumTeacher
@@ -64,7 +65,7 @@ class ByolHead(nn.Module):
         if not predictor_scale > 0:
             raise ValueError("predictor_scale must be above 0")
         if standardize:
-            self.projector = nn.Sequential(self.projector, nn.BatchNorm1d(dims[-1], affine=False))
+            self.projector = nn.Sequential(self.projector, Standardize(mlp, dims[-1:]))
         for layer in self.predictor.modules():
             for parameter in layer.parameters() if isinstance(layer, nn.Linear) else ():
                 parameter.data *= predictor_scale

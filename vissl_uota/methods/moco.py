@@ -10,7 +10,6 @@ from torch import Tensor
 from typing_extensions import Self
 
 from vissl_uota.arbitration.ranks import gather
-from vissl_uota.errors import UsageError
 from vissl_uota.methods.base import (
     Method,
     MethodSettings,
@@ -19,6 +18,7 @@ from vissl_uota.methods.base import (
     ViewLosses,
     register_method,
 )
+from vissl_uota.methods.heads import Standardize, check_projector
 from vissl_uota.methods.pairs import cosines, info_nce, pair_shares, paired_views
 from vissl_uota.models.batch_norm import lagged
 from vissl_uota.models.network import Network
@@ -45,8 +45,7 @@ class MocoSettings(MethodSettings):
         return {key: reason for key in others if not key.startswith(self.objective)}
 
     def completed(self, setup: Setup) -> Self:
-        if set(heads := [head.name for head in setup.heads]) != {"mlp"}:
-            raise UsageError(f"moco_uota_loss needs mlp heads, but MODEL.HEAD.PARAMS has {heads}.")
+        check_projector("moco_uota_loss", setup)
         query, key = self.crops_for_query, self.crops_for_key
         views = paired_views(setup.sizes, crops_for_query=query, crops_for_key=key)
         return self.model_copy(update=views)
@@ -67,6 +66,7 @@ class Moco(Method):
     """
 
     Settings = MocoSettings
+    own_heads = {"standardize": Standardize}
     free_in_branches = (
         *("temperature", "momentum", "crops_for_query"),
         *("objective", "focal_gamma", "gce_q", "debiased_prior"),

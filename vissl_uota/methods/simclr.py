@@ -9,7 +9,6 @@ from torch import Tensor
 from typing_extensions import Self
 
 from vissl_uota.arbitration.ranks import gather, global_sum, rank, world_size
-from vissl_uota.errors import UsageError
 from vissl_uota.methods.base import (
     Method,
     MethodSettings,
@@ -18,6 +17,7 @@ from vissl_uota.methods.base import (
     ViewLosses,
     register_method,
 )
+from vissl_uota.methods.heads import Standardize, check_projector
 from vissl_uota.methods.pairs import cosines, info_nce, pair_shares
 from vissl_uota.models.network import Network
 from vissl_uota.validation import Positive
@@ -27,8 +27,7 @@ class SimclrSettings(MethodSettings):
     temperature: Positive = 0.1
 
     def completed(self, setup: Setup) -> Self:
-        if set(heads := [head.name for head in setup.heads]) != {"mlp"}:
-            raise UsageError(f"simclr_uota_loss needs mlp heads; MODEL.HEAD.PARAMS has {heads}.")
+        check_projector("simclr_uota_loss", setup)
         return self
 
 
@@ -37,6 +36,7 @@ class Simclr(Method):
     """A view must pick each other view of its image from all views of all ranks' other images."""
 
     Settings = SimclrSettings
+    own_heads = {"standardize": Standardize}
     free_in_branches = ("temperature",)
     title = "SimCLR"
     settings: SimclrSettings

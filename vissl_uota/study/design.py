@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vissl_uota.config.changes import refuse_misfit_branch
+from vissl_uota.config.changes import as_it_began, refuse_misfit_branch
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.config.effects import warn_of_unused
 from vissl_uota.config.machine import fitted_to_machine
@@ -19,9 +19,9 @@ from vissl_uota.launch.datasets import check_one_batch
 from vissl_uota.launch.plan import with_models
 from vissl_uota.launch.steering import with_steering
 from vissl_uota.study.arms import WARMUP, overrides_of
-from vissl_uota.study.identity import definition_of, models_of, steering_of
+from vissl_uota.study.identity import definition_of, models_of, recipe_of, steering_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
-from vissl_uota.study.ledger import Definition, Ledger
+from vissl_uota.study.ledger import Definition, Ledger, Settings
 from vissl_uota.study.results import Key, read_results
 from vissl_uota.study.slots import fitted_to_slot
 
@@ -109,7 +109,14 @@ def design_study(
     if "HOOKS.KNN.EVERY_EPOCHS" not in given.explicit:
         common.append("config.HOOKS.KNN.EVERY_EPOCHS=0")
 
-    recipes = {WARMUP: compose_recipe([*common, "config.UOTA.ENABLED=false"])}
+    folder = given.folder
+    named = any(each.startswith("output=") for each in arguments)
+    if not named and "CHECKPOINT.DIR" not in given.explicit:
+        folder = folder.with_name(f"{folder.name}_study")
+    csv = (csv or folder / "results.csv").absolute()
+    recorded = Ledger(csv).shared() or Ledger(folder / "results.csv").shared()
+
+    recipes = {WARMUP: _composed([*common, "config.UOTA.ENABLED=false"], recorded)}
     shared = _completed(recipes[WARMUP], reading)
     switch = _switch(shared)
     if not reading.tile:
@@ -120,7 +127,7 @@ def design_study(
         try:
             # A user's arm may have the name of one of the steered ones.
             usual = overrides_of("" if own else name, shared.settings.uota, dim, _keys(arguments))
-            recipes[name] = compose_recipe([*common, *usual, *own])
+            recipes[name] = _composed([*common, *usual, *own], recorded)
             _refuse_own(own)
             own_keys = {k: v for k, v in recipes[name].explicit.items() if k in _keys(own)}
             warn_of_unused(replace(with_the_users_rate(recipes[name]), explicit=own_keys))
@@ -133,17 +140,12 @@ def design_study(
         sources[name] = steering_of(completed)
     _warn_of_unused(given, [recipes[name] for name in arms])
 
-    folder = given.folder
-    named = any(each.startswith("output=") for each in arguments)
-    if not named and "CHECKPOINT.DIR" not in given.explicit:
-        folder = folder.with_name(f"{folder.name}_study")
     facts: dict[str, int | str] = {
         "warm-up epochs": switch,
         "global batch": shared.settings.global_batch,
     }
     if (passes := shared.settings.data.train.accumulation_steps) > 1:
         facts["passes a step"] = passes
-    csv = (csv or folder / "results.csv").absolute()
     study = Study(
         recipes,
         definition_of(recipes, data, facts | models_of(shared), sources),
@@ -155,6 +157,15 @@ def design_study(
     _register(study)
     slotted = {name: fitted_to_slot(recipes[name], shared.settings, at_once) for name in recipes}
     return replace(study, recipes=slotted)
+
+
+def _composed(arguments: Sequence[str], recorded: Settings) -> Recipe:
+    """A study that is older than its recipe's tuning goes on as it began, also with new seeds."""
+    recipe = compose_recipe(arguments)
+    if "global batch" not in recorded or not recipe.settings.checkpoint.retuned:
+        return recipe
+    ranks = fitted_to_machine(recipe, submitting=True).settings.ranks
+    return as_it_began(recipe_of(recorded, ranks), recipe)
 
 
 def _shares_warmup(arm: Recipe, switch: int) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pydantic import JsonValue
 
 from vissl_uota.arbitration.arbiter import Arbiter
+from vissl_uota.config.batch import PER_PASS
 from vissl_uota.config.changes import shapes_learning
 from vissl_uota.config.defaults import default_config
 from vissl_uota.config.recipe import Recipe
@@ -19,7 +20,7 @@ from vissl_uota.study.arms import WARMUP
 from vissl_uota.study.ledger import Definition, Settings
 
 # A resumed run may change these, but they move its numbers.
-_NUMERICAL = ("DATA.VIEW_PIPELINE", "MODEL.AMP_PARAMS.*")
+_NUMERICAL = ("DATA.VIEW_PIPELINE", "MODEL.AMP_PARAMS.*", "CHECKPOINT.RETUNED")
 # The CSV has a column for each.
 _IN_ROWS = ("SEED_VALUE", "DATA.FOREIGN_RATE")
 _SAMPLED_IMAGES = 200
@@ -48,6 +49,13 @@ def definition_of(
     if start := recipes[WARMUP].settings.model.weights_init.params_file:
         shared["starting weights"] = start if "://" in start else _checksum(start)
     return Definition({**facts, **shared}, arms)
+
+
+def recipe_of(shared: Settings, ranks: int) -> Recipe:
+    """The settings that a definition's `shared` holds, with the batch shared among `ranks`."""
+    keys = default_config().keys() & shared.keys()
+    batch = int(str(shared["global batch"])) // int(str(shared.get("passes a step", 1))) // ranks
+    return Recipe.stored({}).changed({key: shared[key] for key in keys} | {PER_PASS: batch})
 
 
 def models_of(completed: Recipe) -> dict[str, str]:

@@ -51,6 +51,9 @@ class Ledger:
                     f"them a new name with --arm.{changes}"
                 )
 
+    def shared(self) -> Settings:
+        return self._read()["shared"]
+
     def define(self, definition: Definition) -> None:
         with self._editing() as stored:
             stored["shared"] = definition.shared

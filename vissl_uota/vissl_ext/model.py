@@ -1,5 +1,6 @@
 """VISSL's model around our backbones and heads, and seen as a `Network`."""
 
+import inspect
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -53,6 +54,9 @@ def register_head(name: str, head: Callable[..., nn.Module]) -> None:
     """`head` is one of a method's `own_heads`."""
 
     def build(model_config: AttrDict, **arguments: JsonValue) -> nn.Module:
+        for key, parameter in inspect.signature(head).parameters.items():
+            if parameter.annotation is bool and not isinstance(arguments.get(key, False), bool):
+                raise TypeError(f"{key} must be true or false")
         return head(partial(MLP, model_config, use_bn=True, use_relu=True), **arguments)
 
     MODEL_HEADS_REGISTRY[name] = build

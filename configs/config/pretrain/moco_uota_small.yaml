@@ -11,8 +11,8 @@ config:
   MODEL:
     HEAD:
       PARAMS:
-        - [mlp, {dims: [null, 512], use_bn: true, use_relu: true, skip_last_layer_relu_bn: false}]
-        - [mlp, {dims: [null, 64], use_bn: true, skip_last_layer_relu_bn: false}]
+        - [mlp, {dims: [null, 512, 64], use_bn: true, use_relu: true}]
+        - [standardize, {dims: [null]}]
   LOSS:
     name: moco_uota_loss
     moco_uota_loss:
@@ -28,6 +28,7 @@ config:
         auto_lr_scaling: {base_value: 0.002, base_lr_batch_size: 64}
   CHECKPOINT:
     RETUNED:
+      - DATA.TRAIN.BATCHSIZE_PER_REPLICA
       - MODEL.HEAD.PARAMS
       - LOSS.moco_uota_loss.momentum
       - LOSS.moco_uota_loss.queue_size

@@ -24,8 +24,8 @@ config:
   MODEL:
     HEAD:
       PARAMS:
-        - [mlp, {dims: [null, 2048], use_bn: true, use_relu: true, skip_last_layer_relu_bn: false}]
-        - [mlp, {dims: [null, 128], use_bn: true, skip_last_layer_relu_bn: false}]
+        - [mlp, {dims: [null, 2048, 128], use_bn: true, use_relu: true}]
+        - [standardize, {dims: [null]}]
   LOSS:
     name: simclr_uota_loss
     simclr_uota_loss:

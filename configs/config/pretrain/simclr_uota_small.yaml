@@ -8,8 +8,8 @@ config:
   MODEL:
     HEAD:
       PARAMS:
-        - [mlp, {dims: [null, 512], use_bn: true, use_relu: true, skip_last_layer_relu_bn: false}]
-        - [mlp, {dims: [null, 64], use_bn: true, skip_last_layer_relu_bn: false}]
+        - [mlp, {dims: [null, 512, 64], use_bn: true, use_relu: true}]
+        - [standardize, {dims: [null]}]
   LOSS:
     name: simclr_uota_loss
   OPTIMIZER:

@@ -1,5 +1,5 @@
 # @package _global_
-# What DINO's recipes share. The weight decay rises along a cosine, from OPTIMIZER.weight_decay.
+# What DINO's recipes share.
 config:
   UOTA:
     CENTER: 2
@@ -11,12 +11,6 @@ config:
   OPTIMIZER:
     name: adamw
     weight_decay: 0.04
+    weight_decay_rise: 10.0
     regularize_bn: false
     regularize_bias: false
-    param_schedulers:
-      weight_decay:
-        name: cosine
-        start_value: ${config.OPTIMIZER.weight_decay}
-        end_value: 0.4
-        update_interval: step
-      weight_decay_head: ${config.OPTIMIZER.param_schedulers.weight_decay}
