@@ -1,7 +1,8 @@
 """Each method's small recipe, beside the same set-up in lightly: kNN accuracy and wall time.
 
-Each is a whole run in a process of its own. Its clock starts after the imports, and stops when the
-weights are on disk. Ours is `vissl_uota.train` as shipped, with view weights and checkpoints.
+Each is a whole run in a process of its own. Its clock starts when PyTorch, VISSL and lightly are
+imported, and stops when the weights are on disk. Ours is `vissl_uota.train` as shipped, with view
+weights and checkpoints.
 """
 
 import importlib.util

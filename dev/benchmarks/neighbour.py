@@ -39,7 +39,7 @@ def _epoch_seconds(data: Path, variables: dict[str, str]) -> float:
         command = [sys.executable, "-m", "vissl_uota", "train", "config=pretrain/swav_uota_small"]
         command += [f"data={data}", f"output={run}", f"config.DATA.TRAIN.DATA_LIMIT={IMAGES}"]
         command += ["config.MACHINE.DEVICE=cpu", "config.OPTIMIZER.num_epochs=4"]
-        command += ["config.HOOKS.KNN.EVERY_EPOCHS=0"]
+        command += ["config.HOOKS.KNN.EVERY_EPOCHS=0", "config.DATA.NUM_DATALOADER_WORKERS=0"]
         subprocess.run(command, env=inherited | variables, check=True, stdout=subprocess.DEVNULL)
         later = [line["seconds"] for line in epochs.read(Path(run))[1:]]
     return sum(later) / len(later)
