@@ -162,6 +162,7 @@ def test_a_run_and_its_teacher_start_from_a_given_model(scenes, teacher, tmp_pat
     torch.testing.assert_close(found, [given] * (2 if method == "dino" else 1))
 
 
+@pytest.mark.slow
 def test_dinos_decay_rises_and_its_prototypes_wait(trained):
     run = trained("dino", "config.MODEL.TEMP_FROZEN_PARAMS_ITER_MAP.0.1=13")
     second, third, last = (

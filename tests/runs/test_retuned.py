@@ -37,6 +37,7 @@ def test_a_run_ends_as_it_would_have(method, trained, scenes, tmp_path):
     assert_same_run(tmp_path, trained(method, *former(method)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", HEADS)
 def test_a_study_trains_new_seeds_as_it_did_the_first(method, tmp_path):
     for split in ("train", "val"):
