@@ -2,7 +2,7 @@
 
 from vissl_uota import console
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.config.tree import leaves, matches
+from vissl_uota.config.tree import inside, leaves, matches
 from vissl_uota.errors import UsageError
 
 # Where and how a run executes, as opposed to what it learns.
@@ -53,14 +53,10 @@ def as_it_began(before: Recipe, now: Recipe) -> Recipe:
     known = before["CHECKPOINT.RETUNED"]
     try:
         kept = {key: before[key] for key in now.settings.checkpoint.retuned if key not in known}
-        users = {key: now[key] for key in now.explicit if any(_inside(key, each) for each in kept)}
+        users = {key: now[key] for key in now.explicit if any(inside(key, each) for each in kept)}
         return now.changed({**kept, **users, "CHECKPOINT.RETUNED": known}) if kept else now
     except LookupError:  # the run lacks such a setting, so it is compared as it stands
         return now
-
-
-def _inside(key: str, section: str) -> bool:
-    return f"{key}.".startswith(f"{section}.")
 
 
 def refuse_changed_run(before: Recipe, now: Recipe) -> None:

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 
 from vissl_uota.config.defaults import default_tree
 from vissl_uota.config.settings import Settings
-from vissl_uota.config.tree import Tree, assign, leaves, value_at
+from vissl_uota.config.tree import Tree, assign, inside, leaves, value_at
 from vissl_uota.data.collection import Given
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.validation import SettingError, explained
@@ -69,15 +69,13 @@ class Recipe:
 
     def sets(self, section: str) -> bool:
         """Whether the user has set that key, or one inside it."""
-        return any(f"{key}.".startswith(f"{section}.") for key in self.explicit)
+        return any(inside(key, section) for key in self.explicit)
 
     def named(self, key: str) -> str:
         """The key for a message, with the place where it or a list around it was set."""
-        around = (
-            each for each in reversed(list(self.explicit)) if f"{key}.".startswith(f"{each}.")
-        )
-        inside = (each for each in self.explicit if each.startswith(f"{key}."))
-        source = next(around, None) or next(inside, None)
+        around = (each for each in reversed(list(self.explicit)) if inside(key, each))
+        within = (each for each in self.explicit if each.startswith(f"{key}."))
+        source = next(around, None) or next(within, None)
         return f"config.{key}" + (f" ({self.explicit[source]})" if source else "")
 
     def refuse_unknown(self, key: str, known: Collection[str]) -> None:

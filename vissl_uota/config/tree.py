@@ -43,5 +43,10 @@ def assign(tree: Tree, key: str, value: JsonValue) -> None:
     node[place_in(node, last)] = value
 
 
+def inside(key: str, section: str) -> bool:
+    """Whether `key` is that section, or lies in it."""
+    return f"{key}.".startswith(f"{section}.")
+
+
 def matches(key: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(key, pattern) for pattern in patterns)
