@@ -9,6 +9,7 @@ Range = tuple[float, float]
 MAX_PIXELS, MAX_CHANNELS = 150_000_000, 512
 MAX_VALUES = 3 * MAX_PIXELS
 TOO_LARGE = f"it has over {MAX_PIXELS:,} pixels"
+PAPER_CROP_SHARE = 224 / 256  # the usual central crop of ImageNet's benchmarks
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -25,6 +26,9 @@ class Reading:
         raw_channels: Those of the files, if most of them are scaled by `ranges`. Otherwise 0.
         tile: The height of the tiles that an image is cut into, in its own pixels.
         aspect: The width of a view over its height.
+        crop_share: Outside training, the model sees only this share of the largest central box.
+            With None it sees the whole image, squeezed into the shape of its views.
+        interpolation: How an image is resized outside training, "bilinear" or "bicubic".
     """
 
     channels: int = 3
@@ -34,6 +38,8 @@ class Reading:
     raw_channels: int = 0
     tile: int | None = None
     aspect: float = 1.0
+    crop_share: float | None = None
+    interpolation: str = "bilinear"
 
     @classmethod
     def stored(cls, text: str | None) -> "Reading":

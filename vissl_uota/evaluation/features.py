@@ -15,11 +15,10 @@ from vissl_uota import console
 from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import normalize
-from vissl_uota.data.views.crops import central_crop, cut
+from vissl_uota.data.views.crops import Crop, central_crop, cut
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.devices import core_count
 from vissl_uota.errors import UsageError
-from vissl_uota.models.loading import CROP_SHARE
 
 _Made = TypeVar("_Made")
 
@@ -36,10 +35,14 @@ class Features:
 
 
 def test_view(images: ImageList, row: int, size: int) -> np.ndarray:
-    """The usual test crop: 224/256 of the largest central box. Of a tile, all of that box."""
-    share, aspect = 1.0 if images.reading.tile else CROP_SHARE, images.reading.aspect
+    """The whole image in the shape of the model's views, unless its reading asks for a crop."""
+    reading = images.reading
     with images.open(row) as photo:
-        return cut(photo, [central_crop(photo.width, photo.height, size, share, aspect)])[0]
+        crop = Crop(0, 0, photo.width, photo.height, size, reading.aspect)
+        if reading.crop_share:
+            share = 1.0 if reading.tile else reading.crop_share
+            crop = central_crop(photo.width, photo.height, size, share, reading.aspect)
+        return cut(photo, [crop], reading.interpolation)[0]
 
 
 class _Reader(Dataset):

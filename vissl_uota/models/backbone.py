@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from torch import Tensor, nn
 
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.reading import PAPER_CROP_SHARE, Reading
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.models import transformers_models
 from vissl_uota.models.timm_models import Arguments, create_timm_model
@@ -51,4 +51,6 @@ class Contents:
         if description.get("library") == "transformers":
             name = transformers_models.PREFIX + name
         size, reading = int(description["image_size"]), Reading.stored(description.get("reading"))
+        if "view" not in description:  # a file that was written for the central crop keeps it
+            reading = replace(reading, crop_share=PAPER_CROP_SHARE)
         return cls(weights, name, arguments, size, Normalization(mean, std), reading=reading)

@@ -14,7 +14,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.files import write_result
 from vissl_uota.models import transformers_models
 from vissl_uota.models.detectron2_names import to_detectron2
-from vissl_uota.models.loading import CROP_SHARE, Pretrained
+from vissl_uota.models.loading import Pretrained
 from vissl_uota.models.recognition import RESNETS
 from vissl_uota.models.timm_models import fixed_input_size, for_any_size
 from vissl_uota.models.weight_files import DESCRIPTION
@@ -95,9 +95,12 @@ def _detectron2_settings(model: Pretrained) -> dict[str, object]:
 
 
 def input_description(model: Pretrained) -> dict[str, str]:
+    share = model.reading.crop_share
     return {
         "image_size": str(model.image_size),
-        "crop_share": str(1.0 if model.reading.tile else CROP_SHARE),
+        "view": "central_crop" if share else "whole",
+        "crop_share": str(share if share and not model.reading.tile else 1.0),
+        "interpolation": model.reading.interpolation,
         "mean": json.dumps(model.normalization.mean),
         "std": json.dumps(model.normalization.std),
         "reading": model.reading.as_text(),

@@ -12,7 +12,7 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.reading import PAPER_CROP_SHARE, Reading
 from vissl_uota.data.views.crops import Shape, shape_of
 from vissl_uota.data.views.transforms import Normalization, first_view_size
 from vissl_uota.errors import UsageError, did_you_mean
@@ -26,9 +26,9 @@ from vissl_uota.models.timm_models import Arguments
 from vissl_uota.models.training_record import TrainingRecord
 from vissl_uota.models.weight_files import WeightsFile, load_strictly
 from vissl_uota.runs import checkpoints
+from vissl_uota.runs.run import Run
 
 SWAV_AUTHORS = Normalization(IMAGENET.mean, (0.228, 0.224, 0.225))
-CROP_SHARE = 224 / 256
 
 
 @dataclass
@@ -136,7 +136,7 @@ def open_model(model: str | os.PathLike[str]) -> Pretrained:
         **_without_source(getattr(network, "pretrained_cfg", {})),
         **{"input_size": (reading.channels, *shape_of(size, reading.aspect))},
         **{"mean": normalization.mean, "std": normalization.std},
-        **{"crop_pct": CROP_SHARE, "crop_mode": "center", "interpolation": "bilinear"},
+        **{"crop_pct": PAPER_CROP_SHARE, "crop_mode": "center", "interpolation": "bilinear"},
     }
     return Pretrained(
         *(full_name(model), path, file, network.eval(), found.architecture, found.arguments),
@@ -160,7 +160,7 @@ def is_architecture(name: str) -> bool:
 
 
 def weights_path(model: str | os.PathLike[str]) -> Path:
-    """A file, the newest whole checkpoint of a run, or a model's folder, downloaded if need be."""
+    """A file, the weights that a run stands for, or a model's folder, downloaded if need be."""
     name = full_name(model)
     if hub.is_hub_name(name):
         return hub.download(name)
@@ -173,13 +173,13 @@ def weights_path(model: str | os.PathLike[str]) -> Path:
         raise UsageError(f"Cannot read {path}: No such file, folder or architecture.{near}")
     if not path.is_dir():
         return path
-    newest, _ = checkpoints.newest(path)
-    if newest is None and not (path / CONFIG).exists():
+    weights = Run(path).weights
+    if weights is None and not (path / CONFIG).exists():
         raise UsageError(
             f"{path} holds no checkpoint and no {CONFIG}. Pass a run's folder, a model's folder or "
             "a weights file."
         )
-    return newest or path
+    return weights or path
 
 
 def initial_weights(path: Path) -> tuple[Mapping[str, Tensor], Mapping[str, Tensor]]:

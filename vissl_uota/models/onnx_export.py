@@ -13,32 +13,9 @@ from vissl_uota.files import write_result
 from vissl_uota.models.classifier import Classifier
 from vissl_uota.models.export import input_description
 from vissl_uota.models.loading import Pretrained
+from vissl_uota.models.onnx_input import FromPixels, example_images
 
 _TOLERANCE = 1e-3
-
-
-class _FromPixels(nn.Module):
-    mean: Tensor
-    std: Tensor
-    black: Tensor
-    gain: Tensor
-
-    def __init__(self, model: Pretrained, network: nn.Module) -> None:
-        super().__init__()
-        self.network = network
-        for name in ("mean", "std"):
-            values = torch.tensor(getattr(model.normalization, name), dtype=torch.float32)
-            self.register_buffer(name, 255 * values)
-        self.raw = bool(model.reading.raw_channels)
-        ranges = torch.tensor(model.reading.ranges or [(0, 255)], dtype=torch.float64)
-        self.register_buffer("black", ranges[:, 0].float())
-        self.register_buffer("gain", (255 / (ranges[:, 1] - ranges[:, 0])).float())
-
-    def forward(self, images: Tensor) -> Tensor:
-        if self.raw:  # one channel of grey broadcasts to three
-            levels = (images - self.black) * self.gain
-            images = torch.where(levels > 0, levels, 0).clamp(max=255).round()
-        return self.network(((images.float() - self.mean) / self.std).permute(0, 3, 1, 2))
 
 
 def write_onnx(model: Pretrained, output: Path) -> str:
@@ -47,9 +24,9 @@ def write_onnx(model: Pretrained, output: Path) -> str:
         runtime = import_extra(module, "onnx", "The format onnx")
     classifier = Classifier.of(model)
     network = nn.Sequential(classifier, nn.Softmax(1)) if classifier else model.network
-    whole, gives = _FromPixels(model, network).eval(), "scores" if classifier else "features"
+    whole, gives = FromPixels(model, network).eval(), "scores" if classifier else "features"
     # Other images than those that are traced, and another number of them.
-    traced, tried = _examples(model, 5).split([2, 3])
+    traced, tried = example_images(model, 5).split([2, 3])
     facts = input_description(model)
     if classifier:
         facts["classes"] = json.dumps(classifier.classes)
@@ -76,16 +53,6 @@ def write_onnx(model: Pretrained, output: Path) -> str:
         f"from {kind} `images` [n, {', '.join(map(str, tried.shape[1:]))}] to `{gives}` "
         f"[n, {found.shape[1]}]. onnxruntime agrees with PyTorch to {error:.0e}"
     )
-
-
-def _examples(model: Pretrained, count: int) -> Tensor:
-    reading = model.reading
-    channels = min(reading.raw_channels or reading.channels, reading.channels)
-    levels = torch.randint(256, (count, *model.shape, channels), dtype=torch.uint8)
-    if not reading.raw_channels:
-        return levels
-    black, white = torch.tensor(reading.ranges).T
-    return black + levels / 255 * (white - black)
 
 
 def _converted(network: nn.Module, example: Tensor, gives: str, facts: dict[str, str]) -> bytes:

@@ -22,6 +22,7 @@ from vissl_uota.report.subjects import sample_subjects
 from vissl_uota.report.verdict import Verdict, by_area, crop_scale_verdict
 from vissl_uota.runs import epochs
 from vissl_uota.runs.comparison import Comparison
+from vissl_uota.runs.run import Run
 from vissl_uota.vissl_ext.scoring import scorer_of
 
 
@@ -30,7 +31,7 @@ def write_page(
 ) -> Path:
     if not run.is_dir():
         raise UsageError(f"{run} is not a run's folder.")
-    model, lines = open_model(run), epochs.read(run)
+    model, lines = open_model(Run(run).checkpoint or run), epochs.read(run)
     if "config" not in model.content:
         raise UsageError(f"{run} is not a run of vissl-uota: its checkpoint holds no recipe.")
     recipe, scorer = Recipe.stored(model.content["config"]), scorer_of(model)

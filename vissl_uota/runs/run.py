@@ -34,5 +34,10 @@ class Run:
         return checkpoints.newest(self.folder)[0]
 
     @property
+    def weights(self) -> Path | None:
+        """The file that the folder stands for as a model."""
+        return self.checkpoint
+
+    @property
     def finished(self) -> bool:
         return (newest := self.checkpoint) is not None and checkpoints.is_final(newest)

@@ -67,9 +67,10 @@ def central_crop(
     return Crop((width - w) // 2, (height - h) // 2, w, h, size, aspect)
 
 
-def cut(photo: Pixels, crops: Sequence[Crop]) -> list[np.ndarray]:
+def cut(photo: Pixels, crops: Sequence[Crop], interpolation: str = "bilinear") -> list[np.ndarray]:
     """Decode `photo` once, and return each crop as uint8 `[height, width, channels]`."""
-    return [resize(box, crop.shape) for box, crop in zip(boxes(photo, crops), crops, strict=True)]
+    parts = zip(boxes(photo, crops), crops, strict=True)
+    return [resize(box, crop.shape, interpolation) for box, crop in parts]
 
 
 def boxes(photo: Pixels, crops: Sequence[Crop]) -> list[np.ndarray]:
@@ -90,12 +91,12 @@ def harmless_reduction(crops: Sequence[Crop]) -> int:
     return max((factor for factor in REDUCTIONS if 2 * factor <= spare), default=1)
 
 
-def resize(pixels: np.ndarray, shape: Shape) -> np.ndarray:
-    """Pillow's bilinear resize. OpenCV's equals it when enlarging, but does not antialias."""
+def resize(pixels: np.ndarray, shape: Shape, interpolation: str = "bilinear") -> np.ndarray:
+    """Pillow's resize. OpenCV's bilinear one equals it when enlarging, but does not antialias."""
     height, width, channels = pixels.shape
-    if height <= shape[0] and width <= shape[1] and channels <= 4:
+    if interpolation == "bilinear" and height <= shape[0] and width <= shape[1] and channels <= 4:
         return cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_LINEAR).reshape(*shape, -1)
     # Only with exactly these strides does PyTorch take its vectorised path and keep the layout.
     packed = torch.from_numpy(pixels.copy().reshape(1, *pixels.shape).transpose(0, 3, 1, 2))
-    shrunk = F.interpolate(packed, shape, mode="bilinear", antialias=True)
+    shrunk = F.interpolate(packed, shape, mode=interpolation, antialias=True)
     return np.ascontiguousarray(shrunk.numpy()[0].transpose(1, 2, 0))
