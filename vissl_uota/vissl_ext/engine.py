@@ -74,7 +74,7 @@ class LauncherChannel:
         period = settings.log_frequency if settings.on_gpu else 1
         hooks.append(LogPointHook(self.stop, period, saving.checkpoint_iter_frequency))
         if get_machine_local_and_dist_rank()[1] == 0:
-            hooks += _hooks_of_the_first_rank(recipe)
+            hooks += _hooks_of_the_first_rank(recipe, self.stop)
             (logger,) = (each for each in theirs if isinstance(each, vissl_hooks.LogLossLrEtaHook))
             logger.json_stdout_logger.close()
             if (unused := recipe.folder / "stdout.json").stat().st_size == 0:
@@ -82,7 +82,7 @@ class LauncherChannel:
         return [*hooks, MetricsHook(world_size=1), CheckpointHook(saving)]
 
 
-def _hooks_of_the_first_rank(recipe: Recipe) -> list[Hook]:
+def _hooks_of_the_first_rank(recipe: Recipe, stop: StopRequest) -> list[Hook]:
     settings, knn, defaults = recipe.settings, recipe.settings.hooks.knn, default_config()
     hooks: list[Hook] = [CollapseHook(settings.method.collapse_cure)] if settings.method else []
     if knn.data and knn.image_list:
@@ -95,7 +95,7 @@ def _hooks_of_the_first_rank(recipe: Recipe) -> list[Hook]:
         for key, value in leaves(recipe.tree)
         if key.startswith("UOTA.") or value != defaults.get(key)
     }
-    history = HistoryHook(settings.log_frequency, settings.hooks.trackers, own)
+    history = HistoryHook(stop, settings.log_frequency, settings.hooks.trackers, own)
     return [*hooks, history, ProgressHook(settings.switch_epoch, settings.uota.lr_factor)]
 
 

@@ -2,13 +2,15 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from vissl_uota import console
 from vissl_uota.runs import epochs
-from vissl_uota.runs.trackers import SERVICES, TensorBoard, Tracker
+from vissl_uota.runs.tracker_process import TrackerProcess
+from vissl_uota.runs.tracker_thread import TrackerThread, close_all
+from vissl_uota.runs.trackers import SERVICES, Point, TensorBoard
+from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.task import UotaTask
 
@@ -22,20 +24,23 @@ class HistoryHook(Hook):
 
     def __init__(
         self,
+        stop: StopRequest,
         every_steps: int,
         services: Sequence[str] = (),
         settings: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__()
         self.every_steps, self.services, self.settings = every_steps, services, settings or {}
-        self._trackers: dict[str, Tracker] = {}
+        self.stop, self._processes = stop, ExitStack()
+        self._trackers: list[TrackerThread] = []
 
     def on_start(self, task: UotaTask) -> None:
         self._folder = Path(task.checkpoint_folder)
-        self._trackers["TensorBoard"] = TensorBoard(self._folder, task.iteration)
+        self._trackers = [TrackerThread("TensorBoard", TensorBoard(self._folder, task.iteration))]
         for name in dict.fromkeys(self.services):
-            with self._surviving(name):
-                self._trackers[name] = SERVICES[name](self._folder, self.settings)
+            process = TrackerProcess(SERVICES[name](self._folder, self.settings))
+            self._processes.callback(process.kill)
+            self._trackers.append(TrackerThread(name, process))
 
     def on_phase_start(self, task: UotaTask) -> None:
         self._started = time.monotonic()
@@ -63,23 +68,10 @@ class HistoryHook(Hook):
         self._log({f"epoch/{k}": float(v) for k, v in numbers.items()}, task.iteration)
 
     def on_end(self, task: UotaTask) -> None:
-        while self._trackers:
-            name, tracker = self._trackers.popitem()
-            with self._surviving(name):
-                tracker.close(finished=task.iteration == task.max_iteration)
+        trackers, self._trackers = self._trackers, []
+        with self._processes:
+            close_all(trackers, task.iteration == task.max_iteration, self.stop)
 
     def _log(self, figures: Mapping[str, float], step: int) -> None:
-        for name, tracker in list(self._trackers.items()):
-            with self._surviving(name):
-                tracker.log(figures, step)
-
-    @contextmanager
-    def _surviving(self, name: str) -> Iterator[None]:
-        """A service that is down must not end a run."""
-        try:
-            yield
-        except Exception as problem:
-            if name not in SERVICES:
-                raise
-            self._trackers.pop(name, None)
-            console.warn(f"Going on without {name}, which failed: {problem}")
+        for tracker in self._trackers:
+            tracker.log(Point(figures, step, time.time()))
