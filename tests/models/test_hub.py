@@ -4,6 +4,8 @@ import hashlib
 import json
 import sys
 import threading
+import time
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import huggingface_hub
@@ -14,6 +16,7 @@ from safetensors.torch import load_file, save_file
 
 from tests.support import TWO_RANKS, free_port, on_hub, succeed
 from vissl_uota import UsageError, export, load_backbone
+from vissl_uota.models.hub import download
 from vissl_uota.models.loading import open_model
 
 transformers = pytest.importorskip("transformers")
@@ -208,6 +211,53 @@ def test_a_mirror_that_lists_nothing_serves_and_the_cache_after_it(shard, tmp_pa
         load_backbone("a/b")
 
 
+class _UnsteadyMirror(_Mirror):
+    """Fails as `server.failure` says, the first `server.times` that each request is made."""
+
+    def do_GET(self):
+        request = self.command, self.path.rpartition("/")[2]
+        self.server.asked[request] += 1
+        if self.command != self.server.command or self.server.asked[request] > self.server.times:
+            super().do_GET()
+        elif self.server.failure != "hang up":
+            self.send_error(self.server.failure)
+
+    do_HEAD = do_GET
+
+
+@pytest.fixture
+def unsteady(teacher, tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", False)
+    with HTTPServer(("127.0.0.1", 0), _UnsteadyMirror) as hub:
+        hub.folder, hub.failing, hub.asked, hub.waited = teacher, {}, Counter(), []
+        monkeypatch.setattr(time, "sleep", hub.waited.append)
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        serve_from(f"http://127.0.0.1:{hub.server_port}", monkeypatch)
+        yield hub
+        hub.shutdown()
+
+
+@pytest.mark.parametrize("failure", [503, 500, 429, "hang up"])
+@pytest.mark.parametrize("command", ["HEAD", "GET"])
+def test_a_passing_failure_does_not_end_a_download(failure, command, unsteady, teacher):
+    unsteady.failure, unsteady.command, unsteady.times = failure, command, 2
+    folder = download("a/b")
+    for file in ("config.json", "model.safetensors"):
+        assert (folder / file).read_bytes() == (teacher / file).read_bytes()
+
+
+def test_a_lasting_failure_is_named_and_does_not_delay_a_cached_model(unsteady):
+    unsteady.failure, unsteady.command, unsteady.times = 503, "HEAD", 1000
+    with pytest.raises(UsageError, match="keeps answering with the error 503"):
+        download("a/b")
+    assert 10 < sum(unsteady.waited) < 30
+    unsteady.times = 0
+    folder = download("a/b")
+    unsteady.times, unsteady.waited[:] = 1000, []
+    assert download("a/b") == folder and not unsteady.waited
+
+
 def serve_from(address, monkeypatch):
     template = address + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", address)
@@ -215,6 +265,7 @@ def serve_from(address, monkeypatch):
 
 
 def test_a_name_that_cannot_be_had_says_why(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", False)
     with HTTPServer(("127.0.0.1", 0), _RefusingHub) as hub:

@@ -2,6 +2,8 @@
 
 import json
 import re
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +15,10 @@ from vissl_uota.errors import UsageError
 _NAME = re.compile(r"(hf[-_]hub:)?(?P<repository>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>[\w./-]+))?")
 FILE_SUFFIXES = (".torch", ".pth", ".pt", ".tar", ".ckpt", ".pkl", ".safetensors", ".bin", ".onnx")
 _CONFIG = "config.json"
+PROCESSOR_FILES = ("preprocessor_config.json", "processor_config.json")
 # In the order of preference. Either may be in shards, which its index then names.
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_WAITS = (0.5, 1, 2, 4, 8)
 
 
 def is_hub_name(name: str) -> bool:
@@ -27,41 +31,63 @@ def download(name: str) -> Path:
     parts = _NAME.fullmatch(name)
     assert parts is not None
     repository, revision = parts["repository"], parts["revision"]
+    cached = _cached(repository, revision)
     try:
-        folder = _fetch(repository, revision)
+        folder = _fetch(repository, revision, waits=() if cached else _WAITS)
     except Exception as problem:  # the hub's own errors, and those of its HTTP library
-        if folder := _cached(repository, revision):
-            return folder
+        if cached:
+            return cached
         raise UsageError(f"There is no file or folder {name}, and {_cause(problem)}") from problem
     if not folder:
         raise UsageError(f"{name} on huggingface.co has no weights for timm or transformers.")
     return folder
 
 
-def _fetch(repository: str, revision: str | None) -> Path | None:
+def _fetch(repository: str, revision: str | None, waits: Sequence[float]) -> Path | None:
     """Asks for each file by name, since not every mirror can list a repository."""
-    # Unlike a download, this fails at once without a network.
-    hub.get_hf_file_metadata(hub.hf_hub_url(repository, _CONFIG, revision=revision))
-    folder = Path(hub.hf_hub_download(repository, _CONFIG, revision=revision)).parent
+    folder = _file(repository, _CONFIG, revision, waits).parent
 
     def fetched(file: str) -> bool:
         try:
-            hub.get_hf_file_metadata(hub.hf_hub_url(repository, file, revision=folder.name))
+            return bool(_file(repository, file, folder.name, waits))
         except errors.HfHubHTTPError as problem:
             if _status(problem) == 404:
                 return False
             raise
-        return bool(hub.hf_hub_download(repository, file, revision=folder.name))
 
-    fetched("preprocessor_config.json")
+    for file in PROCESSOR_FILES:
+        fetched(file)
     for weights in _WEIGHTS:
         if fetched(weights):
             return folder
         if fetched(index := f"{weights}.index.json"):
             for shard in _shards(folder / index):
-                hub.hf_hub_download(repository, shard, revision=folder.name)
+                _file(repository, shard, folder.name, waits)
             return folder
     return None
+
+
+def _file(repository: str, file: str, revision: str | None, waits: Sequence[float]) -> Path:
+    """After a failure that may pass, it is asked for again after each of `waits`, in seconds."""
+    try:
+        # Unlike a download, this fails at once without a network.
+        hub.get_hf_file_metadata(hub.hf_hub_url(repository, file, revision=revision))
+        return Path(hub.hf_hub_download(repository, file, revision=revision))
+    except Exception as problem:
+        if not (waits and _may_pass(problem)):
+            raise
+        if _status(problem) is None:  # a machine without a network should not wait long
+            waits = waits[:2]
+    time.sleep(waits[0])
+    return _file(repository, file, revision, waits[1:])
+
+
+def _may_pass(problem: BaseException) -> bool:
+    """The hub is busy or out of order, or the connection failed."""
+    if status := _status(problem):
+        return status in (408, 429) or status >= 500
+    on_this_machine = isinstance(problem, errors.OfflineModeIsEnabled | errors.HFValidationError)
+    return not (on_this_machine or getattr(problem, "filename", None))
 
 
 def _cached(repository: str, revision: str | None) -> Path | None:
@@ -84,6 +110,8 @@ def _shards(index: Path) -> set[str]:
 
 
 def _status(problem: BaseException) -> int | None:
+    if isinstance(problem, errors.LocalEntryNotFoundError):
+        problem = problem.__cause__ or problem
     return getattr(getattr(problem, "response", None), "status_code", None)
 
 
@@ -102,6 +130,8 @@ def _cause(problem: BaseException) -> str:
             "huggingface.co offers no model of that name. Check the spelling. For a private or "
             f"gated one, {log_in}."
         )
+    if _status(problem) and _may_pass(problem):
+        return f"huggingface.co keeps answering with the error {_status(problem)}. Try again later."
     if isinstance(problem, OSError) and problem.filename:
         return f"it cannot be downloaded to {problem.filename}: {problem.strerror}. Set HF_HOME."
     return (
