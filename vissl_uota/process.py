@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import random
+import re
 import signal
 import sys
 import threading
@@ -11,6 +12,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from unittest import mock
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "MKL_NUM_THREADS")
+
+
+def allowed_threads(wanted: int) -> int:
+    """`wanted`, or fewer if one of the variables that PyTorch obeys says so."""
+    # OpenMP takes a list, such as 4,2, whose first number is for the outermost level.
+    given = (re.match(r"\s*([1-9]\d*)", os.environ.get(name, "")) for name in _THREAD_LIMITS)
+    return min([wanted, *(int(number[1]) for number in given if number)])
 
 
 @contextmanager
@@ -57,6 +67,10 @@ def _borrow_numerics(undo: ExitStack) -> None:
     undo.enter_context(torch.random.fork_rng(gpus))
     undo.callback(torch.set_num_threads, torch.get_num_threads())
     undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+    # PyTorch reads the variables only when it loads, and OpenCV never does.
+    if (threads := allowed_threads(torch.get_num_threads())) < torch.get_num_threads():
+        torch.set_num_threads(threads)
+    cv2.setNumThreads(allowed_threads(cv2.getNumThreads()))
     for flag in ("benchmark", "deterministic"):
         undo.callback(setattr, torch.backends.cudnn, flag, getattr(torch.backends.cudnn, flag))
     undo.enter_context(torch.inference_mode(False))  # which also turns gradients on

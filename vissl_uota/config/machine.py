@@ -10,6 +10,7 @@ from vissl_uota.config.batch import PER_NODE, PER_PASS, keeping_global_batch, re
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import UsageError
+from vissl_uota.process import allowed_threads
 
 USE_AMP = "MODEL.AMP_PARAMS.USE_AMP"
 _WORKERS, _MOST_WORKERS = "DATA.NUM_DATALOADER_WORKERS", 16
@@ -70,10 +71,10 @@ def _on_this_node(recipe: Recipe) -> Recipe:
     # On the CPU the network is most of the work, so few workers get a core of their own.
     workers = min(_MOST_WORKERS, max(1, cores - 1) if on_gpu else cores // 4)
     if not workers and cores > 1 and not recipe.sets(_WORKERS) and _has_tiny_views(recipe):
-        return recipe.unless_set({_WORKERS: 1, "MACHINE.NUM_THREADS": cores})
+        return recipe.unless_set({_WORKERS: 1, "MACHINE.NUM_THREADS": allowed_threads(cores)})
     recipe = recipe.unless_set({_WORKERS: workers})
     left = max(1, cores - recipe.settings.data.num_dataloader_workers)
-    return recipe.unless_set({"MACHINE.NUM_THREADS": left})
+    return recipe.unless_set({"MACHINE.NUM_THREADS": allowed_threads(left)})
 
 
 def _has_tiny_views(recipe: Recipe) -> bool:

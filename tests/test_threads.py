@@ -1,0 +1,60 @@
+"""The variables that limit the threads of numerical libraries."""
+
+import os
+
+import cv2
+import pytest
+import torch
+
+from tests.faults import before_step
+from tests.support import planned, succeed, tiny
+from vissl_uota.process import borrowed_process
+
+
+@pytest.fixture(autouse=True)
+def _eight_free_cores(monkeypatch):
+    monkeypatch.setattr("vissl_uota.devices.core_count", lambda: 8)
+    for name in ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "MKL_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "settings", "threads"),
+    [
+        ("OMP_NUM_THREADS", "1", [], 1),
+        ("OMP_NUM_THREADS", "4,2", [], 4),
+        ("OMP_NUM_THREADS", "64", [], 6),
+        ("OMP_NUM_THREADS", "", [], 6),
+        ("MKL_NUM_THREADS", "2", [], 2),
+        ("OMP_THREAD_LIMIT", "3", [], 3),
+        ("OMP_NUM_THREADS", "1", ["config.MACHINE.NUM_THREADS=5"], 5),
+    ],
+)
+def test_a_run_keeps_within_the_limit(many, monkeypatch, name, value, settings, threads):
+    monkeypatch.setenv(name, value)
+    given = ["config=pretrain/swav_uota_small", f"data={many}", "config.MACHINE.DEVICE=cpu"]
+    assert planned(*given, *settings).recipe["MACHINE.NUM_THREADS"] == threads
+
+
+def test_a_call_keeps_within_a_limit_that_was_set_after_the_imports(monkeypatch):
+    with borrowed_process():
+        torch.set_num_threads(2)
+        cv2.setNumThreads(2)
+        monkeypatch.setenv("OMP_NUM_THREADS", "1")
+        with borrowed_process():
+            assert (torch.get_num_threads(), cv2.getNumThreads()) == (1, 1)
+        assert (torch.get_num_threads(), cv2.getNumThreads()) == (2, 2)
+
+
+def _say_the_threads(task):
+    os.write(1, f"computing with {torch.get_num_threads()}\n".encode())
+
+
+@pytest.mark.slow
+def test_a_resumed_run_takes_the_limit_of_its_own_start(scenes, tmp_path):
+    arguments = [each for each in tiny("swav", scenes, tmp_path) if "THREADS" not in each]
+    succeed(*arguments, "config.MACHINE.NUM_THREADS=2", "config.CHECKPOINT.STOP_AFTER_EPOCHS=1")
+    fault = before_step(4, _say_the_threads)
+    assert (
+        "computing with 1" in succeed(*arguments, env={"OMP_NUM_THREADS": "1"}, prepare=fault).out
+    )
