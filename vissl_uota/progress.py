@@ -1,5 +1,6 @@
 """Progress for a log file, where a bar cannot be redrawn."""
 
+import threading
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -17,7 +18,7 @@ class LoggedProgress(Progress):
 
     def __init__(self, write: Callable[[str], None], **options: Any) -> None:
         super().__init__(disable=True, speed_estimate_period=300, **options)
-        self._write, self._pause = write, _FIRST_SECONDS
+        self._write, self._pause, self._turn = write, _FIRST_SECONDS, threading.Lock()
         self.start()
 
     def start(self) -> None:
@@ -28,9 +29,10 @@ class LoggedProgress(Progress):
 
     def update(self, task_id: TaskID, **changes: Any) -> None:
         super().update(task_id, **changes)
-        if self.get_time() - self._silent_since < self._pause:
-            return
-        self._silent_since, self._pause = self.get_time(), min(2 * self._pause, _MOST_SECONDS)
+        with self._turn:
+            if self.get_time() - self._silent_since < self._pause:
+                return
+            self._silent_since, self._pause = self.get_time(), min(2 * self._pause, _MOST_SECONDS)
         (task,) = (each for each in self.tasks if each.id == task_id)
         line = f"{task.description}  {task.completed:,.0f}"
         if task.total is not None:

@@ -71,6 +71,8 @@ def _copy(images: ImageList, folder: Path, stop: StopRequest) -> None:
             except OSError as problem:  # an unreadable image is reported when it is due
                 if problem.filename != str(source) or problem.filename2:
                     raise
+            bar.advance(row)
 
-    with ThreadPoolExecutor(_THREADS) as threads:
+    with console.progress_bar() as bar, ThreadPoolExecutor(_THREADS) as threads:
+        row = bar.add_task("copying", total=len(files))
         list(threads.map(copy_share, range(_THREADS)))

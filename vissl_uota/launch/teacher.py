@@ -8,6 +8,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute
 from vissl_uota.launch import named_models
 from vissl_uota.locations import cache_folder
+from vissl_uota.memory import release_dropped_models
 from vissl_uota.vissl_ext import sources
 
 
@@ -24,6 +25,7 @@ def with_teacher(recipe: Recipe, before: Recipe | None) -> Recipe:
         size, width = teacher.size or before["TEACHER.SIZE"], before["TEACHER.WIDTH"]
     else:
         recipe, size, width = _opened(recipe)
+        release_dropped_models()
     cache = str(absolute(teacher.cache_dir or cache_folder()))
     recipe = recipe.changed(
         {"TEACHER.SIZE": size, "TEACHER.WIDTH": width, "TEACHER.CACHE_DIR": cache}

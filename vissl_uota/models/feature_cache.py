@@ -5,12 +5,14 @@ Each process only adds whole files of its own, so any number may share the folde
 """
 
 import hashlib
+import io
+import struct
 import time
 import uuid
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,7 @@ from vissl_uota.files import atomic_write
 
 _KEY = "S16"
 _MOST_UNSAVED_SECONDS = 20
+_ZIP_ENTRY = struct.Struct("<26x2H")  # ends with the lengths of the two fields before the content
 
 
 class FeatureCache:
@@ -30,12 +33,11 @@ class FeatureCache:
 
     def __init__(self, folder: Path, compute: Callable[[list[np.ndarray]], np.ndarray]) -> None:
         self.folder, self._compute, self.computed = folder, compute, 0
-        self._files = sorted(folder.glob("*.npz"))
-        listed = [_read(file, "keys") for file in self._files]
-        keys = np.concatenate([np.empty(0, _KEY), *(each for each in listed if len(each))])
+        self._files = [_CacheFile(path) for path in sorted(folder.glob("*.npz"))]
+        listed = [file.keys() for file in self._files]
+        keys = np.concatenate([np.empty(0, _KEY), *listed])
         self._order = keys.argsort()
         self._keys, self._starts = keys[self._order], np.cumsum([0, *map(len, listed)])
-        self._features_in = lru_cache(32)(lambda number: _read(self._files[number], "features"))
         self._unsaved: dict[bytes, np.ndarray] = {}
         self._saved_at, self._writable = time.monotonic(), True
 
@@ -76,16 +78,43 @@ class FeatureCache:
         )  # type: ignore[call-overload]
         for place in self._order[first:end]:
             number = self._starts.searchsorted(place, "right") - 1
-            if len(features := self._features_in(number)):
-                return features[place - self._starts[number]]
+            if (row := self._files[number].row(place - self._starts[number])) is not None:
+                return row
         return None
 
 
-def _read(file: Path, name: str) -> np.ndarray:
-    """Nothing, from a file that is gone or whose checksum fails."""
-    with (
-        suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-        np.load(file) as arrays,
-    ):
-        return arrays[name]
-    return np.empty(0)
+class _CacheFile:
+    """An uncompressed .npz file, which gives nothing if it is damaged or gone.
+
+    `numpy.load` would read all rows for each one that is needed, and would check the checksum
+    only if the array's header leads it to the end. `zipfile` fails on damage in many ways.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def keys(self) -> np.ndarray:
+        with suppress(Exception), zipfile.ZipFile(self.path) as archive:
+            return np.load(io.BytesIO(archive.read("keys.npy")))
+        return np.empty(0, _KEY)
+
+    def row(self, number: int) -> np.ndarray | None:
+        if self._layout is None:
+            return None
+        start, width, dtype = self._layout
+        with suppress(OSError, ValueError):
+            offset = start + number * width * dtype.itemsize
+            return np.fromfile(self.path, dtype, width, offset=offset).reshape(width)
+        return None
+
+    @cached_property
+    def _layout(self) -> tuple[int, int, np.dtype] | None:
+        """Where the rows start, their width and their type. All is read once, for the checksum."""
+        with suppress(Exception), self.path.open("rb") as file, zipfile.ZipFile(file) as archive:
+            if archive.testzip() is None:
+                file.seek(archive.getinfo("features.npy").header_offset)
+                file.seek(sum(_ZIP_ENTRY.unpack(file.read(_ZIP_ENTRY.size))), io.SEEK_CUR)
+                np.lib.format.read_magic(file)
+                (_, width), _, dtype = np.lib.format.read_array_header_1_0(file)
+                return file.tell(), width, dtype
+        return None

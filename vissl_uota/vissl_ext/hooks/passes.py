@@ -36,11 +36,14 @@ class PassHook(Hook):
     def lacks(self, task: UotaTask, table: ImageTable) -> bool:
         """A table counts only in a run that resumes. Any other may be an earlier attempt's."""
         resumed = Path(task.settings.checkpoint.resume_file or "").parent == table.file.parent
-        return _on_any_rank(not (resumed and table.is_whole()), task)
+        lacking = _on_any_rank(not resumed or (_first_of_node() and not table.is_whole()), task)
+        if lacking and resumed and rank() == 0 and table.file.exists():
+            console.warn(f"{table.file} is damaged, so it is made again.")
+        return lacking
 
     def fill(self, task: UotaTask, table: ImageTable, source: ImageRows) -> None:
         batches = self._all_rows(task, source)
-        if get_machine_local_and_dist_rank()[0] == 0:
+        if _first_of_node():
             table.write(batches)
         deque(batches, 0)  # the other ranks do their share, and write nothing
         task.wait_for_ranks()
@@ -59,6 +62,8 @@ class PassHook(Hook):
             console.progress_bar(rank() > 0) as bar,
         ):
             row = bar.add_task(self.title, total=len(images))
+            if rank() == 0:
+                console.say(f"Starting the pass for the {self.title}, over {len(images):,} images.")
 
             def read_from(first: int) -> Iterator[np.ndarray | None]:
                 return threads.map(read, range(len(images))[first + _BATCH * rank() :][:_BATCH])
@@ -73,7 +78,11 @@ class PassHook(Hook):
                     raise Stopped(f"Stopped in the pass for the {self.title}.")
                 shared = gather(torch.from_numpy(own).to(task.device)).cpu()
                 yield shared[: len(images) - first].numpy()
-                bar.advance(row, each_round)
+                bar.update(row, completed=min(first + each_round, len(images)))
+
+
+def _first_of_node() -> bool:
+    return get_machine_local_and_dist_rank()[0] == 0
 
 
 def _on_any_rank(flag: bool, task: UotaTask) -> bool:

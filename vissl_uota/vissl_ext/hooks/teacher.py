@@ -15,11 +15,15 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import Stopped, UotaError
 from vissl_uota.evaluation.features import as_input
 from vissl_uota.evaluation.subject_sources import FeatureMaps, whole_view
+from vissl_uota.memory import release_dropped_models
 from vissl_uota.models.feature_cache import FeatureCache
 from vissl_uota.models.loading import Pretrained, open_model
 from vissl_uota.runs.teacher_features import TeacherFeatures
 from vissl_uota.vissl_ext.hooks.passes import PassHook
 from vissl_uota.vissl_ext.task import UotaTask
+
+# The digest covers a teacher's weights. Raise this when the same weights give other rows.
+_CACHE_VERSION = 2
 
 
 class TeacherHook(PassHook):
@@ -44,7 +48,8 @@ class TeacherRows:
         self._mapping = task.settings.subject_source == "teacher"
         self.width, self._first = (FeatureMaps.width, teacher.width) if maps else (teacher.width, 0)
         name = f"{teacher.digest}-{teacher.size}px-{'bfloat16' if self._half else 'float32'}"
-        folder = Path(teacher.cache_dir or "", name + "-maps" * self._mapping)
+        name += "-maps" * self._mapping
+        folder = Path(teacher.cache_dir or "", f"{name}-v{_CACHE_VERSION}")
         self._cache = FeatureCache(folder, self._compute)
 
     def read(self, images: ImageList, index: int) -> np.ndarray:
@@ -62,7 +67,9 @@ class TeacherRows:
             raise Stopped("Stopped in the teacher's pass, and kept what it has seen.") from None
         finally:
             self._cache.save()
-            vars(self).pop("_model", None)  # which frees its memory
+            vars(self).pop("_model", None)
+            release_dropped_models()
+            torch.cuda.empty_cache()
         computed = int(global_sum(torch.tensor([self._cache.computed], device=self._device)))
         if rank() == 0:
             console.say(
