@@ -1,6 +1,7 @@
-"""What the user sees. Text is never read as markup, since it holds the user's file names."""
+"""What the user sees. Text holds names from data, so it is never read as markup or as codes."""
 
 import logging
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,31 +18,44 @@ from rich.progress import (
 from rich.table import Column, Table
 
 from vissl_uota.errors import Stopped, UotaError
+from vissl_uota.progress import LoggedProgress
 
 _out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 _err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 _log = logging.getLogger("vissl_uota")
 _log.addHandler(logging.NullHandler())
+# What a terminal would obey or cannot encode: control codes but for tab and line feed, overrides of
+# the writing direction, and the surrogates that stand for a file name's undecodable bytes.
+_UNPRINTABLE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def _printable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _cell(text: str) -> str:
+    return _printable(text).replace("\n", r"\n")
+
+
+def result(text: str) -> None:
+    """Such as a CSV. A pipe or a file gets it unchanged, and a terminal without control codes."""
+    sys.stdout.write(_printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
 
 
 def say(text: str, style: str | None = None) -> None:
-    _log.info(text)
-    _out.print(_printable(text), style=style)
+    _log.info(text := _printable(text))
+    _out.print(text, style=style)
 
 
 def note(text: str) -> None:
     """On the error stream, which leaves the output free for a result."""
-    _log.info(text)
-    _err.print(_printable(text))
+    _log.info(text := _printable(text))
+    _err.print(text)
 
 
 def warn(text: str) -> None:
-    _log.warning(text)
-    _err.print(_printable(f"Warning: {text}"), style="yellow")
+    _log.warning(text := _printable(text))
+    _err.print(f"Warning: {text}", style="yellow")
 
 
 @contextmanager
@@ -50,10 +64,9 @@ def exit_on_failure() -> Iterator[None]:
     try:
         yield
     except UotaError as problem:
-        asked = isinstance(problem, Stopped)
-        _log.log(logging.INFO if asked else logging.ERROR, str(problem))
-        text = str(problem) if asked else f"Error: {problem}"
-        _err.print(_printable(text), style="bold" if asked else "red")
+        asked, text = isinstance(problem, Stopped), _printable(str(problem))
+        _log.log(logging.INFO if asked else logging.ERROR, text)
+        _err.print(text if asked else f"Error: {text}", style="bold" if asked else "red")
         sys.exit(problem.exit_code)
     except KeyboardInterrupt:
         sys.exit(130)
@@ -61,16 +74,19 @@ def exit_on_failure() -> Iterator[None]:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Labels in the first column, and figures in the others. Nothing is cut to fit."""
-    figures = (Column(title, justify="right") for title in header[1:])
-    grid = Table(header[0], *figures, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    first, *others = map(_cell, header)
+    figures = (Column(title, justify="right") for title in others)
+    grid = Table(first, *figures, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in rows:
-        grid.add_row(*map(_printable, row))
+        grid.add_row(*map(_cell, row))
     grid.width = _out.measure(grid, options=_out.options.update(width=10_000)).maximum
     _out.print(grid)
 
 
 def progress_bar(quiet: bool = False) -> Progress:
-    """A bar with a description and the time left, drawn only on a terminal."""
+    """A bar with a description and the time left. Without a terminal, a line now and then."""
+    if not quiet and not (sys.stdout.isatty() or sys.stderr.isatty()):
+        return LoggedProgress(note)
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -82,5 +98,5 @@ def progress_bar(quiet: bool = False) -> Progress:
         transient=True,
         refresh_per_second=2,
         speed_estimate_period=300,
-        disable=quiet or not (sys.stdout.isatty() or sys.stderr.isatty()),
+        disable=quiet,
     )
