@@ -8,7 +8,7 @@ import torch
 from tests import references
 from tests.references import unit_vectors
 from tests.support import DEVICES, ROOT, on_two_ranks, relative_error, shared_file
-from vissl_uota import RunningCovariance, view_weights
+from vissl_uota import RunningCovariance, robust_view_weights, view_weights
 from vissl_uota.arbitration import COVARIANCES, effective_sample_size
 
 
@@ -52,7 +52,7 @@ def _weights_of_a_share(rank, z):
 
 
 def test_two_ranks_give_the_weights_of_the_joined_batch():
-    z = unit_vectors(0, 4, 19, 12)
+    z = unit_vectors(0, 4, 19, 40)  # neither share alone has enough residuals
     for covariance, *shares in zip(COVARIANCES, *on_two_ranks(_weights_of_a_share, z), strict=True):
         expected = references.weights(z, 20.0, 2, covariance=covariance)
         assert relative_error(torch.cat(shares, dim=1), expected) < 1e-10
@@ -69,12 +69,60 @@ def test_running_covariance_is_the_decayed_mean_and_survives_a_save():
     assert restored(sigmas[3])[0, 0].item() == pytest.approx((1 / 4 + 2 / 2 + 4) / 1.75)
 
 
+def planted(views, images, dim):
+    """Noisy views of each image. The last view of every eighth shows something else."""
+    z = unit_vectors(0, images, dim) + 0.5 * unit_vectors(1, views, images, dim)
+    z[-1, ::8] = unit_vectors(2, images, dim)[::8]
+    return torch.nn.functional.normalize(z, dim=-1).float()
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [(4, 32, 128), (4, 64, 2048), (4, 42, 128), (3, 64, 128), (2, 32, 512), (8, 2, 16), (4, 1, 64)],
+)
+def test_the_default_finds_outliers_without_enough_residuals_for_a_covariance(shape):
+    z = planted(*shape)
+    weights = view_weights(z, tau=350.0)
+    squares = np.square(z.numpy() - z.numpy().mean(0)).sum(-1)
+    expected = np.exp(-128 / 350 * squares / squares.mean())
+    assert relative_error(weights, expected / expected.mean()) < 1e-3
+    assert weights[-1, ::8].max() < 0.7 and effective_sample_size(weights) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("shape", "settings"),
+    [
+        ((4, 43, 128), {}),
+        ((2, 17, 16), {"center_views": 2}),
+        ((2, 9, 16), {"center": unit_vectors(0, 9, 16)}),
+    ],
+)
+def test_the_default_is_the_papers_from_one_residual_more_than_dimensions(shape, settings):
+    z = planted(*shape)
+    assert (
+        relative_error(view_weights(z, **settings), references.weights(z, 350, **settings)) < 1e-6
+    )
+
+
+def test_a_running_covariance_is_not_flat_before_it_has_filled():
+    assert view_weights(planted(4, 8, 128), running=RunningCovariance(128))[-1, 0] < 0.5
+
+
+@pytest.mark.parametrize("estimator", [view_weights, robust_view_weights])
+@pytest.mark.parametrize("scale", [1e-7, 30, 1e7])
+@pytest.mark.parametrize("images", [4, 40])
+def test_the_length_of_the_embeddings_does_not_matter(estimator, scale, images):
+    z = planted(4, images, 32).double()
+    z -= z.mean(-1, keepdim=True)  # as after a layer norm, which leaves Sigma singular
+    assert relative_error(estimator(scale * z), estimator(z)) < 1e-3
+
+
 def test_running_covariance_cures_flat_weights():
     running = RunningCovariance(64)
     for seed in range(20):
         z = unit_vectors(seed, 3, 8, 64)
         weights = view_weights(z, tau=32.0, running=running)
-    assert effective_sample_size(view_weights(z, tau=32.0)) > 0.99999
+    assert effective_sample_size(view_weights(z, tau=32.0, shrinkage=0)) > 0.99999
     assert effective_sample_size(weights) < 0.99
 
 

@@ -132,8 +132,8 @@ def test_the_catalog_named_by_the_environment(many, tmp_path, monkeypatch):
         ("swav", "config.UOTA.WARMUP_EPOCHS=999", "never turn on"),
         (
             "swav",
-            "config.UOTA.COVARIANCE_MOMENTUM=0 config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=8",
-            "MOMENTUM=0.9",
+            "config.UOTA.COVARIANCE_MOMENTUM=0 config.UOTA.SHRINKAGE=0 batch=8",
+            "SHRINKAGE=1",
         ),
         ("swav", "config.UOTA.TAU=5000", "TAU=175"),
         ("swav", "config.MODEL.TRUNK.RESNETS.DEPTH=101", "TIMM.NAME"),
@@ -219,6 +219,8 @@ def test_a_refusal_is_one_message_and_leaves_nothing(tmp_path):
 )
 def test_a_cpus_cores_are_shared_out(many, monkeypatch, cores, settings, workers_and_threads):
     monkeypatch.setattr("vissl_uota.devices.core_count", lambda: cores)
+    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
     given = ["config=pretrain/swav_uota_small", f"data={many}", "config.MACHINE.DEVICE=cpu"]
     recipe = planned(*given, *settings).recipe
     assert (

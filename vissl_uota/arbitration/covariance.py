@@ -3,10 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-from vissl_uota.arbitration.ranks import global_mean
+from vissl_uota.arbitration.ranks import global_mean, global_sum
 
 COVARIANCES = ("global", "per_image", "identity")
 RIDGE = 1e-8
+AUTHORS_TAU, AUTHORS_DIM = 350.0, 128
 
 
 class RunningCovariance(nn.Module):
@@ -44,14 +45,21 @@ class RunningCovariance(nn.Module):
 def squared_distances(
     residuals: Tensor,
     covariance: str = "global",
-    shrinkage: float = 0.0,
+    shrinkage: float | None = 0.0,
     running: RunningCovariance | None = None,
+    independent: int = 0,
 ) -> Tensor:
     """`r' inv(Sigma) r` for float64 `residuals` of shape `[views, images, dim]`.
 
     Taken literally, Table 3's per-image and identity covariances give flat weights. So the first
     keeps only its diagonal, and the second is scaled by `trace(Sigma) / dim`. Under all three the
     mean distance is then `dim`, and one `tau` serves them alike.
+
+    Args:
+        shrinkage: None is 0 where the residuals outnumber the dimensions. Otherwise Sigma would
+            give them all one distance, so a multiple of the identity takes its place. Their mean
+            distance is then that of the paper's embeddings, whose `tau` suits any `dim`.
+        independent: How many of this rank's residuals do not follow from the others.
     """
     if covariance == "per_image":
         squares = residuals.square()
@@ -61,9 +69,15 @@ def squared_distances(
     sigma = global_mean(rows.T @ rows, len(rows))
     if running is not None:
         sigma = running(sigma)
+    euclidean = residuals.square().sum(-1) / (sigma.diagonal().mean() + RIDGE)
     if covariance == "identity":
-        return residuals.square().sum(-1) / (sigma.diagonal().mean() + RIDGE)
-    return whitened(rows, sigma, shrinkage).square().sum(1).view(residuals.shape[:2])
+        return euclidean
+    mahalanobis = whitened(rows, sigma, shrinkage or 0.0).square().sum(1).view_as(euclidean)
+    if shrinkage is not None:
+        return mahalanobis
+    dim, batches = len(sigma), 1 if running is None else running.mass
+    enough = batches * global_sum(sigma.new_full((), independent)) > dim
+    return torch.where(enough, mahalanobis, euclidean * (AUTHORS_DIM / dim))
 
 
 def whitened(rows: Tensor, sigma: Tensor, shrinkage: float) -> Tensor:

@@ -1,20 +1,22 @@
 """The estimators of the weights, one class each, and the settings that choose among them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import torch
 from pydantic import ConfigDict, Field
 from torch import Tensor, nn
 
-from vissl_uota.arbitration.covariance import RunningCovariance
+from vissl_uota.arbitration.covariance import AUTHORS_DIM, AUTHORS_TAU, RunningCovariance
 from vissl_uota.arbitration.robust import robust_view_weights
 from vissl_uota.arbitration.weights import view_weights, with_mean_one
 from vissl_uota.errors import UsageError
 from vissl_uota.validation import BelowOne, Count, Positive, Share, UpperSection, Whole, called
 
-AUTHORS_TAU_PER_DIMENSION = 350 / 128
+AUTHORS_TAU_PER_DIMENSION = AUTHORS_TAU / AUTHORS_DIM
+# Just above one residual a dimension, Sigma has full rank and the weights are still nearly flat.
+_LEAST_RESIDUALS_PER_DIMENSION, _MOST_TAU_PER_DIMENSION = 1.5, 10
 
 
 class UotaSettings(UpperSection):
@@ -61,6 +63,14 @@ class Evidence(NamedTuple):
     foreign: Tensor | None = None
 
 
+class Cure(NamedTuple):
+    """The field of `UotaSettings` that would flatten the weights, why, and a value that works."""
+
+    setting: str
+    cause: str
+    value: float | str
+
+
 class Estimator(nn.Module):
     """From `Evidence` to weights `[views, images]` with mean 1 over the global batch.
 
@@ -81,14 +91,13 @@ class Estimator(nn.Module):
         """Those that make no difference here, beside the other estimators' own."""
         return set() if self.settings.center == "clean" else {"center"}
 
-    def check(self, views: int, images: int, foreign_rate: float) -> list[str]:
-        """Refuse batches that cannot be weighted. Returns warnings of flat weights."""
-        if views != 2 or self.settings.center == "clean":
-            return []
-        return [
-            "With two views and a centre made of them, the weights are flat within an image and "
-            "cannot tell which view is the outlier. Set config.UOTA.CENTER=clean."
-        ]
+    def check(self, views: int, foreign_rate: float) -> None:
+        """Refuse batches that cannot be weighted."""
+
+    def cures(self, views: int, images: int) -> Iterator[Cure]:
+        """For whatever would make the weights of such batches flat."""
+        if views == 2 and self.settings.center != "clean":
+            yield Cure("center", "two views are equally far from a centre made of them", "clean")
 
 
 class PaperEstimator(Estimator):
@@ -112,38 +121,36 @@ class PaperEstimator(Estimator):
         )
 
     def describe(self) -> str:
-        return f"tau {self.settings.tau:g}"
+        shrunk = self.settings.shrinkage if self.settings.covariance == "global" else 0
+        return f"tau {self.settings.tau:g}" + f", shrinkage {shrunk:g}" * bool(shrunk)
 
     def unused_settings(self) -> set[str]:
         flat = math.isinf(self.settings.tau)
         return {*self.own_settings, "center", "by_size"} - {"tau"} if flat else set()
 
-    def check(self, views: int, images: int, foreign_rate: float) -> list[str]:
-        settings, dim = self.settings, self.dim
+    def check(self, views: int, foreign_rate: float) -> None:
+        settings = self.settings
         if isinstance(settings.center, int) and views < settings.center:
             raise UsageError(
                 f"config.UOTA.CENTER is {settings.center}, but there are {views} views."
             )
         if views == 1 and settings.covariance == "per_image":
             raise UsageError("config.UOTA.COVARIANCE=per_image needs more than one weighted view.")
+
+    def cures(self, views: int, images: int) -> Iterator[Cure]:
+        settings, dim = self.settings, self.dim
         if math.isinf(settings.tau):  # which asks for flat weights
-            return []
-        warnings = super().check(views, images, foreign_rate)
+            return
+        yield from super().cures(views, images)
         free = views if settings.center == "clean" else views - 1
         residuals = images * free / (1 - settings.covariance_momentum)
-        if settings.covariance == "global" and not settings.shrinkage and residuals < 1.5 * dim:
-            warnings.append(
-                f"The weights will be nearly flat: {residuals:.0f} independent residuals are too "
-                f"few for a covariance in {dim} dimensions. Set config.UOTA.COVARIANCE_MOMENTUM=0.9"
-                " or config.UOTA.SHRINKAGE=0.5, or raise the batch."
-            )
-        if 10 * dim < settings.tau:
-            warnings.append(
-                f"The weights will be nearly flat: tau {settings.tau:g} is large for {dim} "
-                "dimensions. The paper's setting corresponds to "
-                f"config.UOTA.TAU={AUTHORS_TAU_PER_DIMENSION * dim:.0f}."
-            )
-        return warnings
+        estimated = settings.covariance == "global" and not settings.shrinkage
+        if estimated and residuals < _LEAST_RESIDUALS_PER_DIMENSION * dim:
+            cause = f"{residuals:.0f} residuals are too few for a covariance in {dim} dimensions"
+            yield Cure("shrinkage", cause, 1.0)
+        if settings.tau > _MOST_TAU_PER_DIMENSION * dim:
+            cause = f"tau {settings.tau:g} is large for {dim} dimensions"
+            yield Cure("tau", cause, AUTHORS_TAU_PER_DIMENSION * dim)
 
 
 class RobustEstimator(Estimator):
@@ -170,10 +177,12 @@ class OracleEstimator(Estimator):
     def describe(self) -> str:
         return "dropping the foreign views"
 
-    def check(self, views: int, images: int, foreign_rate: float) -> list[str]:
+    def check(self, views: int, foreign_rate: float) -> None:
         if not foreign_rate:
             raise UsageError("The oracle drops foreign crops, so it needs a foreign rate above 0.")
-        return []
+
+    def cures(self, views: int, images: int) -> Iterator[Cure]:
+        return iter(())
 
 
 ESTIMATORS: dict[str, type[Estimator]] = {

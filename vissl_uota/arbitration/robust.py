@@ -9,7 +9,12 @@ from torch import Tensor
 
 from vissl_uota.arbitration.covariance import whitened
 from vissl_uota.arbitration.ranks import global_max, global_mean
-from vissl_uota.arbitration.weights import check_embeddings, in_precision_of, with_mean_one
+from vissl_uota.arbitration.weights import (
+    check_embeddings,
+    in_precision_of,
+    usual_scale,
+    with_mean_one,
+)
 
 _SHRINKAGE = 0.5
 _LEAST_VARIANCE = 1e-8
@@ -30,7 +35,7 @@ def robust_view_weights(
     dimension. It takes the place of `view_weights`, under `torch.distributed` too.
 
     Args:
-        z: L2-normalised embeddings, `[views, images, dim]`.
+        z: Embeddings, `[views, images, dim]`.
         sharpness: The power of the share. A view of another image keeps `1 / (1 + sharpness)` of
             a sure view's weight on average.
         sizes: Each view's side in pixels. A larger view has more say in what its image shows.
@@ -45,6 +50,7 @@ def robust_view_weights(
     voters = z.double()
     if clean is not None:
         voters, sizes = torch.cat([voters, clean.double()[None]]), [*sizes, max(sizes)]
+    voters = voters * usual_scale(voters)
     logs = sharpness * torch.special.log_ndtr(_standard_scores(voters, sizes)[: len(z)])
     return in_precision_of(z, with_mean_one((logs - global_max(logs.max())).exp()))
 

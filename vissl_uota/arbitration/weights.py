@@ -3,19 +3,26 @@
 import torch
 from torch import Tensor
 
-from vissl_uota.arbitration.covariance import COVARIANCES, RunningCovariance, squared_distances
+from vissl_uota.arbitration.covariance import (
+    AUTHORS_TAU,
+    COVARIANCES,
+    RunningCovariance,
+    squared_distances,
+)
 from vissl_uota.arbitration.ranks import global_max, global_mean
+
+_USUAL_LENGTHS = (0.1, 100.0)
 
 
 @torch.no_grad()
 def view_weights(
     z: Tensor,
-    tau: float = 350.0,
+    tau: float = AUTHORS_TAU,
     center_views: int | None = None,
     *,
     center: Tensor | None = None,
     covariance: str = "global",
-    shrinkage: float = 0.0,
+    shrinkage: float | None = None,
     running: RunningCovariance | None = None,
 ) -> Tensor:
     """Weight each view by how close it lies to the centre of its image.
@@ -24,14 +31,15 @@ def view_weights(
     span all ranks, so every rank must make the call; their batches may differ in size.
 
     Args:
-        z: L2-normalised embeddings, `[views, images, dim]`.
-        tau: The temperature of Eq. 9; lower is sharper. The mean squared distance is about `dim`,
-            so scale `tau` with it: the paper's 350 is for 128 dimensions.
+        z: Embeddings, `[views, images, dim]`. The paper's are L2-normalised.
+        tau: The temperature of Eq. 9; lower is sharper. The paper's is for 128 dimensions.
         center_views: The centre is the mean of the first this many views. None takes all views
             (Eq. 10); the authors' code takes the 2 global crops.
         center: The centres themselves, `[images, dim]`, such as the clean images' embeddings.
         covariance: "global" (Eq. 10), or Table 3's "per_image" or "identity".
-        shrinkage: Moves the global Sigma towards a multiple of the identity, from 0 to 1.
+        shrinkage: Moves the global Sigma towards a multiple of the identity, from 0 to 1. None
+            leaves it as the paper has it wherever the batch can estimate it. For few images or
+            wide embeddings it takes the identity, at a scale that suits the default `tau`.
         running: Averages Sigma over this and earlier calls.
 
     Returns:
@@ -41,9 +49,18 @@ def view_weights(
     _check(z, tau, center_views, center, covariance, shrinkage)
     exact = z.double()  # float32 is badly wrong near low rank; autocast leaves float64 alone
     residuals = exact - (exact[:center_views].mean(0) if center is None else center.double())
-    exponent = -squared_distances(residuals, covariance, shrinkage, running) / tau
+    residuals *= usual_scale(exact)
+    views, images, _ = z.shape
+    independent = images * (views - 1 if center is None else views)
+    exponent = -squared_distances(residuals, covariance, shrinkage, running, independent) / tau
     weights = (exponent - global_max(exponent.max())).exp()
     return in_precision_of(z, with_mean_one(weights))
+
+
+def usual_scale(z: Tensor) -> Tensor:
+    """The factor, mostly 1, after which Sigma's ridge neither swamps `z` nor is lost beside it."""
+    length = global_mean(z.square().sum(), z[..., 0].numel()).sqrt()
+    return length.clamp(*_USUAL_LENGTHS) / length.clamp_min(torch.finfo(z.dtype).tiny)
 
 
 def in_precision_of(z: Tensor, weights: Tensor) -> Tensor:
@@ -79,14 +96,14 @@ def _check(
     center_views: int | None,
     center: Tensor | None,
     covariance: str,
-    shrinkage: float,
+    shrinkage: float | None,
 ) -> None:
     check_embeddings(z, center, "center")
     if not tau > 0:
         raise ValueError(f"tau must be positive, got {tau}.")
     if covariance not in COVARIANCES:
         raise ValueError(f"covariance must be one of {', '.join(COVARIANCES)}, got {covariance!r}.")
-    if not 0 <= shrinkage <= 1:
+    if shrinkage is not None and not 0 <= shrinkage <= 1:
         raise ValueError(f"shrinkage must be between 0 and 1, got {shrinkage}.")
     if center is not None and center_views is not None:
         raise ValueError("Pass either center or center_views, not both.")

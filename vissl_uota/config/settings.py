@@ -267,6 +267,7 @@ class Saving(UpperSection):
     keep: Whole = 3
     allow_tuning: bool = False
     retuned: list[str] = []
+    fitted: list[str] = []
     every_minutes: NonNegative = 30
     stop_after_epochs: Count | None = None
     branch_from: Text | None = None

@@ -101,14 +101,12 @@ def _check_weighting(recipe: Recipe, own: MethodSettings, setup: Setup) -> None:
         return
     arbiter = Arbiter(setup.embedding_dim, settings.uota)
     views = len({*trained, *([] if arbiter.needs_clean else own.teacher_views(setup))})
-    warnings = arbiter.estimator.check(views, settings.pass_batch, settings.data.foreign_rate)
+    arbiter.estimator.check(views, settings.data.foreign_rate)
     if settings.switch_epoch is None:
-        warnings = [
+        console.warn(
             f"config.UOTA.WARMUP_EPOCHS is {settings.uota.warmup_epochs} and the run has "
             f"{settings.optimizer.num_epochs} epoch(s), so weighting will never turn on."
-        ]
-    for warning in warnings:
-        console.warn(warning)
+        )
 
 
 def _view_sizes(recipe: Recipe) -> list[int]:

@@ -16,6 +16,7 @@ from vissl_uota.files import absolute
 from vissl_uota.launch import datasets, inference, initial_weights, labels, network, teacher
 from vissl_uota.launch.lists import Listing
 from vissl_uota.launch.steering import with_steering
+from vissl_uota.launch.weighting import with_fitted_weighting
 from vissl_uota.runs import branch, checkpoints
 
 
@@ -66,6 +67,7 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
     train = listings.get("TRAIN")
     recipe = with_steering(recipe, train.images if train else None, before)
     recipe, listings = labels.with_knn_sample(with_models(recipe, before), listings, data)
+    recipe = with_fitted_weighting(recipe, before)
     recipe, learning_rate = inference.inferred(recipe, checkpoint)
     warn_of_unlikely(recipe)
 
