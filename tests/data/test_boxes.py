@@ -4,6 +4,7 @@ import tarfile
 import pytest
 from PIL import Image
 
+from tests.data.forms import touch
 from vissl_uota import UsageError
 from vissl_uota.data.boxes import Boxes
 from vissl_uota.data.collection import Collection
@@ -77,6 +78,29 @@ def test_boxes_reach_into_shards_and_survive_a_removed_image(images, tmp_path):
     assert boxes.orphans == 1
 
 
+@pytest.mark.parametrize(
+    ("line", "result"),
+    [
+        ("1 0.2 0.25 0.2 0.3", [0.1, 0.1, 0.3, 0.4]),
+        ("1.0 0.2 0.25 0.2 0.3 0.97", [0.1, 0.1, 0.3, 0.4]),
+        ("1 0.1 0.1 0.3 0.2 0.2 0.4", [0.1, 0.1, 0.3, 0.4]),
+        ("1 40 25 40 30", "line 1: a YOLO box is in shares"),
+        ("2 0.2 0.25 0.2 0.3", "has no name for the class 2"),
+        ("cat 0.2 0.25 0.2 0.3", "line 1 is not a class's number"),
+    ],
+)
+def test_yolo_boxes_and_outlines_as_roboflow_lays_them_out(tmp_path, line, result):
+    touch(tmp_path, "train/images/1.png", "train/labels/1.txt")
+    Image.new("RGB", (200, 100)).save(tmp_path / "train/images/1.png")
+    (tmp_path / "train/labels/1.txt").write_text(line)
+    (file := tmp_path / "data.yaml").write_text("train: ../train/images\nnames: {0: a, 1: b}")
+    if isinstance(result, str):
+        with pytest.raises(UsageError, match=result):
+            Boxes(file)
+    else:
+        assert Boxes(file).of(find_images(file), 0)[0] == pytest.approx(result)
+
+
 def test_boxes_that_cannot_serve_say_why(images, tmp_path):
     with pytest.raises(UsageError, match=r"no box for any.* such as 7.jpg.* such as cats/1.png"):
         boxes_for(tmp_path, "7.jpg").boxed_share(images)
@@ -89,6 +113,9 @@ def test_boxes_that_cannot_serve_say_why(images, tmp_path):
     for names, box, cause in [("ab", BOX, "id 1 to several"), ("a", [0.1] * 4, "in pixels")]:
         with pytest.raises(UsageError, match=cause):
             written(tmp_path, [{"id": 1, "file_name": name} for name in names], {1: box})
+    for box in ([float("nan"), 1, 9, 9], [20, 10, -5, 9]):
+        with pytest.raises(UsageError, match="gives the image 1 the bbox"):
+            written(tmp_path, [{"id": 1, "file_name": "a"}], {1: box})
     for content in ("", "[]", '{"images": [], "annotations": [{"image_id": 1, "bbox": [1]}]}'):
         (tmp_path / "boxes.json").write_text(content)
         with pytest.raises(UsageError, match=r"boxes\.json is not COCO JSON"):

@@ -1,70 +1,35 @@
-"""The boxes of a COCO JSON file, found again by an image's path."""
+"""The boxes of an annotation file, found again by an image's path."""
 
-import hashlib
-import json
-import unicodedata
 from collections import defaultdict
 from math import isclose
-from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from pathlib import Path
 
 import numpy as np
 
+from vissl_uota.data.annotations import BoxedImage, path_steps, read_annotations
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources.vocabulary import split_in
 from vissl_uota.errors import UsageError
 
 
-class _Record(NamedTuple):
-    """`size` is the width and height that the boxes were drawn at, if the file says."""
-
-    steps: tuple[str, ...]
-    size: tuple[float, float] | None
-    corners: list[tuple[float, ...]]
-
-
 class Boxes:
     """Crowds and classes count alike. Of two images of one name, the nearer path is taken.
 
+    Args:
+        file: COCO JSON, or YOLO's data.yaml, or the folder that holds that.
+
     Attributes:
+        classes: How many boxes each class has.
         orphans: How many boxes are of images that the file does not list.
     """
 
     def __init__(self, file: Path) -> None:
-        self.file, self._by_name = file, defaultdict[str, list[_Record]](list)
-        self.orphans, self._last_size = 0, (Path(), (0, 0))
-        try:
-            self._read(json.loads(content := file.read_bytes()))
-        except OSError as problem:
-            raise UsageError(f"Cannot read the boxes in {file}: {problem.strerror}.") from problem
-        except (LookupError, AttributeError, TypeError, ValueError) as problem:
-            raise UsageError(
-                f"{file} is not COCO JSON, whose images have an id and a file_name, and whose "
-                f"annotations have an image_id and a bbox: {problem!r}"
-            ) from problem
-        self.digest = hashlib.sha256(content).hexdigest()[:20]
-
-    def _read(self, coco: dict[str, Any]) -> None:
-        records: dict[str, _Record] = {}
-        for image in coco["images"]:
-            size = float(image.get("width") or 0), float(image.get("height") or 0)
-            record = _Record(_steps(image["file_name"]), size if min(size) > 0 else None, [])
-            if (known := records.setdefault(str(image["id"]), record)) is record:
-                self._by_name[record.steps[-1]].append(record)
-            elif known != record:
-                raise UsageError(f"{self.file} gives the id {image['id']} to several images.")
-        for each in (each for each in coco["annotations"] if each.get("bbox")):
-            x, y, width, height = map(float, each["bbox"])
-            if owner := records.get(str(each["image_id"])):
-                owner.corners.append((x, y, x + width, y + height))
-            else:
-                self.orphans += 1
-        ends = (max(box) for record in records.values() for box in record.corners)
-        if 0 < max(ends, default=0) <= 2:
-            raise UsageError(
-                f"The boxes in {self.file} seem to be shares of their images. A bbox is left, top, "
-                "width and height in pixels."
-            )
+        found = read_annotations(file)
+        self.file, self._by_name = file, defaultdict[str, list[BoxedImage]](list)
+        self.classes, self.orphans, self.digest = found.classes, found.orphans, found.digest
+        self._last_size = Path(), (0, 0)
+        for record in found.images:
+            self._by_name[record.steps[-1]].append(record)
 
     def of(self, images: ImageList, index: int) -> np.ndarray:
         """Rows of left, top, right and bottom, as shares of the image or the tile."""
@@ -77,7 +42,9 @@ class Boxes:
                 f"{self.file} takes {images.path(index)} for {size[0]:.0f} x {size[1]:.0f}, but "
                 f"upright it is {own[0]} x {own[1]}. Its boxes ignore the EXIF orientation."
             )
-        shares = np.array(record.corners).reshape(-1, 4) / np.tile(size, 2)
+        shares = np.array(record.corners).reshape(-1, 4) / (
+            1 if record.in_shares else np.tile(size, 2)
+        )
         if not tile:
             return shares
         return (shares * np.tile(own, 2) - np.tile(tile[1:3], 2)) / np.tile(tile[3:], 2)
@@ -101,9 +68,9 @@ class Boxes:
             )
         return count / len(images)
 
-    def _record(self, images: ImageList, index: int) -> _Record | None:
-        entry, steps = images.entry(index), _steps(str(images.path(index).absolute()))
-        name = _steps(entry.name.removeprefix(entry.file).lstrip("/") or entry.name)
+    def _record(self, images: ImageList, index: int) -> BoxedImage | None:
+        entry, steps = images.entry(index), path_steps(str(images.path(index).absolute()))
+        name = path_steps(entry.name.removeprefix(entry.file).lstrip("/") or entry.name)
         rivals = [
             each for each in self._by_name.get(steps[-1], []) if _one_split(each.steps, steps)
         ]
@@ -130,10 +97,6 @@ class Boxes:
 
 def _same_shape(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
     return isclose(one[0] * other[1], one[1] * other[0], rel_tol=0.02)
-
-
-def _steps(name: str) -> tuple[str, ...]:
-    return PurePath(unicodedata.normalize("NFC", name).replace("\\", "/")).parts
 
 
 def _shared_steps(one: tuple[str, ...], other: tuple[str, ...]) -> int:

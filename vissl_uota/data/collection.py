@@ -1,7 +1,6 @@
 """What a user passes as data, and its division into train, val and test."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -16,15 +15,16 @@ from vissl_uota.data.finding import (
     in_containers,
     is_container,
 )
-from vissl_uota.data.listing import ImageList, Packer, joined
-from vissl_uota.data.sources.folders import subfolders
+from vissl_uota.data.listing import ImageList, each_once, joined
+from vissl_uota.data.sources import folders, lists
+from vissl_uota.data.sources.notes import PassedOver
 from vissl_uota.data.sources.torch_datasets import Datasets
-from vissl_uota.data.sources.vocabulary import SPLITS, split_in, splits_among
+from vissl_uota.data.sources.vocabulary import SPLITS, split_in, split_of_source, splits_among
+from vissl_uota.data.splitting import Parts, are_classes, divided
 from vissl_uota.errors import UsageError, did_you_mean
 
 Given: TypeAlias = tuple[Path, ...] | Datasets
 ALL = "all"
-_Parts: TypeAlias = dict[str, Callable[[], ImageList]]  # by split, or under "" if there is none
 
 
 def as_given(data: Any) -> Given:
@@ -92,8 +92,13 @@ class Collection:
         console.note(f"Reading {self.taken(split, images)}")
         return images
 
-    def _joined(self, lists: list[ImageList]) -> ImageList:
-        return lists[0] if len(lists) == 1 else joined(self.root, lists)
+    def _joined(self, parts: list[ImageList]) -> ImageList:
+        """An image that several paths lead to comes once, unless label files count the rows."""
+        if len(parts) == 1:
+            return parts[0]
+        images = joined(self.root, parts)
+        by_rows = any(path.suffix.lower() == ".npy" for path in self.paths)
+        return each_once(images) if len(self._sources) > 1 and not by_rows else images
 
     @cached_property
     def _sources(self) -> list[tuple[Path | None, Callable[[], ImageList]]]:
@@ -110,70 +115,89 @@ class Collection:
         return images
 
     @cached_property
-    def _parts(self) -> list[_Parts]:
-        parts = [self._by_folder(path) or _divided(listed()) for path, listed in self._sources]
-        if len(parts) == 1 or any(len(each) > 1 for each in parts):
-            return parts
-        names = [split_in(path.stem)[0] for path in self.paths]
-        if not all(names):
-            return parts
-        return [{name: listed} for name, (_, listed) in zip(names, self._sources, strict=True)]
+    def _parts(self) -> list[Parts]:
+        parts = [
+            self._by_folder(path) or divided(listed(), self._labelled)
+            for path, listed in self._sources
+        ]
+        if len(parts) > 1:
+            parts = self._by_name(parts)
+            self._refuse_overlap(parts)
+        return parts
 
-    def _by_folder(self, path: Path | None) -> _Parts:
+    def _by_name(self, parts: list[Parts]) -> list[Parts]:
+        """A path without splits of its own is the split that it or its folder is called."""
+        names = [self._split_name(path) for path in self.paths]
+        whole = [number for number, each in enumerate(parts) if len(each) == 1]
+        if not all(names[number] for number in whole):  # test_tubes/ is then a folder as any other
+            names = [name if _is_only_split(name) else "" for name in names]
+        parts = list(parts)
+        for number in whole:
+            ((stated, listed),) = parts[number].items()
+            parts[number] = {split_of_source(split_in(names[number])[0], stated): listed}
+        found = {
+            split: path for each, path in zip(parts, self.paths, strict=True) for split in each
+        }
+        if "" in found and "train" not in found and len(found) > 1:
+            split = next(filter(None, found))
+            raise UsageError(
+                f"The splits of {self} are ambiguous: {found[split]} is the {split} split, and "
+                f"{found['']} is none. Call that train, or take all images as the split all."
+            )
+        return parts
+
+    def _split_name(self, path: Path) -> str:
+        """Its own name, or that of the nearest folder below `root`, that speaks of a split."""
+        above = path.absolute().relative_to(self.root).parts[:-1]
+        names = [path.name if path.is_dir() else path.stem, *reversed(above)]
+        return next((name for name in names if split_in(name)[0]), "")
+
+    def _refuse_overlap(self, parts: list[Parts]) -> None:
+        sides: dict[bool, list[tuple[Path, str, Callable[[], ImageList]]]] = {True: [], False: []}
+        for path, each in zip(self.paths, parts, strict=True):
+            for split, listed in each.items():
+                sides[split in ("val", "test")].append((path, split, listed))
+        if not all(sides.values()):
+            return
+        held_out = {
+            file: (path, split) for path, split, listed in sides[True] for file in listed().files()
+        }
+        for path, _, listed in sides[False]:
+            if file := next(filter(held_out.__contains__, listed().files()), None):
+                other, split = held_out[file]
+                raise UsageError(
+                    f"{file} is in the train split of {path}, and in the {split} split of {other}. "
+                    "An image that is trained on cannot be held out, so give it one split."
+                )
+
+    def _by_folder(self, path: Path | None) -> Parts:
+        """Splits that lie directly in a folder, which need not be listed to be known."""
         if path is None or not path.is_dir():
             return {}
-        candidates = [name for name in subfolders(path) if split_in(name)[0]]
+        below = folders.subfolders(path)
+        candidates = [name for name in below if split_in(name)[0]]
         filled = (name for name in candidates if holds_anything(path / name))
         named = splits_among(filled, path) or splits_among(candidates, path)
-        self._left_out += sorted(
-            f"{name}/" for name in subfolders(path) if named and name not in named.values()
-        )
+        others = sorted(set(below) - set(named.values()))
+        if not named or lists.has_metadata(path):
+            return {}
+        if all(_is_flat(path / name) for name in named.values()):
+            beside = [name for name in others if _is_flat(path / name)]
+            if are_classes(list(named.values()), beside, self._labelled, path):
+                return {"": cache(partial(find_images, path))}
+        self._left_out += [f"{name}/" for name in others]
+        passed = PassedOver()
+        for name in folders.walk(path, passed=passed, depth=0):
+            passed.add(name, "image(s) outside the splits' folders")
+        passed.report(path)
         return {split: cache(partial(find_images, path / name)) for split, name in named.items()}
 
 
-def _divided(images: ImageList) -> _Parts:
-    """By what the source says, or else by folders at any depth, such as images/train/."""
-    stated, folders = {}, set()
-    for entry in images.entries():
-        stated[entry.split] = entry
-        folders.add(entry.name.rpartition("/")[0])
-    if "" in stated and len(stated) > 1:
-        with_split = next(entry for split, entry in stated.items() if split)
-        raise UsageError(
-            f"The splits of {images} are ambiguous: {with_split.file} has images of the "
-            f"{with_split.split} split, and {stated[''].file} has some of none. Name the split of "
-            "all, or pass those that you mean."
-        )
-    found = {} if len(stated) > 1 else _split_folders(folders, images)
-    if len(stated) == 1 and not found:
-        return {next(iter(stated)): lambda: images}
-    packers: dict[str, Packer] = defaultdict(Packer)
-    for entry in images.entries():
-        split, label = found.get(entry.name.rpartition("/")[0], (entry.split, None))
-        packers[split].add(entry if entry.label is not None else entry._replace(label=label))
-    lists = {s: images.like_this(ImageList(images.root, p.buffer())) for s, p in packers.items()}
-    return {split: partial(lists.__getitem__, split) for split in lists}
+def _is_flat(folder: Path) -> bool:
+    """As a class's folder is: it holds its images itself, and no list that labels them."""
+    return not lists.has_metadata(folder) and any(folders.walk(folder, depth=0))
 
 
-def _split_folders(folders: set[str], images: ImageList) -> dict[str, tuple[str, str]]:
-    """The split and the class of each folder that lies in a split's folder.
-
-    The class is the folder after the split's, or the one before it where there is none.
-    """
-    candidates: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    for folder in folders:
-        steps = tuple(folder.split("/"))
-        for depth, step in enumerate(steps):
-            if split_in(step)[0]:
-                candidates[steps[:depth]].add(step)
-    splits = {
-        (*above, name): split
-        for above, names in candidates.items()
-        for split, name in splits_among(names, images.root / "/".join(above)).items()
-    }
-    found = {}
-    for folder in folders if splits else ():
-        steps = tuple(folder.split("/"))
-        if depth := next((n for n in range(len(steps) + 1) if steps[:n] in splits), 0):
-            found[folder] = splits[steps[:depth]], [*steps[depth:], *steps[: depth - 1][-1:], ""][0]
-    return found
+def _is_only_split(name: str) -> bool:
+    """As test and test_labels are, and test_tubes is not."""
+    return split_in(name)[1] in ("", "labels", "list", "files", "metadata", "annotations")

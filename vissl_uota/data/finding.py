@@ -9,9 +9,11 @@ from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources import folders, lists, parquet, shards
+from vissl_uota.data.sources import folders, lists, parquet, shards, yolo
 from vissl_uota.data.sources.entries import IMAGE_SUFFIXES, Entry, NoImages, is_image
-from vissl_uota.data.sources.vocabulary import split_in
+from vissl_uota.data.sources.layout import Layout, is_ordinary
+from vissl_uota.data.sources.notes import Notes, PassedOver, summary
+from vissl_uota.data.sources.vocabulary import split_in, split_of_source
 from vissl_uota.errors import UsageError
 
 _CONTAINERS = {shards.SUFFIX: shards.entries, parquet.SUFFIX: parquet.entries}
@@ -29,6 +31,8 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
         return in_containers([source])
     if source.suffix.lower() in lists.SUFFIXES:
         return ImageList.of(source.parent, lists.entries(source, prefixes))
+    if source.suffix.lower() in yolo.SUFFIXES:
+        return _of_yolo(source)
     if is_image(source.name) or folders.is_unmarked_dicom(source):
         return ImageList.of(source.parent, [source.name])
     if source.name.lower().endswith(shards.PACKED):
@@ -38,7 +42,8 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
         )
     raise UsageError(
         f"{source} is not a list of image paths: it is no folder and no image, and ends in none "
-        f"of {', '.join([*lists.SUFFIXES, *_CONTAINERS])}. Save a spreadsheet as CSV."
+        f"of {', '.join([*lists.SUFFIXES, *yolo.SUFFIXES, *_CONTAINERS])}. Save a spreadsheet as "
+        "CSV."
     )
 
 
@@ -54,9 +59,13 @@ def is_container(path: Path) -> bool:
 def in_containers(files: Sequence[Path], root: Path | None = None) -> ImageList:
     """Shards and Parquet files, whose own names or folders may tell their split."""
     root = root or (files[0].parent if len(files) == 1 else common_folder(files))
-    images = ImageList.of(root, (entry for file in files for entry in _inside(root, file)))
+    notes, place = Notes(), f"{files[0]}" + f" and {len(files) - 1:,} more" * (len(files) > 1)
+    images = ImageList.of(root, (entry for file in files for entry in _inside(root, file, notes)))
+    notes.passed.report(place)
     if not images:
-        raise NoImages(f"There are no images in {files[0]}{' or beside it' * (len(files) > 1)}.")
+        raise NoImages(f"There are no images in {place}.")
+    understood = list(filter(None, notes.understood))[:3]
+    console.note(f"Read {place}: {'; '.join([*understood, summary(images.entries())])}.")
     return images
 
 
@@ -84,35 +93,87 @@ def expanded(pattern: Path) -> list[Path]:
     raise UsageError(f"{pattern} does not exist. Pass a folder of images, a list or shards.")
 
 
+def _of_yolo(file: Path) -> ImageList:
+    found: dict[str, Entry] = {}
+    for entry in sorted(yolo.YoloData(file).entries(), key=lambda each: each.split != "train"):
+        first = found.setdefault(entry.name, entry)
+        if first.split == "train" != entry.split:
+            raise UsageError(
+                f"{file} has {entry.name} in the train split and in the {entry.split} split. An "
+                "image that is trained on cannot be held out, so give it one split."
+            )
+    if not found:
+        raise UsageError(f"There are no images in the folders that {file} names.")
+    console.note(f"Read {file}: {summary(found.values())}.")
+    return ImageList.of(file.parent, found.values())
+
+
 def _in_folder(folder: Path) -> ImageList:
-    others: list[str] = []
+    endings, others, passed = (*_CONTAINERS, *shards.PACKED, *lists.METADATA), [], PassedOver()
 
     def pictures() -> Iterator[str]:
-        for name in folders.walk(folder, (*_CONTAINERS, *shards.PACKED)):
-            if name.lower().endswith((*_CONTAINERS, *shards.PACKED)):
+        for name in folders.walk(folder, endings, passed):
+            if name.lower().endswith(endings):
                 others.append(name)
             else:
                 yield name
 
     images = ImageList.of(folder, pictures())
-    containers = [folder / name for name in others if is_container(folder / name)]
+    containers = [name for name in others if is_container(folder / name)]
+    metadata = [name for name in others if lists.is_metadata(folder / name)]
+    inside = None
     if containers and len(images) <= _ILLUSTRATIONS:
         with suppress(*[NoImages] * bool(images)):  # such as a table of the pictures' metadata
-            inside = in_containers(containers, folder)
-            if images:
-                console.note(f"Reading the shards in {folder}, not its {len(images)} picture(s).")
-            return inside
-    if not images:
-        packed = f" Unpack {others[0]}, or make it a plain .tar." if others else ""
+            inside = in_containers([folder / name for name in containers], folder)
+    for name in set(others) - set(containers if inside else metadata):
+        passed.add(name)
+    for name in images.names() if inside else ():
+        passed.add(name, "picture(s) beside the shards")
+    passed.report(folder)
+    if not (inside or images):
+        packed = [name for name in others if name.lower().endswith(shards.PACKED)]
+        hint = f" Unpack {packed[0]}, or make it a plain .tar." if packed else ""
         raise UsageError(
             f"There are no images in {folder} or below it. "
-            f"Looked for {', '.join([*IMAGE_SUFFIXES, *_CONTAINERS])}.{packed}"
+            f"Looked for {', '.join([*IMAGE_SUFFIXES, *_CONTAINERS])}.{hint}"
         )
+    return inside or _with_metadata(_with_classes(images), metadata)
+
+
+def _with_classes(images: ImageList) -> ImageList:
+    """An image's class is its first folder, unless that only arranges the data set."""
+    firsts = {name.partition("/")[0] for name in images.names() if "/" in name}
+    if all(map(is_ordinary, firsts)):
+        return images
+    layout = Layout(images.names(), images.root.name)
+
+    def entry(name: str) -> Entry | str:
+        first, label = name.partition("/")[0], layout.first_class(name)
+        return name if is_ordinary(first) or label == first else Entry(name, label)
+
+    return images.of_entries(map(entry, images.names()))
+
+
+def _with_metadata(images: ImageList, files: list[str]) -> ImageList:
+    """The labels and splits that lists such as metadata.csv give. Other images have no label."""
+    stated: dict[str, Entry] = {}
+    for file in files:
+        for entry in lists.metadata(images.root / file):
+            name = os.path.normpath(Path(file).parent / entry.name)
+            stated[name] = entry._replace(name=name)
+    if any(entry.label for entry in stated.values()):
+        return images.of_entries(stated.get(name, Entry(name, "")) for name in images.names())
+    if any(entry.split for entry in stated.values()):
+        entries = images.entries()
+        return images.of_entries(e._replace(split=stated.get(e.name, e).split) for e in entries)
     return images
 
 
-def _inside(root: Path, file: Path) -> Iterator[Entry]:
+def _inside(root: Path, file: Path, notes: Notes) -> list[Entry]:
     name = file.absolute().relative_to(root.absolute())
-    split = next(filter(None, (split_in(part)[0] for part in reversed(name.parts))), "")
-    for entry in _CONTAINERS[file.suffix.lower()](root, str(name)):
-        yield entry._replace(split=split) if split and not entry.split else entry
+    named = next(filter(None, (split_in(part)[0] for part in reversed(name.parts))), "")
+    entries = list(_CONTAINERS[file.suffix.lower()](root, str(name), notes))
+    if len(stated := {entry.split for entry in entries}) != 1:
+        return entries
+    split = split_of_source(named, stated.pop())
+    return [entry._replace(split=split) for entry in entries] if split else entries

@@ -14,9 +14,11 @@ from typing import Any
 
 import numpy as np
 
+from vissl_uota import console
 from vissl_uota.data.decoding import BrokenImage, Content, Opened, Pixels, open_photo
 from vissl_uota.data.reading import Reading
 from vissl_uota.data.sources import parquet, shards
+from vissl_uota.data.sources.cells import BAR, doubt_about, in_order
 from vissl_uota.data.sources.entries import Entry
 from vissl_uota.data.sources.torch_datasets import Datasets
 from vissl_uota.data.tiles import Box, Decoded, Tile, grid
@@ -107,6 +109,11 @@ class ImageList:
 
     def names(self) -> Iterator[str]:
         return map(self.name, range(len(self)))
+
+    def files(self) -> Iterator[str]:
+        """Each one's path, spelt so that it is the same from any source."""
+        root = str(self.root.resolve())
+        return (os.path.normpath(os.path.join(root, name)) for name in self.names())  # noqa: PTH118
 
     def path(self, index: int) -> Path:
         """For an image in a shard, that of the shard followed by the image's name there."""
@@ -205,3 +212,22 @@ def joined(root: Path, lists: Iterable[ImageList]) -> ImageList:
     whole = ImageList(root, packer.buffer())
     whole.datasets = datasets
     return whole
+
+
+def each_once(images: ImageList) -> ImageList:
+    """An image that comes several times stays in its first place, with all of its labels."""
+    firsts, repeats = dict[str, int](), dict[int, list[int]]()
+    for index, file in enumerate(images.files()):
+        if (first := firsts.setdefault(file, index)) != index:
+            repeats.setdefault(first, []).append(index)
+    if not repeats:
+        return images
+
+    def merged(first: int) -> Entry:
+        same = [images.entry(index) for index in (first, *repeats.get(first, ()))]
+        labels = in_order(entry.class_name for entry in same)
+        doubts = [*(entry.doubt for entry in same), doubt_about(labels, str(images.path(first)))]
+        return same[0]._replace(label=BAR.join(labels), doubt=next(filter(None, doubts), ""))
+
+    console.note(f"{len(repeats):,} image(s) are in several of the paths, and are taken once.")
+    return images.of_entries(map(merged, firsts.values()))

@@ -27,7 +27,9 @@ def with_steering(recipe: Recipe, images: ImageList | None, before: Recipe | Non
     if settings.subject_source != "boxes":
         return recipe
     if not settings.uota.boxes:
-        raise UsageError("Name the boxes to steer by, as config.UOTA.BOXES=FILE in COCO JSON.")
+        raise UsageError(
+            "Name the boxes to steer by, as config.UOTA.BOXES=FILE: COCO JSON, or a data.yaml."
+        )
     file = absolute(settings.uota.boxes)
     known = earlier.data.train.boxes_digest if earlier else ""
     if known and not file.exists() and (recipe.folder / subject_maps.NAME).exists():
@@ -38,6 +40,8 @@ def with_steering(recipe: Recipe, images: ImageList | None, before: Recipe | Non
             f"The run in {recipe.folder} began with other boxes than those in {file}. Resume it "
             "with its own, or choose another output=."
         )
+    named = ", ".join(f"{count:,} {name}" for name, count in boxes.classes.most_common(8) if name)
+    console.note(f"Read {boxes.classes.total():,} boxes in {file}{f': {named}' * bool(named)}.")
     if (share := boxes.boxed_share(images.sample(_SAMPLED))) < 0.5:
         console.warn(f"Only {share:.0%} of the images have a box in {file}. No others are steered.")
     if boxes.orphans:

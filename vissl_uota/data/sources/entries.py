@@ -24,6 +24,7 @@ class Entry(NamedTuple):
         place: For an image that is no file of its own: the kind of its source, how much of the end
             of `name` lies inside that, and what its reader needs to know.
         tile: A `Box` of the image.
+        doubt: Why `label` cannot serve as the image's one class, with the place that gives it.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Entry(NamedTuple):
     split: str = ""
     place: str = ""
     tile: tuple[int, ...] = ()
+    doubt: str = ""
 
     @classmethod
     def inside(cls, file: str, member: str, kind: str, where: str, label: str) -> "Entry":
@@ -46,18 +48,19 @@ class Entry(NamedTuple):
         return (folder if separator else "") if self.label is None else self.label
 
     def as_text(self) -> str:
-        """A plain file's is its name. The label comes last, since it may hold any character."""
-        if self[1:] == (None, "", "", ()):
+        """A plain file's is its name."""
+        if self[1:] == (None, "", "", (), ""):
             return self.name
-        label = [] if self.label is None else [self.label]
+        label = [] if self.label is None else [self.label, *filter(None, [self.doubt])]
         return "\0".join([self.name, self.split, self.place, " ".join(map(str, self.tile)), *label])
 
     @classmethod
     def from_text(cls, text: str) -> "Entry":
         if "\0" not in text:
             return cls(text)
-        name, split, place, tile, *label = text.split("\0", 4)
-        return cls(name, label[0] if label else None, split, place, tuple(map(int, tile.split())))
+        name, split, place, tile, *label = text.split("\0", 5)
+        box = tuple(map(int, tile.split()))
+        return cls(name, label[0] if label else None, split, place, box, *label[1:])
 
 
 def is_image(name: str) -> bool:

@@ -1,5 +1,6 @@
 """The files of a folder, at any depth and in a fixed order."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,17 +8,56 @@ from pathlib import Path
 
 from vissl_uota.data import dicom
 from vissl_uota.data.sources.entries import is_hidden, is_image
+from vissl_uota.data.sources.notes import HIDDEN, PassedOver
 from vissl_uota.errors import UsageError
 
 
-def walk(folder: Path, others: tuple[str, ...] = ()) -> Iterator[str]:
-    """The names of its images, and of its files that end in one of `others`."""
+def walk(
+    folder: Path,
+    others: tuple[str, ...] = (),
+    passed: PassedOver | None = None,
+    depth: float = math.inf,
+) -> Iterator[str]:
+    """The names of its images, and of its files that end in one of `others`.
+
+    Follows links, and enters each real folder once, so that loops end.
+
+    Args:
+        passed: Counts everything else.
+        depth: How many folders down to go.
+    """
     # A link to a folder above would bring in its other contents, such as val/.
-    return _walk(folder, "", {_identity(above) for above in folder.resolve().parents}, others)
+    visited = {_identity(above) for above in folder.resolve().parents}
+    rest = passed or PassedOver()
+
+    def inside(folder: Path, prefix: str) -> Iterator[str]:
+        if _identity(folder) in visited:
+            rest.add(prefix, "link(s) to a folder that is read already or lies above")
+            return
+        visited.add(_identity(folder))
+        files, folders = [], []
+        for entry in _scan(folder):
+            name = entry.name
+            if is_hidden(name):
+                rest.add(prefix + name, HIDDEN)
+            elif _is_folder(entry):
+                folders.append((entry.is_symlink(), name))
+            elif is_image(name) or name.lower().endswith(others) or is_unmarked_dicom(entry.path):
+                files.append(name)
+            else:
+                rest.add(prefix + name)
+        files.sort()
+        for name in files:
+            yield prefix + name
+        if prefix.count("/") < depth:
+            for _, name in sorted(folders):  # links last: a folder keeps its own name over an alias
+                yield from inside(folder / name, f"{prefix}{name}/")
+
+    return inside(folder, "")
 
 
 def subfolders(folder: Path) -> list[str]:
-    return [entry.name for entry in _scan(folder) if _is_folder(entry)]
+    return [each.name for each in _scan(folder) if _is_folder(each) and not is_hidden(each.name)]
 
 
 def is_unmarked_dicom(path: str | Path) -> bool:
@@ -31,31 +71,10 @@ def is_unmarked_dicom(path: str | Path) -> bool:
     return False
 
 
-def _walk(
-    folder: Path, prefix: str, visited: set[tuple[int, int]], others: tuple[str, ...]
-) -> Iterator[str]:
-    """Follows links, and enters each real folder once, so that loops end."""
-    if _identity(folder) in visited:
-        return
-    visited.add(_identity(folder))
-    files, folders = [], []
-    for entry in _scan(folder):
-        name = entry.name
-        if _is_folder(entry):
-            folders.append((entry.is_symlink(), name))
-        elif is_image(name) or name.lower().endswith(others) or is_unmarked_dicom(entry.path):
-            files.append(name)
-    files.sort()
-    for name in files:
-        yield prefix + name
-    for _, name in sorted(folders):  # links last: a folder keeps its own name over an alias
-        yield from _walk(folder / name, f"{prefix}{name}/", visited, others)
-
-
 def _scan(folder: Path) -> Iterator[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
-            yield from (entry for entry in entries if not is_hidden(entry.name))
+            yield from entries
     except PermissionError as problem:
         if folder.name != "lost+found":
             raise UsageError(f"Cannot read the folder {folder}: {problem.strerror}.") from problem

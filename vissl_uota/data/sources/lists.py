@@ -1,92 +1,159 @@
-"""File lists, as VISSL's .npy or as text, and the files that their rows name."""
+"""File lists, as VISSL's .npy or as text: each image that their rows name, once."""
 
 import csv
 import os
-import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
-
 from vissl_uota import console
-from vissl_uota.data.sources import tables
+from vissl_uota.data.sources.cells import BAR, doubt_about, in_order
 from vissl_uota.data.sources.entries import Entry
-from vissl_uota.data.sources.vocabulary import is_split, stated_split
+from vissl_uota.data.sources.layout import Layout
+from vissl_uota.data.sources.notes import summary
+from vissl_uota.data.sources.paths import Names, Paths
+from vissl_uota.data.sources.tables import ROBOFLOW_CLASSES, Row, Table, table_in
 from vissl_uota.errors import UsageError
 
-SUFFIXES = (".npy", ".txt", ".csv", ".tsv", ".lst")
+SUFFIXES = (".npy", ".txt", ".csv", ".tsv", ".lst", ".jsonl")
+# The lists that Hugging Face and Roboflow put beside the images, each with its column of paths.
+METADATA = {
+    **dict.fromkeys(("metadata.csv", "metadata.jsonl"), "file_name"),
+    ROBOFLOW_CLASSES: "filename",
+}
 _LEAST_MISSING, _MOST_MISSING = 10, 0.05
+_FIRST_ROWS = 100 * _LEAST_MISSING
 
 
-def entries(file: Path, prefixes: tuple[str, str] = ("", "")) -> Iterator[Entry]:
+def entries(file: Path, prefixes: tuple[str, str] = ("", "")) -> list[Entry]:
     """Named from the list's folder. A row without a file stays, and counts as a broken image.
 
     Args:
         prefixes: The start of a path that is to be replaced, and what takes its place.
     """
-    finder, missing, count = _Finder(file.parent, *prefixes), [], 0
-    for row in _rows(file):
-        place = f"{file}, line {row.line}"
-        if not row.path:
-            raise UsageError(f"{place}: the row names no file.")
-        name, found = finder.find(row.path)
-        if not found and row.path.startswith("#"):
-            continue
-        split = stated_split(row.split, place) if row.split is not None else ""
-        missing += [] if found else [row._replace(path=name)]
-        count += 1
-        if count == len(missing) == 100 * _LEAST_MISSING:
-            break
-        label = _folder_of(name) if row.label is None else row.label
-        yield Entry(name, label and " ".join(unicodedata.normalize("NFC", label).split()), split)
-    if not count:
-        raise UsageError(f"The file list {file} is empty.")
-    named = "".join(f"\n  line {row.line}: {file.parent / row.path}" for row in missing[:5])
-    text = f"{len(missing):,} of {count:,} row(s) of {file} name a file that does not exist:{named}"
-    if len(missing) == count or len(missing) >= max(_LEAST_MISSING, _MOST_MISSING * count):
-        raise UsageError(text)
-    if missing:
-        console.warn(text)
+    with _explained(file):
+        images = _Images(table_in(file), prefixes)
+    images.check_missing()
+    found = images.entries
+    if found[0].label is None:
+        layout = Layout(entry.name for entry in found)
+        found = [each._replace(label=layout.nearest_class(each.name)) for each in found]
+    elif images.missing:  # a last row such as "Total,12" must not add a class
+        absent = {row.path for row in images.missing}
+        classes = {each.label for each in found if each.name not in absent}
+        found = [each if each.label in classes else each._replace(label="") for each in found]
+    images.report(found)
+    return found
 
 
-def _folder_of(name: str) -> str | None:
-    """The nearest that is no split's. A list's paths may start anywhere above the classes."""
-    folders = filter(None, reversed(name.split("/")[:-1]))
-    return next((each for each in folders if not is_split(each)), None)
+def is_metadata(file: Path) -> bool:
+    """Whether it is one of `METADATA`, and not some other table of that name."""
+    if file.name not in METADATA or not file.is_file():
+        return False
+    with _explained(file), file.open(encoding="utf-8-sig", errors="replace") as text:
+        return METADATA[file.name] in text.readline(1 << 20)
 
 
-class _Finder:
-    """Relative paths start at `folder`, unless the first is found only in the working directory."""
-
-    def __init__(self, folder: Path, old: str, new: str) -> None:
-        self._folder, self._old, self._new = str(folder), old, new
-        self._bases = ["", str(Path.cwd())]
-
-    def find(self, path: str) -> tuple[str, bool]:
-        if path.startswith(self._old):
-            path = self._new + path.removeprefix(self._old)
-        for base in self._bases:
-            for spelling in self._spellings(path):
-                name = os.path.join(base, spelling).removeprefix("./")  # noqa: PTH118
-                if os.path.isfile(os.path.join(self._folder, name)):  # noqa: PTH113, PTH118
-                    self._bases = self._bases if spelling.startswith("/") else [base]
-                    return name, True
-        return os.path.join(self._bases[0], path), False  # noqa: PTH118
-
-    @staticmethod
-    def _spellings(path: str) -> Iterator[str]:
-        yield path
-        path = os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111
-        yield from (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
+def has_metadata(folder: Path) -> bool:
+    return any(is_metadata(folder / name) for name in METADATA)
 
 
-def _rows(file: Path) -> Iterator[tables.Row]:
+def metadata(file: Path) -> list[Entry]:
+    """What such a list says of the images that are there. Their folder tells which those are."""
+    with _explained(file):
+        images = _Images(table_in(file), ("", ""))
+    absent = {row.path for row in images.missing}
+    found = [each for each in images.entries if each.name not in absent]
+    images.report(found)
+    return found
+
+
+class _Images:
+    """
+    Attributes:
+        missing: The rows that name no file that exists, each with the name that was looked for.
+    """
+
+    def __init__(self, table: Table, prefixes: tuple[str, str]) -> None:
+        self._table, self._file, self._rows = table, table.file, 0
+        self.entries, self.missing = list[Entry](), list[Row]()
+        # A .npy list is kept as it is, since VISSL's label files follow it row by row.
+        merging, root = self._file.suffix.lower() != ".npy", str(self._file.parent.absolute())
+        numbers, lines = dict[str, int](), list[int]()
+        for row, found in self._located(prefixes):
+            self._rows += 1
+            self.missing += [] if found else [row]
+            key = os.path.normpath(os.path.join(root, row.path))  # noqa: PTH118
+            number = numbers.setdefault(key, len(lines)) if merging else len(lines)
+            if number < len(lines):
+                self.entries[number] = self._merged(self.entries[number], lines[number], row)
+                continue
+            labels, split, doubt = row.facts
+            label = None if labels is None else BAR.join(labels)
+            self.entries.append(Entry(row.path, label, split, doubt=doubt))
+            lines.append(row.line)
+
+    def _located(self, prefixes: tuple[str, str]) -> Iterator[tuple[Row, bool]]:
+        """Each row with its image's name, and whether that exists.
+
+        Images are searched for by name only if no path leads to one, so that a missing file is
+        never replaced by its namesake.
+        """
+        rows, paths = self._table.rows(), Paths(self._file.parent, *prefixes)
+        first = list(islice(rows, _FIRST_ROWS))
+        leading = any(paths.find(row.path)[1] for row in first)
+        names = None if leading or all(r.path.startswith("/") for r in first) else Names(self._file)
+        for row in chain(first, rows):
+            place = f"{self._file}, line {row.line}"
+            if not row.path:
+                raise UsageError(f"{place}: the row names no file.")
+            if names:
+                name, found = names.find(row.path, row.facts.split, row.facts.labels or (), place)
+            else:
+                name, found = paths.find(row.path)
+            yield row._replace(path=name), found
+        if names:
+            self._table.understood.append(str(names))
+
+    def _merged(self, entry: Entry, line: int, row: Row) -> Entry:
+        """A further row of one image, as in a list that has a row for each box."""
+        place = f"{self._file}, lines {line} and {row.line}"
+        if entry.split != row.facts.split:
+            raise UsageError(
+                f"{place}: {entry.name} is in the {entry.split or 'unnamed'} split and in the "
+                f"{row.facts.split or 'unnamed'} split. An image that is trained on cannot be held "
+                "out, so give it one split."
+            )
+        if entry.label is None or not row.facts.labels:
+            return entry
+        labels = in_order([*entry.label.split(BAR), *row.facts.labels])
+        doubt = entry.doubt or row.facts.doubt or doubt_about(labels, place)
+        return entry._replace(label=BAR.join(labels), doubt=doubt)
+
+    def check_missing(self) -> None:
+        file, missing, count = self._file, self.missing, self._rows
+        if not count:
+            raise UsageError(f"The file list {file} is empty.")
+        named = "".join(f"\n  line {row.line}: {file.parent / row.path}" for row in missing[:5])
+        text = f"{len(missing):,} of {count:,} row(s) of {file} name a file that does not exist:"
+        many = len(missing) >= _LEAST_MISSING and len(missing) > _MOST_MISSING * count
+        if 2 * len(missing) > count or many:
+            raise UsageError(text + named)
+        if missing:
+            console.warn(text + named)
+
+    def report(self, found: list[Entry]) -> None:
+        counts = [f"{self._rows:,} row(s)", summary(found)]
+        counts += [f"{len(self.missing):,} row(s) without a file"] * bool(self.missing)
+        parts = filter(None, [", ".join(self._table.understood), ", ".join(counts)])
+        console.note(f"Read {self._file}: {'; '.join(parts)}.")
+
+
+@contextmanager
+def _explained(file: Path) -> Iterator[None]:
     try:
-        if file.suffix.lower() == ".npy":
-            paths = np.load(file, mmap_mode="r")
-            yield from (tables.Row(line, os.fsdecode(path)) for line, path in enumerate(paths, 1))
-            return
-        yield from tables.rows(file)
+        yield
     except UsageError:
         raise
     except UnicodeError as problem:

@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from vissl_uota.data.sources import pieces
+from vissl_uota.data.sources.cells import BAR, text_of
+from vissl_uota.data.sources.columns import Columns
 from vissl_uota.data.sources.entries import Entry, NoImages
-from vissl_uota.data.sources.vocabulary import column_for, stated_split
+from vissl_uota.data.sources.notes import Notes
+from vissl_uota.data.sources.vocabulary import column_for
 from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.extras import import_extra
 from vissl_uota.files import atomic_write
@@ -20,32 +23,46 @@ KIND, SUFFIX = "parquet", ".parquet"
 _ROWS_AT_ONCE = 64
 
 
-def entries(root: Path, name: str) -> Iterator[Entry]:
+def entries(root: Path, name: str, notes: Notes) -> Iterator[Entry]:
     """Reads no image. One is called `ROW/PATH` within its file."""
     file = root / name
     with _explained(file), _library().ParquetFile(file) as table:
-        titles = table.schema_arrow.names
         image, content = _image_column(table, file)
-        label, split = (
-            None if number is None else titles[number]
-            for number in (column_for(role, titles) for role in ("label", "split"))
-        )
-        classes, first = _class_names(table, label), 0
-        named = f"{image}.path" in (table.schema.column(n).path for n in range(len(table.schema)))
-        wanted = [each for each in (named and f"{image}.path", label, split) if each]
+        titles, classes = _plain_columns(table), _class_names(table)
+        columns = Columns(titles, lambda: _records(table, titles, classes, file), file)
+        leaves = (table.schema.column(n).path for n in range(len(table.schema)))
+        wanted = [*columns.used, *[f"{image}.path"] * (f"{image}.path" in leaves)]
+        records, number = _records(table, wanted, classes, file), 0
         for group in range(table.num_row_groups):
-            count = table.metadata.row_group(group).num_rows
-            cells = table.read_row_group(group, wanted, use_threads=False).flatten().to_pydict()
-            paths, labels, splits = (
-                cells.get(key, [None] * count) for key in (f"{image}.path", label, split)
-            )
-            for row in range(count):
-                place = f"{file}, row {first + row}"
-                member = f"{first + row}/{Path(paths[row] or '').name}".rstrip("/")
-                text = _label(labels[row], classes, place)
-                entry = Entry.inside(name, member, KIND, f"{group} {row} {content}", text)
-                yield entry._replace(split=stated_split(str(splits[row]), place) if split else "")
-            first += count
+            for row in range(table.metadata.row_group(group).num_rows):
+                record = next(records)
+                labels, split, doubt = columns.read(record, f"{file}, row {number}")
+                named = record.get(columns.label or "")
+                if columns.label in classes and isinstance(named, str):  # even if it reads NA
+                    labels, doubt = (named,), ""
+                member = f"{number}/{Path(record.get(f'{image}.path') or '').name}".rstrip("/")
+                where, label = f"{group} {row} {content}", BAR.join(labels or ())
+                entry = Entry.inside(name, member, KIND, where, label)
+                yield entry._replace(split=split, doubt=doubt)
+                number += 1
+        notes.understood[", ".join(filter(None, [f"images in {image!r}", str(columns)]))] = None
+
+
+def _records(
+    table: Any, titles: list[str], classes: dict[str, list[str]], file: Path
+) -> Iterator[dict[str, Any]]:
+    """Those columns of each row, with a class's name in place of its number."""
+    first = 0
+    for group in range(table.num_row_groups):
+        count = table.metadata.row_group(group).num_rows
+        cells = table.read_row_group(group, titles, use_threads=False).flatten().to_pydict()
+        for title in cells.keys() & classes.keys():
+            cells[title] = [
+                _class_name(value, classes[title], f"{file}, row {row}")
+                for row, value in enumerate(cells[title], first)
+            ]
+        yield from ({title: each[row] for title, each in cells.items()} for row in range(count))
+        first += count
 
 
 def read(file: str, where: str) -> bytes:
@@ -122,24 +139,36 @@ def _image_column(table: Any, file: Path) -> tuple[str, int]:
     return list(found.items())[chosen]
 
 
-def _class_names(table: Any, label: str | None) -> list[str]:
-    """Those of a `ClassLabel`."""
+def _plain_columns(table: Any) -> list[str]:
+    """The titles of those that hold numbers or text, or lists of them."""
+    types, titles = import_extra("pyarrow.types", "parquet", "Parquet"), []
+    for field in table.schema_arrow:
+        kind = field.type.value_type if hasattr(field.type, "value_type") else field.type
+        if not (types.is_nested(kind) or types.is_binary(kind) or types.is_large_binary(kind)):
+            titles.append(field.name)
+    return titles
+
+
+def _class_names(table: Any) -> dict[str, list[str]]:
+    """Those of each column that is a `ClassLabel`, or a list of them."""
     facts = json.loads((table.schema_arrow.metadata or {}).get(b"huggingface", b"{}"))
-    feature = facts.get("info", {}).get("features", {}).get(label)
-    return feature.get("names", []) if isinstance(feature, dict) else []
+    found = {}
+    for title, feature in facts.get("info", {}).get("features", {}).items():
+        feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+        if isinstance(names := feature.get("names"), list) and names:
+            found[title] = names
+    return found
 
 
-def _label(value: object, classes: list[str], place: str) -> str:
+def _class_name(value: object, classes: list[str], place: str) -> object:
     """-1 is Hugging Face's mark for none."""
-    if isinstance(value, float) and value.is_integer():  # pandas' whole numbers, beside gaps
-        value = int(value)
-    if not isinstance(value, str | int) or (classes and value == -1):
-        return ""
-    if not classes or isinstance(value, str):
-        return str(value).strip()
-    if value not in range(len(classes)):
+    if isinstance(value, list):
+        return [_class_name(each, classes, place) for each in value]
+    if isinstance(value, str) or not (number := text_of(value)):
+        return value
+    if value != -1 and value not in range(len(classes)):
         raise UsageError(f"{place}: the label {value} is none of its {len(classes)} classes.")
-    return classes[value]
+    return None if value == -1 else classes[int(number)]
 
 
 def _library() -> Any:

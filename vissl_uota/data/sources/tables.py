@@ -1,17 +1,23 @@
-"""The rows of a list as people and spreadsheets save it: paths, with labels and splits or not."""
+"""The rows of a list as tools and spreadsheets save it. Every line is read, counted or refused."""
 
 import csv
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
+import numpy as np
+
+from vissl_uota.data.sources.cells import doubt_about, labels_in, text_of
+from vissl_uota.data.sources.columns import Columns, Facts, Record
 from vissl_uota.data.sources.entries import IMAGE_SUFFIXES, is_image
-from vissl_uota.data.sources.vocabulary import COLUMNS, column_for, is_split
+from vissl_uota.data.sources.vocabulary import COLUMNS, column_for, is_split, plain, stated_split
 from vissl_uota.errors import UsageError
 
+ROBOFLOW_CLASSES = "_classes.csv"
 _DELIMITERS, _QUOTES = "\t;,|", "\"'\u201c\u201d\u2018\u2019"
 _SPACE = " "  # stands for a path that may hold spaces, with its label after it
 _SUFFIX = f"(?:{'|'.join(map(re.escape, IMAGE_SUFFIXES))})"
@@ -19,139 +25,269 @@ _MENTION = re.compile(rf"{_SUFFIX}\b", re.IGNORECASE)
 _PATH_AND_REST = re.compile(rf"(.*{_SUFFIX}[{_QUOTES}]?)\s+(.*)", re.IGNORECASE)
 _HEAD, _LONGEST_LINE = 50, 1 << 20
 _ADD_HEADER = "Add a header, such as path,label,split."
+_CLOSE_QUOTE = 'Close or remove it. Within a quoted cell, a quote is written twice, as "".'
 
 
 class Row(NamedTuple):
-    """None stands for a column that the list does not have."""
-
     line: int
     path: str
-    label: str | None = None
-    split: str | None = None
+    facts: Facts = Facts()
 
 
-class _Layout(NamedTuple):
-    """`skipped` counts the lines above the first row, such as a title and the header."""
+class Table:
+    """A list whose rows have titles.
 
-    skipped: int
-    delimiter: str
-    header: list[str]
+    Attributes:
+        understood: What `rows` has made of it, in words.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.understood = file, list[str]()
+        self.titles: list[str] = []
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """Each with the number of its first line."""
+        raise NotImplementedError
+
+    def rows(self) -> Iterator[Row]:
+        number = _path_column(self.titles)
+        if number is None:
+            raise _no_path_column(self.file, self.titles)
+        title, others = self.titles[number], self.titles[:number] + self.titles[number + 1 :]
+        if plain(title) in map(plain, others):
+            raise UsageError(f"{self.file} is ambiguous: it has two columns called {title}.")
+        one_hot = self.file.name == ROBOFLOW_CLASSES
+        columns = Columns(others, lambda: (each for _, each in self.records()), self.file, one_hot)
+        for line, record in self.records():
+            path, facts = record.get(title), columns.read(record, f"{self.file}, line {line}")
+            # Folders must not stand in for labels that are in a column of another name.
+            if facts.labels is None and columns.unread:
+                facts = facts._replace(labels=())
+            yield Row(line, "" if path is None else str(path), facts)
+        self.understood[:0] = filter(None, [f"paths in {title!r}", str(columns)])
 
 
-def rows(file: Path) -> Iterator[Row]:
-    with file.open(encoding="utf-8-sig", newline="") as text:
-        lines = _lines(text)
-        head = list(islice(lines, _HEAD))
-        layout = _layout(head, file)
-        cells = _cells(chain(head[layout.skipped :], lines), layout)
-        if layout.header:
-            yield from _by_header(cells, layout, file)
+def table_in(file: Path) -> Table:
+    return {".npy": _Array, ".jsonl": _JsonLines}.get(file.suffix.lower(), _Text)(file)
+
+
+class _Array(Table):
+    """VISSL's list of paths."""
+
+    def rows(self) -> Iterator[Row]:
+        paths = np.load(self.file, mmap_mode="r")
+        return (Row(line, os.fsdecode(path)) for line, path in enumerate(paths, 1))
+
+
+class _JsonLines(Table):
+    def __init__(self, file: Path) -> None:
+        super().__init__(file)
+        self.titles = list({title: None for _, record in self.records() for title in record})
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        for line, text in enumerate(_lines(self.file), 1):
+            try:
+                record = json.loads(text) if text.strip() else {}
+            except json.JSONDecodeError as problem:
+                raise UsageError(f"{self.file}, line {line} is no JSON: {problem.msg}.") from None
+            if not isinstance(record, dict):
+                raise UsageError(f"{self.file}, line {line} is no JSON object.")
+            if text.strip():
+                yield line, record
+
+
+class _Text(Table):
+    """Cells between delimiters, with a header or without."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(file)
+        self._head, self._comments = list(islice(_lines(file), _HEAD)), set[int]()
+        first = next((n for n, line in enumerate(self._head) if self._names_image(line)), None)
+        above = range(len(self._head) if first is None else first)
+        if headers := [(n, *found) for n in above if (found := _as_header(self._head[n]))]:
+            self._start, self._delimiter, self.titles = max(headers, key=lambda h: _merit(h[2]))
+            self._title_lines, self._start = self._start, self._start + 1
+            if first is not None:
+                self._refuse_id_beside_path(_split(self._head[first], self._delimiter))
         else:
-            labelled = any(any(each[1:]) for _, each in _cells(head[layout.skipped :], layout))
-            yield from _by_content(cells, labelled, file)
+            self._start = self._title_lines = first or 0
+            self._delimiter = self._delimiter_without_header(first)
 
+    def _is_file(self, cell: str) -> bool:
+        return any(os.path.isfile(base / _trimmed(cell)) for base in (self.file.parent, Path()))  # noqa: PTH113
 
-def _lines(text: TextIO) -> Iterator[str]:
-    while line := text.readline(_LONGEST_LINE):
-        if "\0" in line:
-            raise UnicodeError
-        if len(line) == _LONGEST_LINE:
-            raise ValueError(f"it has a line of over {_LONGEST_LINE:,} characters")
-        yield line
+    def _names_image(self, line: str) -> bool:
+        return bool(_MENTION.search(line)) or self._is_file(line)
 
+    def _refuse_id_beside_path(self, cells: list[str]) -> None:
+        """A row's number may well be the name of another image."""
+        named = [n for n, cell in enumerate(cells) if is_image(cell) and "://" not in cell]
+        by_id = column_for("path", self.titles) is None
+        if by_id and named and _path_column(self.titles) not in named:
+            raise _no_path_column(self.file, self.titles)
 
-def _layout(head: list[str], file: Path) -> _Layout:
-    def is_file(line: str) -> bool:
-        return any(os.path.isfile(base / _trimmed(line)) for base in (file.parent, Path()))  # noqa: PTH113
+    def _delimiter_without_header(self, first: int | None) -> str:
+        if first is None:
+            for line in self._head[:1]:
+                titles = _split(line, max(_DELIMITERS, key=line.count))
+                if column_for("label", titles) is not None:
+                    raise _no_path_column(self.file, titles)
+        if first is None or self._is_file(self._head[first]):
+            return _SPACE
+        for delimiter in _DELIMITERS:
+            cells = _split(self._head[first], delimiter)
+            if len(cells) > 1 and any(map(is_image, cells)):
+                above = _split(self._head[first - 1], delimiter) if first else []
+                if sum(map(bool, above)) > 1:
+                    raise _no_path_column(self.file, above)
+                return delimiter
+        return _SPACE
 
-    first = next((n for n, line in enumerate(head) if _MENTION.search(line) or is_file(line)), None)
-    for number in range(len(head)) if first is None else reversed(range(first)):
-        if header := _as_header(head[number], number):
-            return header
-    if first is None or is_file(head[first]):
-        return _Layout(first or 0, _SPACE, [])
-    for delimiter in _DELIMITERS:
-        cells = _split(head[first], delimiter)
-        if len(cells) > 1 and any(map(is_image, cells)):
-            above = _split(head[first - 1], delimiter) if first else []
-            if sum(map(bool, above)) > 1:
+    def rows(self) -> Iterator[Row]:
+        yield from super().rows() if self.titles else self._by_content()
+        title = [n for n in range(1, self._title_lines + 1) if self._head[n - 1].strip()]
+        for lines, kind in ((title, "a title"), (sorted(self._comments), "comments")):
+            if lines:
+                more = f" and {len(lines) - 5:,} more" * (len(lines) > 5)
+                numbers = ", ".join(map(str, lines[:5]))
+                self.understood.append(f"line(s) {numbers}{more} passed over as {kind}")
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        for line, cells in self._cells():
+            if any(cells[len(self.titles) :]):
                 raise UsageError(
-                    f"{file} has no column called path. Its columns are {', '.join(above)}."
+                    f"{self.file}, line {line}: the row has more cells than the header. Put quotes "
+                    f"around a cell that holds {self._delimiter!r}."
                 )
-            return _Layout(first, delimiter, [])
-    return _Layout(first, _SPACE, [])
+            yield line, dict(zip(self.titles, cells, strict=False))
+
+    def _by_content(self) -> Iterator[Row]:
+        """The cell that ends as an image does is the path. The others are a label, then a split."""
+        labelled = any(sum(map(bool, cells)) > 1 for _, cells in self._cells())
+        self.understood.append("no header" + ", so paths with their labels" * labelled)
+        endings: set[str] = set()  # of the labels, where a split after a space would be
+        for line, row in self._cells():
+            place, others = f"{self.file}, line {line}", list(filter(None, row))
+            others.remove(path := next(filter(is_image, others), others[0]))
+            split = others.pop() if len(row) > 2 and others and is_split(others[-1]) else None
+            if len(others) > 1 or any(map(is_image, others)):
+                raise UsageError(f"{place}: cannot tell which cell is which. {_ADD_HEADER}")
+            endings.update(each.split()[-1] for each in others if len(endings) < 5)
+            labels = labels_in(others[0]) if others else ()
+            stated = stated_split(split, place) if split else ""
+            doubt = doubt_about(labels, place)
+            yield Row(line, path, Facts(labels if labelled else None, stated, doubt))
+        if len(endings) > 1 and all(map(is_split, endings)):
+            raise UsageError(
+                f"{self.file} is ambiguous: {' and '.join(sorted(endings))} could be labels or "
+                f"splits. {_ADD_HEADER}"
+            )
+
+    def _cells(self) -> Iterator[tuple[int, list[str]]]:
+        """Of each row that holds anything, with the number of its first line."""
+        lines = islice(_lines(self.file), self._start, None)
+        if self._delimiter == _SPACE:
+            spaced = (_spaced(line.strip(), len(self.titles)) for line in lines)
+            found: Iterable[tuple[int, list[str]]] = enumerate(spaced, self._start + 1)
+        else:
+            found = self._delimited(lines)
+        for line, cells in found:
+            cells = list(map(_trimmed, cells))
+            if cells and cells[0].startswith("#") and self._is_comment(cells):
+                self._comments.add(line)
+            elif any(cells) and cells != self.titles:
+                yield line, cells
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        is_path = not _path_column(self.titles) or not any(cells[1:])
+        return is_path and bool(text_of(cells[0])) and not any(map(self._is_file, cells))
+
+    def _delimited(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
+        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
+        line = self._start + 1
+        try:
+            for cells in reader:
+                if (last := self._start + reader.line_num) > line:
+                    self._refuse_swallowed_rows(cells, line, last)
+                yield line, cells
+                line = last + 1
+        except csv.Error as problem:
+            raise UsageError(
+                f"{self.file}, line {line}: a quote opens a cell, and is not closed at that cell's "
+                f"end ({problem}). {_CLOSE_QUOTE}"
+            ) from None
+
+    def _refuse_swallowed_rows(self, cells: list[str], line: int, last: int) -> None:
+        """Two stray quotes make one valid cell of all rows between them."""
+        column = _path_column(self.titles)
+        if column is None or re.search("[\r\n]", "".join(cells[column : column + 1])):
+            swallowed = True
+        else:
+            broken = (each for cell in cells if len(each := re.split("\r\n?|\n", cell)) > 1)
+            parts = [part.split(self._delimiter) for each in broken for part in each]
+            if is_image("".join(cells[column : column + 1]).strip()):
+                swallowed = any(is_image(_trimmed(cell)) for each in parts for cell in each)
+            else:  # an id looks like any other text
+                swallowed = any(len(each) > 1 for each in parts)
+        if swallowed:
+            raise UsageError(
+                f"{self.file}, line {line}: a quote opens a cell that takes in the rows up to line "
+                f"{last}. {_CLOSE_QUOTE}"
+            )
 
 
-def _as_header(line: str, number: int) -> _Layout | None:
+def _lines(file: Path) -> Iterator[str]:
+    with file.open(encoding="utf-8-sig", newline="") as text:
+        while line := text.readline(_LONGEST_LINE):
+            if "\0" in line:
+                raise UnicodeError
+            if len(line) == _LONGEST_LINE:
+                raise ValueError(f"it has a line of over {_LONGEST_LINE:,} characters")
+            yield line
+
+
+def _path_column(titles: list[str]) -> int | None:
+    number = column_for("path", titles)
+    return column_for("id", titles) if number is None else number
+
+
+def _no_path_column(file: Path, titles: list[str]) -> UsageError:
+    if not titles:
+        return UsageError(f"The file list {file} is empty.")
+    return UsageError(f"{file} has no column called path. Its columns are {', '.join(titles)}.")
+
+
+def _as_header(line: str) -> tuple[str, list[str]] | None:
+    """Its delimiter and titles, if one of them names the images."""
     delimiter = max(_DELIMITERS, key=line.count)
-    if column_for("path", titles := _split(line, delimiter)) is not None:
-        return _Layout(number + 1, delimiter if len(titles) > 1 else _SPACE, titles)
+    if _path_column(titles := _split(line, delimiter)) is not None:
+        return delimiter if len(titles) > 1 else _SPACE, titles
     titles = line.split()
-    known = [column_for(role, titles) for role in COLUMNS]
-    spaced = known[0] == 0 and sum(each is not None for each in known) == len(titles)
-    return _Layout(number + 1, _SPACE, titles) if spaced else None
+    spaced = _path_column(titles) == 0 and _merit(titles)[0] == len(titles)
+    return (_SPACE, titles) if spaced else None
+
+
+def _merit(titles: list[str]) -> tuple[int, int]:
+    """Tells the header from a title such as Images, and from a row whose label is photo."""
+    known = sum(any(plain(title) in names for names in COLUMNS.values()) for title in titles)
+    return known, sum(map(bool, titles))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    return next(_cells([line], _Layout(0, delimiter, [])), (0, []))[1]
-
-
-def _cells(lines: Iterable[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:
-    """Of each row that holds anything, with its line's number."""
-    if layout.delimiter == _SPACE:
-        found = ((n, _spaced(line.strip(), len(layout.header))) for n, line in enumerate(lines, 1))
-    else:
-        table = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True)
-        found = ((table.line_num, row) for row in table)
-    for line, cells in found:
-        cells = list(map(_trimmed, cells))
-        if any(cells) and cells != layout.header:
-            yield layout.skipped + line, cells
+    """For a look at one line, which may be a title with any quotes in it."""
+    cells = next(csv.reader([line[: 1 << 16]], delimiter=delimiter, skipinitialspace=True), [])
+    return list(map(_trimmed, cells))
 
 
 def _spaced(line: str, columns: int) -> list[str]:
     found = None if is_image(line.rstrip(_QUOTES)) else _PATH_AND_REST.fullmatch(line)
-    return [found[1], *found[2].rsplit(None, max(0, columns - 2))] if found else [line]
+    if found:
+        return [found[1], *found[2].rsplit(None, max(0, columns - 2))]
+    return line.split(None, columns - 1) if columns > 1 and not _MENTION.search(line) else [line]
 
 
 def _trimmed(cell: str) -> str:
     cell = cell.strip()
     quoted = len(cell) > 1 and cell[0] in _QUOTES and cell[-1] in _QUOTES
     return cell[1:-1].strip() if quoted else cell
-
-
-def _by_header(
-    cells: Iterable[tuple[int, list[str]]], layout: _Layout, file: Path
-) -> Iterator[Row]:
-    header = layout.header
-    columns = [column_for(role, header) for role in COLUMNS]
-    # Folders must not stand in for labels that are in a column of another name.
-    unlabelled = "" if sum(map(bool, header)) > 1 + (columns[2] is not None) else None
-    for line, row in cells:
-        if any(row[len(header) :]):
-            raise UsageError(
-                f"{file}, line {line}: the row has more cells than the header. Put quotes around "
-                f"a cell that holds {layout.delimiter!r}."
-            )
-        path, label, split = (None if n is None else [*row[n:], ""][0] for n in columns)
-        yield Row(line, path or "", unlabelled if label is None else label, split)
-
-
-def _by_content(
-    cells: Iterable[tuple[int, list[str]]], labelled: bool, file: Path
-) -> Iterator[Row]:
-    """The cell that ends as an image does is the path. The others are a label, then a split."""
-    endings: set[str] = set()  # of the labels, where a split after a space would be
-    for line, row in cells:
-        others = list(filter(None, row))
-        others.remove(path := next(filter(is_image, others), others[0]))
-        split = others.pop() if len(row) > 2 and others and is_split(others[-1]) else None
-        if len(others) > 1 or any(map(is_image, others)):
-            raise UsageError(f"{file}, line {line}: cannot tell which cell is which. {_ADD_HEADER}")
-        endings.update(each.split()[-1] for each in others if len(endings) < 5)
-        yield Row(line, path, others[0] if others else "" if labelled else None, split)
-    if len(endings) > 1 and all(map(is_split, endings)):
-        raise UsageError(
-            f"{file} is ambiguous: {' and '.join(sorted(endings))} could be labels or splits. "
-            + _ADD_HEADER
-        )

@@ -12,6 +12,7 @@ import torch
 from PIL import Image
 
 from vissl_uota.data.reading import refuse_oversize
+from vissl_uota.data.sources.cells import text_of
 from vissl_uota.data.sources.entries import Entry
 from vissl_uota.data.sources.vocabulary import column_for, stated_split
 from vissl_uota.errors import UsageError
@@ -97,6 +98,7 @@ class Datasets:
         else:
             label = _image_and_label(dataset[index])[1]
         label = label.item() if getattr(label, "ndim", 1) == 0 else label
+        label = int(label) if isinstance(label, float) and label.is_integer() else label
         while isinstance(dataset, torch.utils.data.Subset):
             dataset = dataset.dataset
         features = getattr(dataset, "features", None)
@@ -104,7 +106,7 @@ class Datasets:
         classes = getattr(dataset, "classes", None) or getattr(feature, "names", ())
         if isinstance(label, int) and label in range(len(classes)):
             return str(classes[label])
-        return str(label) if isinstance(label, str | int) and label != -1 else ""
+        return text_of(label) if isinstance(label, str | int) and label != -1 else ""
 
 
 def _image_and_label(item: Any) -> tuple[Any, Any]:

@@ -1,4 +1,4 @@
-"""The usual names of splits, and of a table's columns."""
+"""The usual names of splits, of a table's columns, and of a data set's folders."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -25,22 +25,53 @@ COLUMNS = {
         ),
         *("fname", "paths", "files", "images", "filenames"),
     ],
+    "id": [
+        *("imageid", "imgid", "fileid", "photoid", "pictureid", "imageindex", "idcode", "id"),
+        "name",
+    ],
     "label": [
         *("label", "labelname", "classname", "class", "classlabel", "category", "categoryname"),
         *("target", "cls", "labels", "finelabel", "labelid", "classid", "categoryid"),
+        *("classes", "categories", "classindex", "classidx", "labelindex", "labelidx"),
     ],
     "split": ["split", "set", "subset", "partition", "datasplit", "datasetsplit"],
+    # These also name other things, such as the phase of a CT scan.
+    "perhaps split": ["phase", "dataset", "stage", "mode", "usage", "fold", "group", "part", "use"],
 }
+_IMAGE_FOLDERS = {"images", "jpegimages", "imgs"}
+_ANNOTATION_FOLDERS = {"labels", "masks", "annotations", "segmentationclass", "segmentationobject"}
 
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def plain(title: str) -> str:
+    return re.sub(r"[\W_]", "", title.lower())
+
+
+def columns_for(role: str, titles: Sequence[str]) -> list[int]:
+    """The numbers of the columns that are named for that role, the likeliest first."""
+    names = list(map(plain, titles))
+    return [n for name in COLUMNS[role] for n, each in enumerate(names) if each == name]
+
+
 def column_for(role: str, titles: Sequence[str]) -> int | None:
-    """The number of the column that has that role."""
-    plain = [re.sub(r"[\W_]", "", title.lower()) for title in titles]
-    return next((plain.index(name) for name in COLUMNS[role] if name in plain), None)
+    return next(iter(columns_for(role, titles)), None)
+
+
+def flagged_split(title: str) -> str:
+    """The split that a column such as is_valid says yes or no to, or nothing."""
+    split, rest = split_in(title)
+    return split if rest in ("", "is", "in", "for", "flag") else ""
+
+
+def is_images_folder(name: str) -> bool:
+    return name.lower() in _IMAGE_FOLDERS
+
+
+def is_annotations_folder(name: str) -> bool:
+    return name.lower() in _ANNOTATION_FOLDERS
 
 
 @lru_cache(1024)
@@ -52,6 +83,7 @@ def split_in(name: str) -> tuple[str, str]:
     return (splits.pop() if len(splits) == 1 else ""), rest
 
 
+@lru_cache(1024)
 def is_split(value: str) -> bool:
     split, rest = split_in(value)
     return bool(split) and not rest
@@ -62,6 +94,14 @@ def stated_split(value: str, place: str) -> str:
     if not is_split(value):
         raise UsageError(f"{place}: the split {value!r} is none of train, val and test.")
     return split_in(value)[0]
+
+
+def split_of_source(named: str, stated: str) -> str:
+    """For a file whose name tells one split, and whose rows tell one. What either holds out, is.
+
+    The rows of test.csv often say "train", if it was cut from a larger training set.
+    """
+    return named if named in ("val", "test") or not stated else stated
 
 
 def splits_among(names: Iterable[str], place: object) -> dict[str, str]:
