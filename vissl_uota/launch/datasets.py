@@ -1,6 +1,7 @@
 """Which images a run reads, and how."""
 
 from dataclasses import replace
+from functools import partial
 
 from pydantic import JsonValue
 
@@ -14,6 +15,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.launch.labels import has_own_labels, with_class_labels
 from vissl_uota.launch.lists import Listing, as_before, kept_listing, list_file
 from vissl_uota.launch.locating import with_data_paths
+from vissl_uota.launch.other_data import check_same_data
 from vissl_uota.launch.pipelines import with_pipeline
 from vissl_uota.models.loading import open_model
 from vissl_uota.runs.fingerprint import fingerprint
@@ -30,14 +32,22 @@ def with_images(
         before: That of the checkpoint to go on from, which must have had the same images.
     """
     recipe, listings, data = with_data_paths(recipe), dict[str, Listing](), None
+
+    def listed(name: str) -> Listing:
+        nonlocal data
+        split = recipe.settings.splits[name]
+        if data is None or recipe.data is None:
+            labelled = bool(recipe.data and has_own_labels(split))
+            data = Collection(recipe.data or split.data_paths, labelled, split.prefixes)
+        return _listing(recipe, name, data)
+
     for name, split in recipe.settings.splits.items():
         if split.data_sources != [sources.NAME]:
             continue
         if not (listing := kept_listing(recipe, name, listed_for)):
-            if data is None or recipe.data is None:
-                labelled = bool(recipe.data and has_own_labels(split))
-                data = Collection(recipe.data or split.data_paths, labelled, split.prefixes)
-            listing = _listing(recipe, name, data)
+            listing = listed(name)
+        elif listed_for is before:  # a job takes what it was submitted with
+            check_same_data(recipe, name, listing, partial(listed, name))
         if not listings:
             reading = _reading(recipe, listing.images, before)
             recipe = recipe.changed({"DATA.READING": reading.as_text()})

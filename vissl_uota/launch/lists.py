@@ -80,9 +80,11 @@ def as_before(listing: Listing, recipe: Recipe, name: str, before: Recipe) -> Li
         return listing
     if same_images(known, found := fingerprint(listing.images)):
         return listing
+    split, earlier = recipe.settings.splits[name], before[f"DATA.{name}"]
+    alike = len(earlier["DATA_PATHS"]) == len(split.data_paths)
     with suppress(UsageError):
-        path, prefixes = _path_in_format_1(recipe, name), recipe.settings.splits[name].prefixes
-        if same_images(known, fingerprint(whole := find_images(path, prefixes))):
+        path = _path_in_format_1(recipe, name)
+        if alike and same_images(known, fingerprint(whole := find_images(path, split.prefixes))):
             console.warn(f"The run goes on as it began, with all images in {path} and no others.")
             return Listing(listing.file, whole, f"{len(whole):,} images in {path}")
     refuse_other_images(known, found, str(listing.images))

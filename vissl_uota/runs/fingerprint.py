@@ -35,5 +35,5 @@ def refuse_other_images(known: str, found: str, place: str) -> None:
         raise UsageError(
             f"The checkpoint was trained on {int(count):,} other images than the "
             f"{int(new_count):,} in {place}. Pass the data that it began with. To train on these, "
-            "choose another output=, and start from it with config.MODEL.WEIGHTS_INIT.PARAMS_FILE."
+            "choose another output=, and start from this run with model=."
         )
