@@ -7,7 +7,8 @@ import pytest
 import torch
 
 from tests.faults import before_step
-from tests.support import planned, succeed, tiny
+from tests.support import composed, planned, succeed, tiny
+from vissl_uota.config.machine import fitted_to_machine
 from vissl_uota.process import borrowed_process
 
 
@@ -34,6 +35,19 @@ def test_a_run_keeps_within_the_limit(many, monkeypatch, name, value, settings, 
     monkeypatch.setenv(name, value)
     given = ["config=pretrain/swav_uota_small", f"data={many}", "config.MACHINE.DEVICE=cpu"]
     assert planned(*given, *settings).recipe["MACHINE.NUM_THREADS"] == threads
+
+
+@pytest.mark.parametrize(
+    ("limit", "cores", "gpu", "workers"), [(1, 2, 0, 0), (1, 16, 0, 0), (8, 16, 0, 2), (1, 8, 1, 7)]
+)
+def test_workers_keep_within_it_unless_they_feed_a_gpu(
+    many, monkeypatch, gpus, limit, cores, gpu, workers
+):
+    gpus(gpu)
+    monkeypatch.setattr("vissl_uota.devices.core_count", lambda: cores)
+    monkeypatch.setenv("OMP_NUM_THREADS", str(limit))
+    recipe = fitted_to_machine(composed("config=pretrain/swav_uota_small", f"data={many}"), False)
+    assert recipe["DATA.NUM_DATALOADER_WORKERS"] == workers
 
 
 def test_a_call_keeps_within_a_limit_that_was_set_after_the_imports(monkeypatch):

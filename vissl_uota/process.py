@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from unittest import mock
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "MKL_NUM_THREADS")
+_MOST_WORKERS = 16
 
 
 def allowed_threads(wanted: int) -> int:
@@ -21,6 +22,15 @@ def allowed_threads(wanted: int) -> int:
     # OpenMP takes a list, such as 4,2, whose first number is for the outermost level.
     given = (re.match(r"\s*([1-9]\d*)", os.environ.get(name, "")) for name in _THREAD_LIMITS)
     return min([wanted, *(int(number[1]) for number in given if number)])
+
+
+def loader_workers(cores: int, on_gpu: bool) -> int:
+    """How many processes read images for a process that has `cores` to itself.
+
+    On the CPU the network is most of the work, so few get a core of their own, and a limit on
+    threads is one on cores. Beside a GPU it is not: torchrun sets it to 1 to leave them the cores.
+    """
+    return min(_MOST_WORKERS, max(1, cores - 1) if on_gpu else allowed_threads(cores) // 4)
 
 
 @contextmanager

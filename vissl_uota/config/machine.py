@@ -10,10 +10,10 @@ from vissl_uota.config.batch import PER_NODE, PER_PASS, keeping_global_batch, re
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import UsageError
-from vissl_uota.process import allowed_threads
+from vissl_uota.process import allowed_threads, loader_workers
 
 USE_AMP = "MODEL.AMP_PARAMS.USE_AMP"
-_WORKERS, _MOST_WORKERS = "DATA.NUM_DATALOADER_WORKERS", 16
+_WORKERS = "DATA.NUM_DATALOADER_WORKERS"
 
 
 def fitted_to_machine(recipe: Recipe, submitting: bool, before: Recipe | None = None) -> Recipe:
@@ -68,10 +68,9 @@ def _on_this_node(recipe: Recipe) -> Recipe:
         old = on_gpu and torch.cuda.get_device_capability()[0] < 8  # before Ampere
         recipe = recipe.changed({"MODEL.AMP_PARAMS.DTYPE": "float16" if old else "bfloat16"})
     cores = max(1, devices.core_count() // processes)
-    # On the CPU the network is most of the work, so few workers get a core of their own.
-    workers = min(_MOST_WORKERS, max(1, cores - 1) if on_gpu else cores // 4)
-    if not workers and cores > 1 and not recipe.sets(_WORKERS) and _has_tiny_views(recipe):
-        return recipe.unless_set({_WORKERS: 1, "MACHINE.NUM_THREADS": allowed_threads(cores)})
+    workers, threads = loader_workers(cores, on_gpu), allowed_threads(cores)
+    if not workers and threads > 1 and not recipe.sets(_WORKERS) and _has_tiny_views(recipe):
+        return recipe.unless_set({_WORKERS: 1, "MACHINE.NUM_THREADS": threads})
     recipe = recipe.unless_set({_WORKERS: workers})
     left = max(1, cores - recipe.settings.data.num_dataloader_workers)
     return recipe.unless_set({"MACHINE.NUM_THREADS": allowed_threads(left)})
