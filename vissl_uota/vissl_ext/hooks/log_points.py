@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 
 import torch.distributed as dist
 
@@ -14,6 +15,7 @@ from vissl_uota.vissl_ext.task import UotaTask
 
 _BROKEN_SHARE, _BROKEN_FILES = 0.05, 10
 _BROKEN_ON_CONSOLE = 5
+_MOST_SECONDS = 5  # between log points: a stop signal may leave only 30 to save in
 
 
 class LogPointHook(Hook):
@@ -22,17 +24,24 @@ class LogPointHook(Hook):
     All ranks see the same figures, so they stop together.
 
     Args:
-        periods: A log point follows each step whose number one of these divides.
+        periods: A log point follows each step whose number one of these divides. Where steps
+            are slow there are more, so that a stop signal is seen in time.
     """
 
     def __init__(self, stop: StopRequest, *periods: int) -> None:
         super().__init__()
         self.stop = stop
         self.periods = [period for period in periods if period > 0]
+        self._most_steps, self._steps, self._since = 1, 0, time.monotonic()
+
+    def on_phase_start(self, task: UotaTask) -> None:
+        self._steps, self._since = 0, time.monotonic()
 
     def on_step(self, task: UotaTask) -> None:
         task.batch_time.clear()  # VISSL adds to this list for the whole run
-        if task.train and any(task.iteration % period == 0 for period in self.periods):
+        self._steps += 1
+        on_schedule = any(task.iteration % period == 0 for period in self.periods)
+        if task.train and (on_schedule or self._steps >= self._most_steps):
             self._gather_and_check(task)
             task.run_hooks("on_log_point")
 
@@ -43,7 +52,13 @@ class LogPointHook(Hook):
         found = task.dataloaders[task.phase_type].broken
         news = {path: reason for path, reason in found.items() if path not in task.broken}
         found.clear()
-        task.stopping, any_news = task.figures.collect(self.stop.received, bool(news))
+        task.stopping, any_news, late = task.figures.collect(
+            self.stop.received, bool(news), time.monotonic() - self._since > _MOST_SECONDS / 2
+        )
+        if task.train and self._steps:
+            doubled = max(self._most_steps, 2 * self._steps)
+            self._most_steps = max(1, self._steps // 2) if late else doubled
+        self._steps, self._since = 0, time.monotonic()
         if task.train and not math.isfinite(task.figures.loss()):
             raise diverged(task, f"The loss is {task.figures.loss()}")
         if any_news:
@@ -68,7 +83,8 @@ def _report_broken(task: UotaTask, news: dict[str, str]) -> None:
             report = console.warn if len(task.broken) <= _BROKEN_ON_CONSOLE else logging.warning
             report(f"Passing over {path}: {reason}.")
     images = sum(map(len, task.datasets.values()))
-    if len(task.broken) >= _BROKEN_FILES and len(task.broken) > _BROKEN_SHARE * images:
+    many = len(task.broken) >= _BROKEN_FILES and len(task.broken) > _BROKEN_SHARE * images
+    if many or len(task.broken) > images / 2:
         raise UotaError(
             f"{len(task.broken)} of {images} images could not be read, which is over "
             f"{_BROKEN_SHARE:.0%}. {task.checkpoint_folder}/log.txt names them."
