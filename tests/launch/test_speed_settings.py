@@ -1,8 +1,10 @@
 """Settings that make a run faster must not change what it learns. Nothing here is timed."""
 
 import re
+import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -40,3 +42,19 @@ def test_the_command_tells_openmp_not_to_spin_before_it_loads(tmp_path):
     command = [sys.executable, "-m", "vissl_uota", "eval", tmp_path / "none", "--data", tmp_path]
     shown = subprocess.run(command, env={"OMP_DISPLAY_ENV": "verbose"}, capture_output=True)
     assert set(re.findall(rb"GOMP_SPINCOUNT = '(\d+)'", shown.stderr)) == {b"0"}
+
+
+def _estimate_3_gb():
+    from vissl_uota.vissl_ext.datasets import FastDataset
+
+    FastDataset._decoded_bytes = lambda _: 3 * 10**9
+    shutil.disk_usage = lambda _: SimpleNamespace(free=8 * 10**9)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("limit", [None, 2])
+def test_tiles_are_cached_beyond_2_gb_unless_that_is_set(scenes, tmp_path, limit):
+    settings = ["epochs=1", "config.DATA.TILE=32", "config.DATA.TRAIN.DATA_LIMIT=24"]
+    settings += [f"config.DATA.CACHE_GB={limit}"] * bool(limit)
+    result = succeed(*tiny("swav", scenes, tmp_path, *settings), prepare=_estimate_3_gb)
+    assert ("the cache does not hold" in result.err) == bool(limit)

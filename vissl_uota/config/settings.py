@@ -4,6 +4,7 @@ A field with a default is a key that it adds to VISSL's, and docs/configuration.
 A `_derived` field is filled in while a run is planned.
 """
 
+import sys
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, SkipValidation
@@ -91,12 +92,19 @@ class Data(UpperSection):
     size: Count | None = None
     view_pipeline: Literal["auto", "vissl", "opencv", "device"] = "auto"
     foreign_rate: Share = 0.0
-    cache_gb: NonNegative = 2
+    cache_gb: NonNegative | None = None
     range: Annotated[_Free, AfterValidator(_a_range)] = "auto"
     channels: Annotated[int, Field(ge=1, le=MAX_CHANNELS)] | None = None
     tile: Annotated[int, Field(ge=8)] | None = None
     any_way_up: bool = False
     reading_text: str | None = Field(None, alias="READING", exclude=True)
+
+    @property
+    def cache_bytes(self) -> int:
+        """Without the cache a tile costs its whole image, so only the disk limits theirs."""
+        if self.cache_gb is None:
+            return sys.maxsize if self.tile else 2 * 10**9
+        return int(1e9 * self.cache_gb)
 
     @property
     def reading(self) -> Reading:

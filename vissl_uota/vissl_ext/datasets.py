@@ -185,7 +185,8 @@ class FastDataset(SeededDataset):
         if self.images is listed and listed.reading.tile and rank() == 0:
             console.warn(
                 f"The images take {needed / 1e9:.1f} GB decoded, which the cache does not hold, so "
-                "each tile costs the decoding of its whole image. Raise config.DATA.CACHE_GB."
+                "each tile costs the decoding of its whole image. It may take half of the free "
+                "space in TMPDIR, and no more than config.DATA.CACHE_GB if you have set that."
             )
 
     def _decoded_bytes(self) -> int:

@@ -133,7 +133,7 @@ class UotaTask(SelfSupervisionTask):
             )
             for split in self.available_splits
         }
-        limit, train = int(1e9 * self.settings.data.cache_gb), datasets.get("train")
+        limit, train = self.settings.data.cache_bytes, datasets.get("train")
         if limit and isinstance(train, FastDataset):
             train.start_cache(limit, local_rank=get_machine_local_and_dist_rank()[0])
         last = self.config.DATA[self.available_splits[-1]]
