@@ -218,6 +218,7 @@ def test_a_refusal_is_one_message_and_leaves_nothing(tmp_path):
     ],
 )
 def test_a_cpus_cores_are_shared_out(many, monkeypatch, cores, settings, workers_and_threads):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setattr("vissl_uota.devices.core_count", lambda: cores)
     for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
