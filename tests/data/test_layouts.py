@@ -134,6 +134,14 @@ def test_an_image_on_several_rows_has_one_class_and_one_split(tmp_path):
         find_images(file)
 
 
+def test_an_image_in_two_lists_is_taken_once(table, capsys):
+    first = table("label", "a", "", name="may.csv")
+    assert classes([first, table("label", "a", "b", "c")]) == ["a", "b", "c"]
+    assert "Leaving out 2 repeat(s)" in capsys.readouterr().err
+    with pytest.raises(UsageError, match=r"0\.jpg: one image has the labels a and b"):
+        classes([first, table("label", "b")])
+
+
 def test_an_image_in_the_lists_of_two_splits_is_refused(table):
     lists = [table("label", "a", "b", name="train.csv"), table("label", "a", name="val.csv")]
     with pytest.raises(UsageError, match=r"0\.jpg is in the train split of .* val split of"):

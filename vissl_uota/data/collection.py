@@ -15,8 +15,9 @@ from vissl_uota.data.finding import (
     in_containers,
     is_container,
 )
-from vissl_uota.data.listing import ImageList, each_once, joined
+from vissl_uota.data.listing import ImageList, joined
 from vissl_uota.data.sources import folders, lists
+from vissl_uota.data.sources.entries import Entry
 from vissl_uota.data.sources.notes import PassedOver
 from vissl_uota.data.sources.torch_datasets import Datasets
 from vissl_uota.data.sources.vocabulary import SPLITS, split_in, split_of_source, splits_among
@@ -40,7 +41,7 @@ class Collection:
 
     Args:
         labelled: Labels are wanted, which may cost a Dataset a pass over its items.
-        prefixes: As in `lists.entries`.
+        prefixes: As in `lists.listed`.
     """
 
     def __init__(
@@ -98,7 +99,18 @@ class Collection:
             return parts[0]
         images = joined(self.root, parts)
         by_rows = any(path.suffix.lower() == ".npy" for path in self.paths)
-        return each_once(images) if len(self._sources) > 1 and not by_rows else images
+        if by_rows or len(self._sources) == 1:
+            return images
+
+        def merged(indices: list[int]) -> Entry:
+            entry, *others = map(images.entry, indices)
+            for other in others:
+                entry = entry.with_labels_of(other, str(images.path(indices[0])))
+            return entry
+
+        if repeats := len(images) - len(once := images.each_once(merged)):
+            console.note(f"{self} name some images again. Leaving out {repeats:,} repeat(s).")
+        return once
 
     @cached_property
     def _sources(self) -> list[tuple[Path | None, Callable[[], ImageList]]]:

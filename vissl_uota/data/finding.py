@@ -22,7 +22,7 @@ _MOST_SHARDS = 1_000_000
 
 
 def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
-    """In a fixed order. `prefixes` are as in `lists.entries`."""
+    """In a fixed order. `prefixes` are as in `lists.listed`."""
     if source.is_dir():
         return _in_folder(source)
     if not source.exists():
@@ -30,7 +30,7 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
     if is_container(source):
         return in_containers([source])
     if source.suffix.lower() in lists.SUFFIXES:
-        return ImageList.of(source.parent, lists.entries(source, prefixes))
+        return lists.listed(source, prefixes)
     if source.suffix.lower() in yolo.SUFFIXES:
         return _of_yolo(source)
     if is_image(source.name) or folders.is_unmarked_dicom(source):

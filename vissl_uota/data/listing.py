@@ -9,16 +9,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vissl_uota import console
 from vissl_uota.data.decoding import BrokenImage, Content, Opened, Pixels, open_photo
 from vissl_uota.data.reading import Reading
 from vissl_uota.data.sources import parquet, shards
-from vissl_uota.data.sources.cells import BAR, doubt_about, in_order
 from vissl_uota.data.sources.entries import Entry
 from vissl_uota.data.sources.torch_datasets import Datasets
 from vissl_uota.data.tiles import Box, Decoded, Tile, grid
@@ -175,6 +174,19 @@ class ImageList:
     def only(self, indices: Iterable[int]) -> "ImageList":
         return self.of_entries(map(self.entry, indices))
 
+    def each_once(self, merged: Callable[[list[int]], Entry]) -> "ImageList":
+        """A file that comes several times stays in its first place, `merged` from its indices."""
+        hashes = np.fromiter(map(hash, self.files()), np.int64)  # far smaller than the paths
+        _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+        if len(counts) == len(self):
+            return self
+        shared, groups = counts[inverse] > 1, dict[str, list[int]]()
+        for index, file in compress(enumerate(self.files()), shared):
+            groups.setdefault(file, []).append(index)
+        firsts = {indices[0]: merged(indices) for indices in groups.values()}
+        kept = (index for index in range(len(self)) if index in firsts or not shared[index])
+        return self.of_entries(firsts.get(index) or self.entry(index) for index in kept)
+
     def tiled(self) -> tuple["ImageList", np.ndarray]:
         """The tiles that `reading` asks for, and the number of each one's image."""
         if not (side := self.reading.tile):
@@ -212,22 +224,3 @@ def joined(root: Path, lists: Iterable[ImageList]) -> ImageList:
     whole = ImageList(root, packer.buffer())
     whole.datasets = datasets
     return whole
-
-
-def each_once(images: ImageList) -> ImageList:
-    """An image that comes several times stays in its first place, with all of its labels."""
-    firsts, repeats = dict[str, int](), dict[int, list[int]]()
-    for index, file in enumerate(images.files()):
-        if (first := firsts.setdefault(file, index)) != index:
-            repeats.setdefault(first, []).append(index)
-    if not repeats:
-        return images
-
-    def merged(first: int) -> Entry:
-        same = [images.entry(index) for index in (first, *repeats.get(first, ()))]
-        labels = in_order(entry.class_name for entry in same)
-        doubts = [*(entry.doubt for entry in same), doubt_about(labels, str(images.path(first)))]
-        return same[0]._replace(label=BAR.join(labels), doubt=next(filter(None, doubts), ""))
-
-    console.note(f"{len(repeats):,} image(s) are in several of the paths, and are taken once.")
-    return images.of_entries(map(merged, firsts.values()))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from vissl_uota.data.sources.cells import BAR, doubt_about, in_order
 from vissl_uota.errors import UsageError
 
 IMAGE_SUFFIXES = (
@@ -46,6 +47,14 @@ class Entry(NamedTuple):
     def class_name(self) -> str:
         folder, separator, _ = self.name.partition("/")
         return (folder if separator else "") if self.label is None else self.label
+
+    def with_labels_of(self, other: "Entry", place: str) -> "Entry":
+        """For one image that `place` names twice."""
+        if other.label == self.label or not (other.label or other.doubt):
+            return self
+        labels = in_order(f"{self.class_name}{BAR}{other.class_name}".split(BAR))
+        doubt = self.doubt or other.doubt or doubt_about(labels, place)
+        return self._replace(label=BAR.join(labels), doubt=doubt)
 
     def as_text(self) -> str:
         """A plain file's is its name."""

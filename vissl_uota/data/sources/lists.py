@@ -1,14 +1,15 @@
 """File lists, as VISSL's .npy or as text: each image that their rows name, once."""
 
 import csv
-import os
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
 from vissl_uota import console
-from vissl_uota.data.sources.cells import BAR, doubt_about, in_order
+from vissl_uota.data.listing import ImageList, Packer
+from vissl_uota.data.sources.cells import BAR
 from vissl_uota.data.sources.entries import Entry
 from vissl_uota.data.sources.layout import Layout
 from vissl_uota.data.sources.notes import summary
@@ -26,7 +27,7 @@ _LEAST_MISSING, _MOST_MISSING = 10, 0.05
 _FIRST_ROWS = 100 * _LEAST_MISSING
 
 
-def entries(file: Path, prefixes: tuple[str, str] = ("", "")) -> list[Entry]:
+def listed(file: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
     """Named from the list's folder. A row without a file stays, and counts as a broken image.
 
     Args:
@@ -35,15 +36,15 @@ def entries(file: Path, prefixes: tuple[str, str] = ("", "")) -> list[Entry]:
     with _explained(file):
         images = _Images(table_in(file), prefixes)
     images.check_missing()
-    found = images.entries
-    if found[0].label is None:
-        layout = Layout(entry.name for entry in found)
-        found = [each._replace(label=layout.nearest_class(each.name)) for each in found]
+    found = images.found
+    if found.entry(0).label is None:
+        nearest = Layout(found.names()).nearest_class
+        found = found.of_entries(e._replace(label=nearest(e.name)) for e in found.entries())
     elif images.missing:  # a last row such as "Total,12" must not add a class
-        absent = {row.path for row in images.missing}
-        classes = {each.label for each in found if each.name not in absent}
-        found = [each if each.label in classes else each._replace(label="") for each in found]
-    images.report(found)
+        classes = {each.label for each in images.present()}
+        kept = (e if e.label in classes else e._replace(label="") for e in found.entries())
+        found = found.of_entries(kept)
+    images.report(found.entries())
     return found
 
 
@@ -63,36 +64,33 @@ def metadata(file: Path) -> list[Entry]:
     """What such a list says of the images that are there. Their folder tells which those are."""
     with _explained(file):
         images = _Images(table_in(file), ("", ""))
-    absent = {row.path for row in images.missing}
-    found = [each for each in images.entries if each.name not in absent]
-    images.report(found)
+    images.report(found := list(images.present()))
     return found
 
 
 class _Images:
     """
     Attributes:
+        found: Packed as they are read, since a list may have millions of rows.
         missing: The rows that name no file that exists, each with the name that was looked for.
     """
 
     def __init__(self, table: Table, prefixes: tuple[str, str]) -> None:
-        self._table, self._file, self._rows = table, table.file, 0
-        self.entries, self.missing = list[Entry](), list[Row]()
-        # A .npy list is kept as it is, since VISSL's label files follow it row by row.
-        merging, root = self._file.suffix.lower() != ".npy", str(self._file.parent.absolute())
-        numbers, lines = dict[str, int](), list[int]()
+        self._table, self._file, self.missing = table, table.file, list[Row]()
+        packer, self._lines = Packer(), array("q")
         for row, found in self._located(prefixes):
-            self._rows += 1
             self.missing += [] if found else [row]
-            key = os.path.normpath(os.path.join(root, row.path))  # noqa: PTH118
-            number = numbers.setdefault(key, len(lines)) if merging else len(lines)
-            if number < len(lines):
-                self.entries[number] = self._merged(self.entries[number], lines[number], row)
-                continue
             labels, split, doubt = row.facts
             label = None if labels is None else BAR.join(labels)
-            self.entries.append(Entry(row.path, label, split, doubt=doubt))
-            lines.append(row.line)
+            packer.add(Entry(row.path, label, split, doubt=doubt))
+            self._lines.append(row.line)
+        self.found = ImageList(self._file.parent, packer.buffer())
+        if self._file.suffix.lower() != ".npy":  # VISSL's label files follow that row by row
+            self.found = self.found.each_once(self._merged)
+
+    def present(self) -> Iterator[Entry]:
+        absent = {row.path for row in self.missing}
+        return (each for each in self.found.entries() if each.name not in absent)
 
     def _located(self, prefixes: tuple[str, str]) -> Iterator[tuple[Row, bool]]:
         """Each row with its image's name, and whether that exists.
@@ -116,23 +114,22 @@ class _Images:
         if names:
             self._table.understood.append(str(names))
 
-    def _merged(self, entry: Entry, line: int, row: Row) -> Entry:
-        """A further row of one image, as in a list that has a row for each box."""
-        place = f"{self._file}, lines {line} and {row.line}"
-        if entry.split != row.facts.split:
-            raise UsageError(
-                f"{place}: {entry.name} is in the {entry.split or 'unnamed'} split and in the "
-                f"{row.facts.split or 'unnamed'} split. An image that is trained on cannot be held "
-                "out, so give it one split."
-            )
-        if entry.label is None or not row.facts.labels:
-            return entry
-        labels = in_order([*entry.label.split(BAR), *row.facts.labels])
-        doubt = entry.doubt or row.facts.doubt or doubt_about(labels, place)
-        return entry._replace(label=BAR.join(labels), doubt=doubt)
+    def _merged(self, rows: list[int]) -> Entry:
+        """The rows of one image, as in a list that has a row for each box."""
+        entry = self.found.entry(rows[0])
+        for row in rows[1:]:
+            place = f"{self._file}, lines {self._lines[rows[0]]} and {self._lines[row]}"
+            if entry.split != (other := self.found.entry(row)).split:
+                raise UsageError(
+                    f"{place}: {entry.name} is in the {entry.split or 'unnamed'} split and in the "
+                    f"{other.split or 'unnamed'} split. An image that is trained on cannot be held "
+                    "out, so give it one split."
+                )
+            entry = entry.with_labels_of(other, place)
+        return entry
 
     def check_missing(self) -> None:
-        file, missing, count = self._file, self.missing, self._rows
+        file, missing, count = self._file, self.missing, len(self._lines)
         if not count:
             raise UsageError(f"The file list {file} is empty.")
         named = "".join(f"\n  line {row.line}: {file.parent / row.path}" for row in missing[:5])
@@ -143,8 +140,8 @@ class _Images:
         if missing:
             console.warn(text + named)
 
-    def report(self, found: list[Entry]) -> None:
-        counts = [f"{self._rows:,} row(s)", summary(found)]
+    def report(self, found: Iterable[Entry]) -> None:
+        counts = [f"{len(self._lines):,} row(s)", summary(found)]
         counts += [f"{len(self.missing):,} row(s) without a file"] * bool(self.missing)
         parts = filter(None, [", ".join(self._table.understood), ", ".join(counts)])
         console.note(f"Read {self._file}: {'; '.join(parts)}.")

@@ -77,7 +77,7 @@ class YoloData:
 
 def _images_in(source: Path) -> Iterator[str]:
     if not source.is_dir():
-        yield from (entry.name for entry in lists.entries(source))
+        yield from lists.listed(source).names()
         return
     passed = PassedOver()
     yield from folders.walk(source, passed=passed)
