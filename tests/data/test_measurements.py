@@ -11,24 +11,15 @@ import tifffile
 from PIL import Image
 
 from tests.data import forms
+from tests.data.pixels import chosen, decode
 from vissl_uota import UsageError
 from vissl_uota.data.decoding import BrokenImage, open_photo
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.reading import FULL, Reading
-from vissl_uota.data.survey import Survey, with_range
+from vissl_uota.data.survey import with_range
 from vissl_uota.data.tiles import grid
 
 LEVELS = np.random.default_rng(0).integers(0, 256, (12, 20, 7))
-
-
-def decode(path, reading):
-    with open_photo(path, reading) as photo:
-        return photo.pixels()
-
-
-def chosen(folder):
-    survey = Survey.of(find_images(folder), Reading())
-    return survey.completed(Reading(survey.network_channels()))
 
 
 @pytest.mark.parametrize("kind", ["uint16", ">i2", "int32", "float32", "float64"])
@@ -127,7 +118,9 @@ def displayed(file):
     from pydicom import dcmread, pixels
 
     facts = dcmread(file)
-    values = facts.pixel_array[0] if int(facts.get("NumberOfFrames", 1)) > 1 else facts.pixel_array
+    values = facts.pixel_array
+    if int(facts.get("NumberOfFrames", 1)) > 1:
+        values = values.min(0) / 2 + values.max(0) / 2
     if facts.PhotometricInterpretation == "PALETTE COLOR":
         return pixels.apply_color_lut(values, facts)
     if facts.SamplesPerPixel == 1:
@@ -148,6 +141,9 @@ def test_pydicoms_samples_are_shown_as_it_shows_them_or_refused_by_name(samples)
                 decode(file, Reading())
             continue
         found = decode(file, Reading(expected.shape[2])).ravel()
+        if np.ptp(expected) == 0:  # two frames, each the other's negative
+            assert np.ptp(found) == 0
+            continue
         slope, offset = np.polyfit(expected.ravel() / np.abs(expected).max(), found, 1)
         assert np.abs(slope * expected.ravel() / np.abs(expected).max() + offset - found).max() < 1
         assert slope > 0 and np.ptp(found) > 80, file.name

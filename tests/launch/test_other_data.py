@@ -148,7 +148,7 @@ def test_an_old_run_goes_on_with_the_splits_that_it_took(scenes, tmp_path):
     ],
 )
 def test_measurements_go_from_files_to_onnx(trained, scenes, tmp_path, change, channels, settings):
-    """ONNX is given the raw values of the central 32 pixels, which `predict` cuts from 37."""
+    """ONNX is given the raw values of an image that needs no resizing."""
     data, run = forms.as_measurements(scenes, tmp_path / "data", change), tmp_path / "run"
     out = succeed(*tiny("swav", data, run, f"model={trained('swav')}", *settings)).out
     assert f"{channels} channel(s), black to white is" in out and "Before training" in out
@@ -158,10 +158,10 @@ def test_measurements_go_from_files_to_onnx(trained, scenes, tmp_path, change, c
 
     sorter = uota.fit_classifier(run, data, tmp_path / "sorter.safetensors")
     assert open_model(sorter).reading == open_model(run).reading
-    raw = np.atleast_3d(tifffile.imread(next(data.glob("val/*/*"))))[10:47, 10:47]
+    raw = np.atleast_3d(tifffile.imread(next(data.glob("val/*/*"))))[10:42, 10:42]
     tifffile.imwrite(tmp_path / "one.tif", raw)
     (said,) = uota.predict(sorter, tmp_path / "one.tif")
-    scores = in_onnx(sorter, tmp_path / "sorter.onnx", raw[None, 2:34, 2:34].astype("float32"))
+    scores = in_onnx(sorter, tmp_path / "sorter.onnx", raw[None].astype("float32"))
     assert scores.max() == pytest.approx(said["confidence"], abs=2e-4)
     if channels == 5:
         with pytest.raises(uota.UsageError, match=r"png has 3 channel\(s\), and .* takes 5"):

@@ -19,12 +19,15 @@ _TRANSFORMS = ("DATA.TRAIN.TRANSFORMS", "DATA.TEST.TRANSFORMS")
 def chosen_reading(recipe: Recipe, images: ImageList, reading: Reading | None = None) -> Reading:
     """`reading`, or what the recipe sets, completed from the images."""
     data = recipe.settings.data
-    survey = Survey.of(images, reading := reading or data.reading)
+    reading = (reading or data.reading).for_fitting()
+    survey = Survey.of(images, reading, for_a_range=not reading.has_range)
     if data.channels is None and reading.channels == 3:
         reading = replace(reading, channels=survey.network_channels())
     survey.refuse_misfit(reading.channels, f"{recipe.named('DATA.CHANNELS')} is")
     if not reading.windows and survey.readable and not survey.extremes:
         console.warn(f"{recipe.named('DATA.RANGE')} has no effect, because the images have 8 bits.")
+    if survey.stack:
+        console.note(survey.stacks_in_words())
     return survey.completed(reading)
 
 

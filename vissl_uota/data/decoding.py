@@ -1,27 +1,28 @@
 """The one way from a file to upright 8-bit pixels, shared by every pipeline and command."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 import cv2
 import numpy as np
 import simplejpeg
-from PIL import ExifTags, Image, JpegImagePlugin
+from PIL import ExifTags, Image, ImageSequence, JpegImagePlugin
 
-from vissl_uota.data import dicom, tiff
+from vissl_uota.data import dicom, heic, jpeg2000, stacks, tiff
+from vissl_uota.data.raw import Raw, to_rgb
 from vissl_uota.data.reading import (
     FULL,
     TOO_LARGE,
-    Raw,
     Reading,
     refuse_oversize,
-    upright,
     with_channels,
 )
 from vissl_uota.errors import UotaError, UsageError
+from vissl_uota.extras import import_extra
 
 REDUCTIONS = (1, 2, 4, 8)  # the scales at which a JPEG can be decoded
 _PNG_DEPTH = 24  # the place of that byte in the file
@@ -37,8 +38,11 @@ _UPRIGHT = {
 }
 Image.init()
 _FORMATS: list[str] = [
-    f for f in ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF") if f in Image.OPEN
+    name
+    for name in ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF", "JPEG2000")
+    if name in Image.OPEN
 ]
+_ANIMATED = ("GIF", "PNG", "WEBP", "AVIF")  # a JPEG's other frames are previews and depth maps
 
 
 class BrokenImage(Exception):
@@ -69,23 +73,23 @@ class Photo:
         self._file, self._image, self._channels = file, image, channels
         self.own_channels = 1 if Image.getmodebase(image.mode) == "L" else 3
         self.reducible = isinstance(image, JpegImagePlugin.JpegImageFile)
-        self._orientation = _orientation(image)
-        self.width, self.height = image.size[:: -1 if self._orientation >= 5 else 1]
+        self.orientation = _orientation(image)
+        self.width, self.height = image.size[:: -1 if self.orientation >= 5 else 1]
 
     def rgb(self, reduction: int = 1) -> Image.Image:
         """Decode. A JPEG comes up to `reduction` times smaller; other formats come whole."""
         image = self._image
-        if reduction > 1:
+        if reduction > 1 and self.reducible:
             image.draft(None, (max(1, image.width // reduction), max(1, image.height // reduction)))
         image.load()
-        image = _to_rgb(image)
-        if self._orientation in _UPRIGHT:
-            image = image.transpose(_UPRIGHT[self._orientation])
+        image = to_rgb(image)
+        if self.orientation in _UPRIGHT:
+            image = image.transpose(_UPRIGHT[self.orientation])
         return image
 
     def pixels(self, reduction: int = 1) -> np.ndarray:
         """`rgb` as an array. A plain JPEG goes straight into one, without Pillow's copies."""
-        facts = self._image.format, self._image.mode, self._orientation, reduction
+        facts = self._image.format, self._image.mode, self.orientation, reduction
         if self._file and facts == ("JPEG", "RGB", 1, 1):
             self._file.seek(0)
             with suppress(ValueError):  # whether a flawed file is usable is for Pillow to say
@@ -109,8 +113,7 @@ class Photo:
             opacity = values != image.info["transparency"] if "transparency" in image.info else None
         else:
             return None
-        opacity = None if opacity is None else upright(opacity, self._orientation)
-        return Raw(upright(values, self._orientation), opacity=opacity)
+        return Raw(values, opacity=opacity).upright(self.orientation)
 
 
 class Measured:
@@ -150,7 +153,7 @@ def open_photo(
         raise BrokenImage(path, "not an image") from problem
     except Image.DecompressionBombError as problem:
         raise BrokenImage(path, TOO_LARGE) from problem
-    except UsageError as problem:  # a missing extra, which one stray file should not end a run for
+    except UsageError as problem:  # such as an extra that one stray file lacks, hours into a run
         raise BrokenImage(path, str(problem)) from problem
     except (MemoryError, UotaError, BrokenImage):
         raise
@@ -162,25 +165,51 @@ def open_photo(
 def _opened(content: Content, reading: Reading) -> Opened:
     if isinstance(content, np.ndarray):
         return Measured(Raw(content), reading)
-    as_pillow_does, deep_colour = reading.full and reading.channels == 3, False
     if isinstance(content, Image.Image):
         photo = Photo(content, None, reading.channels)
-    else:
-        head = content.read(dicom.HEAD)
-        content.seek(0)
-        if not head:
-            raise ValueError("an empty file")
-        if dicom.is_dicom(head):
-            return Measured(dicom.read_dicom(content), reading)
-        if head.startswith(tiff.MAGIC) and not (as_pillow_does and tiff.pillow_mode(content)):
-            content.seek(0)
-            if raw := tiff.read_tiff(content, reading.channels):
-                return Measured(raw, reading)
-        image = Image.open(content, formats=_FORMATS)
-        photo = Photo(image, content, reading.channels)
-        deep_colour = image.format == "PNG" and head[_PNG_DEPTH] == 16 and photo.own_channels == 3
-    raw = photo.raw(deep_colour and not as_pillow_does)
+        return Measured(raw, reading) if (raw := photo.raw(deep_colour=False)) else photo
+    head = content.read(dicom.HEAD)
+    if not head:
+        raise ValueError("an empty file")
+    content.seek(0)
+    if raw := _measurements(content, head, reading):
+        return Measured(raw, reading)
+    content.seek(0)
+    image = heic.open_heic(content) if heic.is_heic(head) else Image.open(content, formats=_FORMATS)
+    photo = Photo(image, content, reading.channels)
+    if reading.version > 1 and image.format in _ANIMATED and getattr(image, "is_animated", False):
+        frames = stacks.of_pictures(ImageSequence.Iterator(image), reading.channels)
+        return Measured(frames.upright(photo.orientation), reading)
+    deep_colour = image.format == "PNG" and head[_PNG_DEPTH] == 16 and photo.own_channels == 3
+    raw = photo.raw(deep_colour and not _as_pillow_does(reading))
     return Measured(raw, reading) if raw else photo
+
+
+def _measurements(file: BinaryIO, head: bytes, reading: Reading) -> Raw | None:
+    """None for a file that is Pillow's to read."""
+    if dicom.is_dicom(head):
+        return dicom.read_dicom(file, reading)
+    if head.startswith(jpeg2000.MAGIC):
+        return jpeg2000.read_jpeg2000(file, reading)
+    if not head.startswith(tiff.MAGIC):
+        return None
+    if reading.version == 1 and _as_pillow_does(reading) and tiff.pillow_mode(file):
+        return None
+    file.seek(0)
+    return tiff.read_tiff(file, reading)
+
+
+def _as_pillow_does(reading: Reading) -> bool:
+    return reading.full and reading.channels == 3
+
+
+def refuse_missing_extras(names: Iterable[str]) -> None:
+    """Before any work, as far as the files' names tell."""
+    missing = [each for each in (dicom, heic) if not find_spec(each.LIBRARY)]
+    for name in names if missing else ():
+        for module in missing:
+            if name.lower().endswith(module.SUFFIXES):
+                import_extra(module.LIBRARY, module.EXTRA, f"{name}: this format")
 
 
 def read_image(path: Path) -> Image.Image:
@@ -193,10 +222,3 @@ def _orientation(image: Image.Image) -> int:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except (SyntaxError, TypeError, ValueError):  # damaged metadata around whole pixels
         return 1
-
-
-def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")

@@ -1,7 +1,8 @@
 """How a model reads image files: its channels, its intensity range, its tiles and its shape."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ MAX_PIXELS, MAX_CHANNELS = 150_000_000, 512
 MAX_VALUES = 3 * MAX_PIXELS
 TOO_LARGE = f"it has over {MAX_PIXELS:,} pixels"
 PAPER_CROP_SHARE = 224 / 256  # the usual central crop of ImageNet's benchmarks
+VERSION = 2
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -20,8 +22,8 @@ class Reading:
     Attributes:
         channels: Those of the network. Grey and RGB files become each other.
         ranges: The values that become black and white, in images of more than 8 bits. There is one
-            for all channels, or one for each. With none, the range is that of the file's type.
-        full: That is the model's choice, and no range is to be chosen for it.
+            for all channels, or one for each. With none, each image has its own.
+        full: The range is that of the file's type.
         windows: A DICOM file's own window takes the place of `ranges`.
         raw_channels: Those of the files, if most of them are scaled by `ranges`. Otherwise 0.
         tile: The height of the tiles that an image is cut into, in its own pixels.
@@ -29,6 +31,12 @@ class Reading:
         crop_share: Outside training, the model sees only this share of the largest central box.
             With None it sees the whole image, squeezed into the shape of its views.
         interpolation: How an image is resized outside training, "bilinear" or "bicubic".
+        usual_ranges: Those of most images, where a few reach far beyond.
+        usual_shares: For each of those, its share of the levels that `own_shares` leaves.
+        own_shares: For each of `ranges`, the share of the levels that an image's own range gets.
+        version: Of the rules that turn a file into values. A model keeps those that it was fitted
+            with. Version 1 takes a stack's first plane, and passes over no-data values and
+            DICOM's functional groups.
     """
 
     channels: int = 3
@@ -40,14 +48,26 @@ class Reading:
     aspect: float = 1.0
     crop_share: float | None = None
     interpolation: str = "bilinear"
+    usual_ranges: tuple[Range, ...] = ()
+    usual_shares: tuple[float, ...] = ()
+    own_shares: tuple[float, ...] = ()
+    version: int = VERSION
 
     @classmethod
     def stored(cls, text: str | None) -> "Reading":
         """A model that was stored without one has the full range."""
         if not text:
-            return FULL
-        facts = json.loads(text)
-        return cls(**{**facts, "ranges": tuple(map(tuple, facts["ranges"]))})
+            return cls(full=True, version=1)
+        facts = {"version": 1, **json.loads(text)}
+        return cls(**{name: _frozen(value) for name, value in facts.items()})
+
+    @property
+    def has_range(self) -> bool:
+        return bool(self.ranges) or self.full
+
+    def for_fitting(self) -> "Reading":
+        """With the present rules, unless it has a range that was chosen under others."""
+        return self if self.has_range else replace(self, version=VERSION)
 
     def as_text(self) -> str:
         return json.dumps(asdict(self))
@@ -56,60 +76,22 @@ class Reading:
         named = ", ".join(f"{low:.6g} to {high:.6g}" for low, high in self.ranges[:4])
         return named + f" and {len(self.ranges) - 4} more" * (len(self.ranges) > 4)
 
+    def scaling_in_words(self) -> str:
+        """What a program that feeds the bare network must do to a deep image."""
+        scale = f"First scale {self.ranges_in_words()} to 0 to 1, and clip."
+        if not self.usual_ranges and not self.own_shares:
+            return scale
+        return (
+            f"{scale} Then mix in the other scalings of its `reading`, as "
+            "docs/pixels.md explains. The format onnx does all this itself."
+        )
+
 
 FULL = Reading(full=True)
 
 
-@dataclass
-class Raw:
-    """An image's values as they were measured.
-
-    Attributes:
-        values: Upright, `[height, width, channels]`.
-        inverted: The least value is white.
-        opacity: From 0 to 1, `[height, width, 1]`.
-        shown: The uint8 levels that the file's own window gives.
-        usual: Black and white where no range is chosen, if the type of `values` does not tell.
-    """
-
-    values: np.ndarray = field(repr=False)
-    inverted: bool = False
-    opacity: np.ndarray | None = field(default=None, repr=False)
-    shown: np.ndarray | None = field(default=None, repr=False)
-    usual: Range | None = None
-
-    def is_scaled(self, reading: Reading) -> bool:
-        return self.values.dtype != np.uint8 and (self.shown is None or not reading.windows)
-
-    def levels(self, reading: Reading) -> np.ndarray:
-        """uint8, with the file's own channels."""
-        if self.is_scaled(reading):
-            levels = scaled(self.values, reading.ranges or (self._range_of_type(),))
-        else:
-            levels = self.values if self.shown is None else self.shown
-        if self.inverted:
-            levels = ~levels
-        if self.opacity is not None:
-            levels = (255 - ~levels * self.opacity).round().astype(np.uint8)
-        return levels
-
-    def _range_of_type(self) -> Range:
-        white = 1.0 if self.values.dtype.kind == "f" else 65535.0
-        return self.usual or (
-            0.0,
-            float(self.values.max(initial=white, where=self.values < np.inf)),
-        )
-
-
-def scaled(values: np.ndarray, ranges: tuple[Range, ...]) -> np.ndarray:
-    """Each range spread over the 256 levels. NaN is black."""
-    levels = np.empty(values.shape, np.uint8)
-    each = ranges * values.shape[2] if len(ranges) == 1 else ranges
-    for channel, (low, high) in enumerate(each):
-        with np.errstate(over="ignore"):  # by a marker for no data, such as -3.4e38
-            plane = (values[..., channel] - np.float32(low)) * np.float32(255 / (high - low or 1))
-        levels[..., channel] = np.fmin(np.fmax(plane, 0, out=plane), 255, out=plane).round()
-    return levels
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def refuse_oversize(pixels: int, channels: int) -> None:

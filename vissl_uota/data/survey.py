@@ -1,5 +1,6 @@
 """Choosing how a set of images is read, from a fixed sample of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from vissl_uota.data.decoding import BrokenImage, Measured
+from vissl_uota.data.decoding import BrokenImage, Measured, refuse_missing_extras
 from vissl_uota.data.listing import ImageList
+from vissl_uota.data.ranges import extremes, with_ranges_of
 from vissl_uota.data.reading import Range, Reading
 from vissl_uota.errors import UsageError
+from vissl_uota.extras import MissingExtra
 
-_IMAGES, _ENOUGH_VALUES, _VALUES_AN_IMAGE = 128, 500_000_000, 500_000
-_STRAY_PIXELS, _STRAY_IMAGES = 1e-4, 0.02
-_WHITES = (1, 255, 1023, 4095, 16383, 65535)
+_IMAGES = 128
+_IMAGES_FOR_A_RANGE, _IMAGES_A_CLASS = 4096, 8  # so that a rare class is among them
+_ENOUGH_VALUES = 1_000_000_000
 
 
 @dataclass
@@ -22,32 +25,53 @@ class Survey:
     """
     Attributes:
         channels: An image of each number of channels.
-        extremes: `[2, channels]` for each image that a range would scale.
+        extremes: Those of each image that a range would scale.
+        stack: An image that is made of several planes, and their number.
     """
 
     readable: int = 0
     channels: dict[int, Path] = field(default_factory=dict)
     extremes: list[np.ndarray] = field(default_factory=list)
+    stack: tuple[Path, int] | None = None
 
     @classmethod
-    def of(cls, images: ImageList, reading: Reading) -> "Survey":
-        survey, sample, values, lacking = cls(), images.sample(_IMAGES).read_as(reading), 0, None
-        for index in range(len(sample)):
+    def of(cls, images: ImageList, reading: Reading, for_a_range: bool = True) -> "Survey":
+        """With `for_a_range`, many more images are looked at where they are deep."""
+        refuse_missing_extras(images.names())
+        sample = images.sample(_IMAGES)
+        survey = cls._of_all(sample, reading)
+        if survey.channels.keys() == {3, 4} and reading.channels != 4:
+            # A fourth band may look like transparency in some images, such as those of water.
+            as_data = cls._of_all(sample, replace(reading, channels=4))
+            if as_data.channels.keys() == {4}:
+                survey, reading = as_data, replace(reading, channels=4)
+        if for_a_range and survey.extremes and len(images) > len(sample):
+            survey = cls._of_all(_each_class_first(images), reading)
+        return survey
+
+    @classmethod
+    def _of_all(cls, images: ImageList, reading: Reading) -> "Survey":
+        survey, images, values, unfit = cls(), images.read_as(reading), 0, None
+        for index in range(len(images)):
             try:
-                with sample.open_whole(index) as photo:
+                with images.open_whole(index) as photo:
                     survey.readable += 1
-                    survey.channels.setdefault(photo.own_channels, sample.path(index))
+                    survey.channels.setdefault(photo.own_channels, images.path(index))
                     raw = photo.raw if isinstance(photo, Measured) else None
                     if raw and raw.is_scaled(reading):
-                        survey.extremes.append(extremes(raw.values))
+                        survey.extremes.append(extremes(raw.values, raw.known()))
+                    if raw and raw.planes > 1:
+                        survey.stack = survey.stack or (images.path(index), raw.planes)
             except BrokenImage as problem:
-                lacking = problem if isinstance(problem.__cause__, UsageError) else lacking
+                if isinstance(problem.__cause__, MissingExtra):  # leaving it out would lose it
+                    raise UsageError(f"{problem.path}: {problem.reason}") from problem
+                unfit = problem if isinstance(problem.__cause__, UsageError) else unfit
                 continue
-            values += raw.values.size if raw else 0
+            values += raw.values.size * raw.planes if raw else 0
             if values > _ENOUGH_VALUES:
                 break
-        if lacking and not survey.readable:
-            raise UsageError(f"{lacking.path}: {lacking.reason}")
+        if unfit and not survey.readable:
+            raise UsageError(f"{unfit.path}: {unfit.reason}")
         return survey
 
     def network_channels(self) -> int:
@@ -67,22 +91,11 @@ class Survey:
             count, path = next(iter(self.channels.items()))
             raise UsageError(f"{path} has {count} channel(s), and {subject} {channels}.")
 
-    def ranges(self) -> tuple[Range, ...]:
-        """One for grey and RGB, whose balance it keeps, and otherwise one for each channel."""
+    def chosen(self, reading: Reading) -> Reading:
+        """`reading` with the ranges that suit these images, if they are deep."""
         if not self.extremes:
-            return ()
-        shared = self.network_channels() == 3
-        found = np.stack([_shared(each) if shared else each for each in self.extremes])
-        ranges = []
-        for lows, highs in found.transpose(2, 1, 0):
-            known = ~np.isnan(lows)
-            if not known.any():
-                ranges.append((0.0, 1.0))
-                continue
-            low = np.quantile(lows[known], _STRAY_IMAGES, method="lower")
-            high = np.quantile(highs[known], 1 - _STRAY_IMAGES, method="higher")
-            ranges.append(_rounded(float(low), float(high)))
-        return tuple(ranges)
+            return reading
+        return with_ranges_of(reading, self.extremes, shared=self.network_channels() == 3)
 
     def completed(self, reading: Reading) -> Reading:
         """`reading` with a range for these images, unless it has one."""
@@ -96,39 +109,25 @@ class Survey:
         if len(reading.ranges) > 1 and 1 in self.channels:
             raise UsageError(f"{self.channels[1]} is grey, so it takes only one intensity range.")
         raw = max(self.channels) if 2 * len(self.extremes) > self.readable else 0
-        return replace(reading, ranges=reading.ranges or self.ranges(), raw_channels=raw)
+        return replace(reading if reading.ranges else self.chosen(reading), raw_channels=raw)
+
+    def stacks_in_words(self) -> str:
+        """Nothing, where there are no stacks."""
+        if not self.stack:
+            return ""
+        return (
+            f"{self.stack[0]} is a stack of {self.stack[1]} planes. A stack is read as one image, "
+            "in which each pixel lies halfway between its least and its greatest value."
+        )
 
 
-def extremes(values: np.ndarray) -> np.ndarray:
-    """Each channel's least and greatest value, without markers for no data and stray pixels.
-
-    Percentiles would clip a small, hot object.
-    """
-    step = 1 + int(np.sqrt(values.size // _VALUES_AN_IMAGE))
-    found = np.full((2, values.shape[2]), np.nan)
-    for channel in range(values.shape[2]):
-        plane = values[::step, ::step, channel].astype(float)
-        if not (plane := plane[np.isfinite(plane)]).size:
-            continue
-        least, most = found[:, channel] = plane.min(), plane.max()
-        inner = plane[(plane > least) & (plane < most)]
-        low, high = np.quantile(inner, [_STRAY_PIXELS, 1 - _STRAY_PIXELS]) if inner.size else (0, 0)
-        if span := high - low:
-            found[0, channel] = least if low - least <= span else low
-            found[1, channel] = most if most - high <= span else high
-    return found
-
-
-def _shared(found: np.ndarray) -> np.ndarray:
-    return np.array([[np.fmin.reduce(found[0])], [np.fmax.reduce(found[1])]])
-
-
-def _rounded(low: float, high: float) -> Range:
-    """Values that nearly fill a usual depth keep it, so a 16-bit photo equals its 8-bit copy."""
-    for white in _WHITES:
-        if 0 <= low < high <= white and high - low > 0.8 * white:
-            return 0.0, float(white)
-    return low, high if high > low else low + 1
+def _each_class_first(images: ImageList) -> ImageList:
+    """A fixed sample, which begins with a few images of each class."""
+    seen, first, others = Counter[str](), list[int](), list[int]()
+    for index in np.random.RandomState(0).permutation(len(images)).tolist():
+        seen[name := images.entry(index).class_name] += 1
+        (first if seen[name] <= _IMAGES_A_CLASS else others).append(index)
+    return images.only((first + others)[:_IMAGES_FOR_A_RANGE])
 
 
 def as_ranges(value: Any) -> tuple[Range, ...]:
@@ -145,6 +144,7 @@ def as_ranges(value: Any) -> tuple[Range, ...]:
 
 def with_range(reading: Reading, value: Any) -> Reading:
     """`value` is "auto", "full", or what `as_ranges` takes."""
+    reading = replace(reading, usual_ranges=(), usual_shares=(), own_shares=())
     if isinstance(value, str) and value in ("auto", "full"):
         return replace(reading, ranges=(), full=value == "full", windows=True)
     return replace(reading, ranges=as_ranges(value), full=False, windows=False)

@@ -76,8 +76,8 @@ def _look(images: ImageList, index: int) -> _Look | BrokenImage:
         with images.open_whole(index) as photo:
             values = photo.raw.values if isinstance(photo, Measured) else photo.pixels()
             kind = f"{photo.own_channels} x {values.dtype.name}"
-            finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
-            least, most = map(float, (finite.min(), finite.max()) if finite.size else [np.nan] * 2)
+            known = values[photo.raw.known()] if isinstance(photo, Measured) else values
+            least, most = map(float, (known.min(), known.max()) if known.size else [np.nan] * 2)
             digest = hashlib.blake2b(np.ascontiguousarray(values).data, digest_size=16)
             digest.update(repr(values.shape).encode())
             return _Look(kind, photo.width, photo.height, least, most, digest.digest())
