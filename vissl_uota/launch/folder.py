@@ -8,8 +8,9 @@ import yaml
 
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.errors import UsageError
-from vissl_uota.files import PARTIAL_SUFFIX, atomic_write
+from vissl_uota.files import atomic_write
 from vissl_uota.launch.plan import RunPlan, plan_run
+from vissl_uota.output_guard import RUN_FILES, is_run_folder
 from vissl_uota.runs import checkpoints, epochs, lock
 from vissl_uota.vissl_ext.patches import log_to_folder
 
@@ -22,6 +23,7 @@ def claimed_folder(recipe: Recipe, first_node: bool, submitting: bool = False) -
         existed = folder.is_dir()
         with _explaining_unwritable(folder):
             if existed and first_node:
+                _refuse_others_files(folder)
                 held.enter_context(lock.exclusive(folder))
         plan = plan_run(recipe, submitting)
         with _explaining_unwritable(folder):
@@ -40,6 +42,24 @@ def _explaining_unwritable(folder: Path) -> Iterator[None]:
         raise UsageError(f"Cannot write the run to {folder}: {problem.strerror}.") from problem
 
 
+def _refuse_others_files(folder: Path) -> None:
+    """A folder that holds no run may hold anything, except files that a run would replace."""
+    taken = sorted(each.name for each in folder.iterdir() if RUN_FILES.fullmatch(each.name))
+    if taken and not is_run_folder(folder) and not _has_its_own_config(folder):
+        raise UsageError(
+            f"{folder} holds no run, and a run would overwrite its {' and '.join(taken)}. "
+            "Choose another output=."
+        )
+
+
+def _has_its_own_config(folder: Path) -> bool:
+    """As a run has that lists no images, and has not yet reached a checkpoint."""
+    with contextlib.suppress(OSError, yaml.YAMLError, KeyError, TypeError):
+        tree = yaml.safe_load((folder / "train_config.yaml").read_bytes())
+        return "UOTA" in tree and folder.samefile(tree["CHECKPOINT"]["DIR"])
+    return False
+
+
 def _write_folder(plan: RunPlan, first_node: bool) -> None:
     log_to_folder(output_dir=str(plan.folder), rank=0 if first_node else 1)
     for listing in plan.listings.values():
@@ -54,7 +74,5 @@ def _write_folder(plan: RunPlan, first_node: bool) -> None:
         epochs.write(plan.folder, epochs.before(plan.checkpoint.parent, done))
     if plan.checkpoint and not plan.branching:
         checkpoints.link(plan.checkpoint)
-        for leftover in plan.folder.glob(f".*{PARTIAL_SUFFIX}"):
-            leftover.unlink(missing_ok=True)
     with atomic_write(plan.folder / "train_config.yaml") as file:
         yaml.safe_dump(plan.recipe.tree, file, encoding="utf-8", allow_unicode=True)

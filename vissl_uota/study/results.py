@@ -56,7 +56,7 @@ def add_result(path: Path, key: Key, accuracies: dict[str, float]) -> None:
         rows, text = _read_rows(path), io.StringIO()
         rows.append([cells.get(column.lower(), "") for column in rows[0]])
         csv.writer(text, lineterminator="\n").writerows(rows)
-        with write_result(path) as file:
+        with write_result(path, signature=b"") as file:
             file.write(text.getvalue().encode())
 
 

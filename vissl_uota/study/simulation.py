@@ -87,6 +87,6 @@ def show_simulation(plot: Path) -> None:
         axes.set(title=title, xlabel="augmentation strength", ylim=(0, None))
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].legend(frameon=False)
-    with write_result(plot) as file:
+    with write_result(plot, signature=b"Matplotlib") as file:
         figure.savefig(file, format="png", dpi=110)
     console.say(f"The plot is {plot}")

@@ -1,0 +1,70 @@
+"""Which existing files a command must not replace with its result."""
+
+import mimetypes
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+RUN_FILES = re.compile(
+    r"epochs\.jsonl|train_config\.yaml|comparison\.json|metrics\.json|classes\.json"
+    r"|teacher_features\.npy|subject_maps\.npy|(train|test|knn)_(images\.bin|labels\.npy)"
+)
+_MODEL_FILES = ("*config.json", "model*.safetensors*", "pytorch_model*")
+# Images, and files that hold them, beside those that `mimetypes` knows as images.
+_DATA_SUFFIXES = {
+    *(".tar", ".tgz", ".gz", ".zip", ".parquet", ".dcm", ".dicom", ".jfif", ".webp", ".avif"),
+    *(".heic", ".heif", ".hif", ".jp2", ".j2k", ".j2c", ".jpf", ".jpx"),
+}
+# JPEG, PNG, TIFF, DICOM, tar and Parquet, whose files may have any name.
+_DATA_START = re.compile(
+    rb"\xff\xd8\xff\S.{2}(JFIF|Exif)|\x89PNG|II\*\0\x08|MM\0\*|.{128}DICM|.{257}ustar|PAR1",
+    re.DOTALL,
+)
+_LIST_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".xml", ".yaml", ".yml", ".npy"}
+_IMAGE_NAME = re.compile(rb"\w\.(jpe?g|png|tiff?|bmp|gif|webp|avif|heic|jp2|dcm)\b", re.IGNORECASE)
+_BYTES_READ, _SIGNATURE_WITHIN = 1 << 16, 256
+
+
+def reason_to_keep(
+    path: Path, model: Path | None, inputs: Sequence[Path], signature: bytes | None
+) -> str | None:
+    """Why the regular file `path` must stay, as the rest of a sentence.
+
+    Args:
+        model: The file or folder of the model that the result is made from.
+        inputs: The other files and folders that the command reads.
+        signature: What an earlier result of this kind has near its start. Pass `b""` for a file
+            that has been read, and found to be ours.
+    """
+    suffix = path.suffix.lower()
+    of_model = (
+        [model, *(file for name in _MODEL_FILES for file in model.glob(name))] if model else []
+    )
+    if suffix == ".torch" or _is_among(path, of_model):
+        return "is a checkpoint"
+    if _is_among(path, inputs):
+        return "is data"
+    if (RUN_FILES.fullmatch(path.name) or path.name == "log.txt") and is_run_folder(path.parent):
+        return "belongs to a run"
+    if not os.access(path, os.W_OK):
+        return "is write-protected"
+    with path.open("rb") as file:
+        start = file.read(_BYTES_READ)
+    if not start or (signature is not None and signature in start[:_SIGNATURE_WITHIN]):
+        return None
+    is_image = (mimetypes.guess_type(path)[0] or "").startswith("image/")
+    if is_image or suffix in _DATA_SUFFIXES or _DATA_START.match(start):
+        return "is data"
+    among_the_data = any(path.is_relative_to(each.resolve()) for each in inputs)
+    if suffix in _LIST_SUFFIXES and (among_the_data or _IMAGE_NAME.search(start)):
+        return "is data, such as a list of images or their labels"
+    return None
+
+
+def is_run_folder(folder: Path) -> bool:
+    return any(folder.glob("*.torch")) or any(folder.glob("*_images.bin"))
+
+
+def _is_among(path: Path, others: Sequence[Path]) -> bool:
+    return any(each.exists() and path.samefile(each) for each in others)
