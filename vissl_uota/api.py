@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
     from vissl_uota.config.assignments import Assignment
     from vissl_uota.data.collection import Collection
     from vissl_uota.data.listing import ImageList
-    from vissl_uota.evaluation.classifying import Prediction
-    from vissl_uota.evaluation.splits import LabelledData
+    from vissl_uota.evaluation.predicting import Prediction
+    from vissl_uota.models.classifier import Classifier
     from vissl_uota.models.loading import Pretrained
     from vissl_uota.runs.run import Run
 
@@ -122,19 +123,22 @@ def evaluate(
     draws: int | None = None,
     per_class: bool = False,
 ) -> Any:
-    """kNN and linear accuracy in percent, as a dict. For a list of models, a list of dicts.
+    """Accuracies in percent, as a dict. For a list of models, a list of dicts.
+
+    A classifier is scored as it is, and a backbone by kNN and a linear probe. `shots` and
+    `knn_only` ask for those, so with them a classifier stands for its backbone.
 
     Args:
         data: Labelled images, with or without splits.
         split: The one to test on, "val" or "test".
         intensity: Black and white in deep images: "auto", "full", `[least, most]`, or such a pair
             for each channel. None is the model's own range, or "auto" where it has none.
-        tile: Average over tiles of this side. None is as the model was trained.
+        tile: Read each image in tiles of this side. None is as the model was trained.
         shots: Learn from so many images a class, and average over `draws` choices of them.
         per_class: Add each class's accuracy, and the confusion matrix.
     """
-    from vissl_uota.evaluation.accuracy import DRAWS
     from vissl_uota.evaluation.comparison import compare
+    from vissl_uota.evaluation.splits import DRAWS, LabelledData
 
     models = [model] if isinstance(model, str | os.PathLike) else list(model)
     if not models:
@@ -142,11 +146,17 @@ def evaluate(
     if draws is not None and shots is None:
         raise UsageError("draws are the choices of a few images a class, so they need shots.")
     shots, draws = _count("shots", shots, 0), _count("draws", draws, DRAWS)
-    labelled = _labelled(data, split)
-    opened = [
-        _fed(_opened(each, size), labelled.images["train"], intensity, tile) for each in models
+    opened = [_opened(each, size) for each in models]
+    as_it_is = ["classes" in each.description and not (shots or knn_only) for each in opened]
+    labelled = (LabelledData.to_test_on if all(as_it_is) else LabelledData.find)(data, split)
+    console.note(f"Reading {labelled.about}")
+    fed = [
+        _classifier(each, labelled.images[labelled.test_role], intensity, tile)
+        if whole
+        else _for_a_new_probe(each, labelled.images["train"], intensity, tile)
+        for each, whole in zip(opened, as_it_is, strict=True)
     ]
-    rows = compare(opened, labelled, not knn_only, shots, draws, per_class)
+    rows = compare(fed, labelled, not knn_only, shots, draws, per_class)
     if isinstance(model, str | os.PathLike):
         return rows[0]
     return [{"model": os.fspath(name), **row} for name, row in zip(models, rows, strict=True)]
@@ -199,18 +209,22 @@ def fit_classifier(
 
     Args:
         shots: Learn from only so many images a class.
-        finetune: Then train the whole network, for so many `epochs`.
+        finetune: Then train the whole network, for so many `epochs`, and keep it if it is better.
     """
+    from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation.classifying import fit
+    from vissl_uota.evaluation.splits import LabelledData
     from vissl_uota.models.export import describe
 
     if epochs is not None and not finetune:
         raise UsageError("A probe is solved exactly, so epochs need finetune.")
     shots, epochs = _count("shots", shots, 0), _count("epochs", epochs, 20 * bool(finetune))
-    labelled = _labelled(data, split)
-    opened = _fed(_opened(model, size), labelled.images["train"], intensity, tile)
+    given = Collection(data, labelled=True)
+    labelled = LabelledData.find(given, split)
+    console.note(f"Reading {labelled.about}")
+    opened = _for_a_new_probe(_opened(model, size), labelled.images["train"], intensity, tile)
     describe(opened)  # refuses a backbone that cannot be written, before the work
-    with write_result(_path(output), opened.path) as file:
+    with write_result(_path(output), opened.path, given.paths) as file:
         fit(opened, labelled, shots, epochs).write(file)
     console.say(f"Wrote {_path(output)}")
     return _path(output)
@@ -227,18 +241,15 @@ def predict(
 ) -> list[Prediction]:
     """A dict of `path`, `label` and `confidence` for each image. `output` gets them as a CSV."""
     from vissl_uota.data.collection import Collection
-    from vissl_uota.evaluation.classifying import as_csv, predictions
-    from vissl_uota.evaluation.feeding import fitted_to
-    from vissl_uota.models.classifier import Classifier
+    from vissl_uota.evaluation.predicting import CSV_HEADER, as_csv, predictions
 
     opened, given = _opened(classifier), Collection(data)
-    if (whole := Classifier.of(opened)) is None:
+    if "classes" not in opened.description:
         raise UsageError(
             f"{opened.name} is a backbone, and knows no classes. Run `classify` first."
         )
-    images = given.announced(split)
-    whole.model = fitted_to(opened, images, intensity, adapt=False)
-    with _writing(output, opened, given) as file:
+    whole = _classifier(opened, images := given.announced(split), intensity)
+    with _writing(output, opened, given, CSV_HEADER) as file:
         rows = predictions(whole, images)
         if file:
             file.write(as_csv(rows))
@@ -257,8 +268,8 @@ def export(model: Place, format: str, output: Place, *, size: int | None = None)
     if "classes" in opened.description:
         if format != "onnx":
             console.warn("Only its backbone is written. The format onnx keeps a classifier whole.")
-        elif (fitted := int(opened.description["image_size"])) != opened.image_size:
-            raise UsageError(f"It was fitted at {fitted} pixels. Give `classify` the size instead.")
+        else:
+            _refuse_other_size(opened)
     if format == "onnx":
         console.say(f"Wrote {file}: {write_onnx(opened, file)}.")
         return file
@@ -318,12 +329,35 @@ def _fed(
     return fitted_to(model, images, intensity, _count("tile", tile, 0))
 
 
-def _labelled(data: Data, split: str | None) -> LabelledData:
-    from vissl_uota.evaluation.splits import LabelledData
+def _for_a_new_probe(
+    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None
+) -> Pretrained:
+    """It sees whole images, even from a file that was written for a central crop."""
+    if "classes" in model.description:
+        console.note(f"Only the backbone of {model.name} is used, and not its classes.")
+    whole = replace(model, reading=replace(model.reading, crop_share=None))
+    return _fed(whole, images, intensity, tile)
 
-    labelled = LabelledData.find(data, split)
-    console.note(f"Reading {labelled.about}")
-    return labelled
+
+def _classifier(
+    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None = None
+) -> Classifier:
+    from vissl_uota.evaluation.feeding import fitted_to
+    from vissl_uota.models.classifier import Classifier
+
+    _refuse_other_size(model)
+    if tile not in (None, model.reading.tile):
+        raise UsageError(f"{model.name} was not fitted to tiles of {tile}. Give `classify` those.")
+    if (whole := Classifier.of(fitted_to(model, images, intensity, adapt=False))) is None:
+        raise UsageError(f"{model.name} names classes, but lacks their layer.")
+    return whole
+
+
+def _refuse_other_size(classifier: Pretrained) -> None:
+    if (fitted := int(classifier.description["image_size"])) != classifier.image_size:
+        raise UsageError(
+            f"{classifier.name} was fitted at {fitted} pixels. Give `classify` the size instead."
+        )
 
 
 def _settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Assignment]:
@@ -339,9 +373,11 @@ def _settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Assig
 
 
 def _writing(
-    output: Place | None, model: Pretrained, data: Collection
+    output: Place | None, model: Pretrained, data: Collection, signature: bytes | None = None
 ) -> AbstractContextManager[BinaryIO | None]:
-    return nullcontext() if output is None else write_result(_path(output), model.path, data.paths)
+    if output is None:
+        return nullcontext()
+    return write_result(_path(output), model.path, data.paths, signature)
 
 
 def _path(place: Place) -> Path:

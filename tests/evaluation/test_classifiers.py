@@ -37,8 +37,12 @@ def test_knn_agrees_with_scikit_learn_across_chunks(problem, device, monkeypatch
 def test_probe_agrees_with_scikit_learn_across_chunks(problem, device, monkeypatch):
     monkeypatch.setattr(linear, "_CHUNK", 256)
     features, labels, test, truth = problem
+    kept = (labels > 2) | (torch.arange(len(labels)) % 4 == 0)
+    features, labels = features[kept], labels[kept]
     probe, decay = linear.fit_probe(features, labels, 8, device)
-    regression = LogisticRegression(C=1 / (decay * len(labels)), tol=1e-8, max_iter=5000)
+    regression = LogisticRegression(
+        C=1 / (decay * len(labels)), class_weight="balanced", tol=1e-8, max_iter=5000
+    )
     expected = make_pipeline(StandardScaler(), regression).fit(features, labels).predict_proba(test)
     np.testing.assert_allclose(torch.cat([*probe.scores(test)]).softmax(1), expected, atol=5e-3)
     for k in (1, 5):

@@ -25,7 +25,7 @@ def direct_features(run, folder, *resizing):
 
 def test_embed_leaves_out_a_broken_image_and_says_so(trained, scenes, tmp_path):
     data = shutil.copytree(scenes / "val", tmp_path / "data")
-    paths, expected, _ = direct_features(trained("swav"), data, T.CenterCrop(56), T.Resize(32))
+    paths, expected, _ = direct_features(trained("swav"), data, T.Resize(32))
     paths[3].write_bytes(b"")
     result = succeed("embed", trained("swav"), "--data", data, "-o", tmp_path / "out.npz")
     assert "Left out 1 of 31" in result.err and paths[3].name in result.err
@@ -37,7 +37,7 @@ def test_embed_leaves_out_a_broken_image_and_says_so(trained, scenes, tmp_path):
 def test_eval_scores_what_scikit_learn_does(trained, scenes):
     results = json.loads(succeed("eval", trained("moco"), "--data", scenes, "--json").out)
     train, val = (
-        direct_features(trained("moco"), scenes / split, T.CenterCrop(56), T.Resize(32))[1:]
+        direct_features(trained("moco"), scenes / split, T.Resize(32))[1:]
         for split in ("train", "val")
     )
     reference = KNeighborsClassifier(20, metric="cosine", weights=lambda d: np.exp(-d / 0.07))

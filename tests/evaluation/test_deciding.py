@@ -11,7 +11,6 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from tests.support import succeed
 from vissl_uota import UsageError, embed, evaluate
-from vissl_uota.evaluation.accuracy import paired_gain
 from vissl_uota.evaluation.splits import LabelledData, trials_of
 
 
@@ -38,12 +37,11 @@ def test_a_folder_with_no_split_scores_what_scikit_learn_does(trained, scenes, s
     assert found["per_class"] == pytest.approx(
         dict(zip(data.classes, recall, strict=True)), abs=0.01
     )
+    assert found["knn_balanced_top1"] == pytest.approx(recall.mean(), abs=0.01)
     if shots:
-        shares = [100 * np.mean(a == b) for a, b in zip(truth, said, strict=True)]
-        low, high = stats.ttest_1samp(shares, 0).confidence_interval()
-        assert (
-            found["knn_top1_interval"] == pytest.approx((high - low) / 2, abs=0.01) and low < high
-        )
+        by_draw = [100 * np.mean(a == b) for a, b in zip(truth, said, strict=True)]
+        over_draws = np.ptp(stats.ttest_1samp(by_draw, 0).confidence_interval()) / 2
+        assert over_draws + 2 < found["knn_top1_interval"] < over_draws + 20
     else:
         assert matrix.sum() == len(labels)
 
@@ -64,16 +62,8 @@ def test_several_models_get_the_draws_that_each_gets_alone(trained, scenes):
     assert f"{alone['linear_top1']:.2f} ±" in table and str(models[1]) in table and "dots" in table
 
 
-def test_the_interval_of_a_gain_is_that_of_a_paired_test():
-    ours, theirs = (np.random.RandomState(0).rand(2, 1, 200) < [[[0.7]], [[0.5]]]).astype(float)
-    low, high = 100 * np.array(stats.ttest_rel(ours[0], theirs[0]).confidence_interval())
-    assert paired_gain(ours, theirs) == pytest.approx(
-        ((high + low) / 2, (high - low) / 2), abs=0.01
-    )
-
-
 def test_labels_that_cannot_serve_say_why(trained, scenes):
     with pytest.raises(UsageError, match=r"has \d+ image\(s\), too few for 50 shot"):
         evaluate(trained("swav"), scenes, shots=50)
-    with pytest.raises(UsageError, match="too few for 1 shot"):
-        trials_of(torch.tensor([0, 0, 1]), ["a", "b"], False, None, 1)
+    with pytest.raises(UsageError, match="leaves none to test on"):
+        trials_of(torch.tensor([0, 1]), ["a", "b"], False, None, 1)

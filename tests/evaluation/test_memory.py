@@ -8,14 +8,14 @@ import pytest
 
 PRELUDE = """
 import torch
-from vissl_uota.evaluation.accuracy import _Labelled, _tried
+from vissl_uota.evaluation.accuracy import LabelledFeatures, run_trials
 from vissl_uota.evaluation.splits import Trial
 from vissl_uota.report.sample import _nearer_to_others
 print(open("/proc/self/status").read())
 """
 KNN = """
-rows = _Labelled(torch.randn(20_000, 16), torch.arange(20_000) // 2)
-_tried([Trial(torch.arange(20_000), None)], rows, rows, 10_000, False, torch.device("cpu"))
+rows = LabelledFeatures(torch.randn(20_000, 16), torch.arange(20_000) // 2)
+run_trials([Trial(torch.arange(20_000), None)], rows, rows, 10_000, False, torch.device("cpu"))
 """
 REPORT = "_nearer_to_others(torch.randn(1, 10_000, 16), torch.randn(10_000, 16))"
 

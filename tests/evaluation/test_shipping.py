@@ -7,14 +7,13 @@ import sys
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tests.support import on_hub, refusal, relative_error, succeed
-from vissl_uota import UsageError, embed, evaluate, export, fit_classifier, load_backbone, predict
+from vissl_uota import UsageError, embed, evaluate, export, fit_classifier, predict
 
 onnxruntime = pytest.importorskip("onnxruntime")
 
@@ -23,12 +22,9 @@ def in_onnx(file, paths):
     """As a user would, from the file's metadata alone. Returns the outputs, and that metadata."""
     session = onnxruntime.InferenceSession(file)
     facts = session.get_modelmeta().custom_metadata_map
-    size, views = int(facts["image_size"]), []
-    for image in map(Image.open, paths):
-        side = round(float(facts["crop_share"]) * min(image.size))
-        left, top = (image.width - side) // 2, (image.height - side) // 2
-        square = image.crop((left, top, left + side, top + side))
-        views.append(np.asarray(square.resize((size, size), Image.Resampling.BILINEAR)))
+    size, method = int(facts["image_size"]), Image.Resampling[facts["interpolation"].upper()]
+    assert facts["view"] == "whole"
+    views = [np.asarray(Image.open(path).resize((size, size), method)) for path in paths]
     return session.run(None, {"images": np.stack(views)})[0], facts
 
 
@@ -68,38 +64,26 @@ def test_from_a_hub_name_to_an_onnx_file_that_agrees_with_predict(scenes, teache
 )
 def test_a_backbone_in_onnx_gives_what_embed_does(name, teacher, scenes, tmp_path):
     model = on_hub(name) if name else teacher
-    paths, features = embed(model, scenes / "val", size=56)  # as they are cut, so none is resized
-    found, facts = in_onnx(export(model, "onnx", tmp_path / "x.onnx", size=56), paths)
+    paths, features = embed(model, scenes / "val", size=64)  # so that none is resized
+    found, facts = in_onnx(export(model, "onnx", tmp_path / "x.onnx", size=64), paths)
     assert relative_error(found, features) < 1e-4 and "classes" not in facts
     assert b"site-packages" not in (tmp_path / "x.onnx").read_bytes()
-    one, alone = embed(model, paths[3], size=56)
+    one, alone = embed(model, paths[3], size=64)
     assert one == [paths[3]] and relative_error(alone[0], features[3]) < 1e-5
 
 
 def test_the_saved_classifier_is_scikit_learns(trained, scenes, tmp_path):
     sorter = fit_classifier(trained("swav"), scenes, tmp_path / "sorter")
     (paths, train), (_, val) = (embed(sorter, scenes / split) for split in ("train", "val"))
-    strength = 1 / (evaluate(sorter, scenes)["linear_decay"] * len(paths))
-    probe = make_pipeline(StandardScaler(), LogisticRegression(C=strength, tol=1e-8, max_iter=5000))
+    strength = 1 / (evaluate(trained("swav"), scenes)["linear_decay"] * len(paths))
+    regression = LogisticRegression(C=strength, class_weight="balanced", tol=1e-8, max_iter=5000)
+    probe = make_pipeline(StandardScaler(), regression)
     expected = probe.fit(train, [path.split("/")[-2] for path in paths]).predict(val)
     rows = predict(sorter, scenes / "val")
     assert [row["label"] for row in rows] == expected.tolist()
     assert [row["confidence"] for row in rows] == pytest.approx(
         probe.predict_proba(val).max(1), abs=0.02
     )
-
-
-def test_finetuning_moves_the_backbone_and_fits_better(trained, scenes, tmp_path):
-    def belief(sorter):
-        rows = predict(sorter, scenes / "train")
-        return sum(row["confidence"] * (f"/{row['label']}/" in row["path"]) for row in rows)
-
-    probe = fit_classifier(trained("swav"), scenes / "train", tmp_path / "a")
-    tuned = fit_classifier(probe, scenes / "train", tmp_path / "b", finetune=True, epochs=40)
-    before, after = (load_backbone(each).state_dict() for each in (probe, tuned))
-    for key in before:
-        assert torch.equal(before[key], after[key]) == ("running" in key or "tracked" in key)
-    assert belief(tuned) > belief(probe)
 
 
 def test_the_csv_holds_no_formula_and_loses_no_name(trained, scenes, tmp_path):

@@ -28,7 +28,6 @@ from vissl_uota import UsageError, evaluate, export, load_backbone
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.models.feature_cache import FeatureCache
 from vissl_uota.runs import epochs
-from vissl_uota.runs.comparison import Comparison
 
 
 def distil(data, teacher, folder, *settings):
@@ -190,7 +189,7 @@ def test_a_run_that_does_harm_says_so_and_keeps_its_start(trained, scenes, tmp_p
     start.unlink()
     out = succeed(*arguments, prepare=before_step(7, _spoil)).out
     assert f"Training did harm: kNN accuracy went from {before:.1f}%" in out
-    best, kept = load_backbone(tmp_path / "run/model_best.torch"), load_backbone(trained("swav"))
+    best, kept = load_backbone(tmp_path / "run"), load_backbone(trained("swav"))
     torch.testing.assert_close(best.state_dict(), kept.state_dict(), rtol=0, atol=0)
     succeed("report", tmp_path / "run", "--images", 8)
     assert "Training did harm" in (tmp_path / "run/report.html").read_text()
@@ -222,10 +221,3 @@ def test_other_labels_are_not_compared_with_the_start(trained, scenes, tmp_path)
         (other / "val" / old).rename(other / "val" / new)
     result = succeed(*arguments, f"config.HOOKS.KNN.LABELLED={other}")
     assert "other labelled images" in result.err and "went from" not in result.out
-
-
-@pytest.mark.parametrize(
-    ("last", "words"), [(56, "helped"), (54, "no clear"), (46, "no clear"), (44, "did harm")]
-)
-def test_a_change_within_its_interval_is_not_called_one(last, words):
-    assert words in Comparison(9, "", 50, "01", last, 60, 2, 1, interval=5).verdict()[1]

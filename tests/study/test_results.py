@@ -19,14 +19,38 @@ SCORES = {"knn_top1": 1.0, "linear_top1": 2.0}
 
 
 @pytest.mark.parametrize("seeds", [2, 3, 5])
-def test_intervals_are_those_of_a_paired_t_test(seeds):
-    scores = np.random.default_rng(seeds).normal(50, 2, (2, seeds))
+def test_an_interval_joins_paired_t_tests_over_the_seeds_and_over_the_images(seeds):
+    hits = np.random.default_rng(seeds).random((2, seeds, 4000)) < 0.5
     results = {Key("uota", 99, 0.0): {"top1": 0.0}, Key("control", 99, 0.4): {"top1": 0.0}}
-    for row, arm in enumerate(("uota", "control")):
-        results |= {Key(arm, seed, 0.0): {"top1": scores[row, seed]} for seed in range(seeds)}
-    (found,) = differences(results, 0.0, "top1")
-    interval = found.mean - found.margin, found.mean + found.margin
-    assert interval == pytest.approx(ttest_rel(*scores).confidence_interval(0.95))
+    own = {
+        Key(arm, seed, 0.0): hits[row, seed].astype(float)
+        for row, arm in enumerate(("uota", "control"))
+        for seed in range(seeds)
+    }
+    results |= {key: {"top1": 100 * each.mean()} for key, each in own.items()}
+    (found,) = differences(results, 0.0, "top1", own)
+    parts = (np.ptp(ttest_rel(*hits.mean(axis)).confidence_interval()) / 2 for axis in (1, 2))
+    assert found.margin == pytest.approx(100 * np.hypot(*parts), rel=0.01)
+
+
+def test_the_ledger_gives_back_the_hits(tmp_path):
+    ledger, key, hits = Ledger(tmp_path / "a.csv"), Key("a", 0, 0.0), np.arange(13) % 3 == 0
+    ledger.add_hits(key, {"top1": hits.astype(float)})
+    assert ledger.hits([key, Key("b", 0, 0.0)], "top1")[key].tolist() == hits.tolist()
+
+
+@pytest.mark.parametrize(("images", "verdict"), [(119, "no detectable"), (11, "too few labels")])
+def test_one_image_a_seed_is_no_difference(images, verdict, tmp_path, capsys):
+    rows = [
+        f"{arm},{seed},0.0,{100 * right / images:.2f},{100 * right / images:.2f}\n"
+        for seed in range(3)
+        for arm, right in (("control", images // 2 + seed), ("uota", images // 2 + seed - 1))
+    ]
+    (tmp_path / "rows.csv").write_text(HEADER + "".join(rows))
+    for _ in range(2):  # the second time, it replaces its own plot
+        summarize(tmp_path / "rows.csv")
+    said = capsys.readouterr().out
+    assert verdict in said and "worse" not in said
 
 
 def test_the_tables_say_what_an_interval_allows(tmp_path):
@@ -34,16 +58,11 @@ def test_the_tables_say_what_an_interval_allows(tmp_path):
     csv.write_text(HEADER + ROWS + "$[b]\\x$,0,0.0,1,1\n")
     lines = [" ".join(line.split()) for line in succeed("study", "--csv", csv).out.splitlines()]
     assert "uota 2 57.05 40.50" in lines
-    assert "uota - control 2 +2.05 ± 0.64 better" in lines
-    assert "uota - control 2 -0.50 ± 19.06 no detectable difference" in lines
+    # 0.64 for the seeds, 0.89 for 21 changes in 1,000 images, and 0.37 for unseen cases
+    assert "uota - control 2 +2.05 ± 1.15 better" in lines
+    assert "uota - control 2 -0.50 ± 19.07 no detectable difference" in lines
     assert "$[b]\\x$ - control 1 -49.00 needs another seed" in lines
     assert csv.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_equal_differences_give_no_interval():
-    results = {Key("control", seed, 0.0): {"top1": 50.1 + seed} for seed in range(3)}
-    results |= {Key("uota", seed, 0.0): {"top1": 50.4 + seed} for seed in range(3)}
-    assert differences(results, 0.0, "top1")[0].verdict == "needs another seed"
 
 
 def test_arms_from_different_warm_ups_are_pointed_out(tmp_path, capsys):

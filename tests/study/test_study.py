@@ -6,7 +6,15 @@ import shutil
 import signal
 import sys
 
+import numpy as np
 import pytest
+import torch
+import yaml
+from PIL import Image
+from sklearn.neighbors import KNeighborsClassifier
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torchvision import transforms as T
+from torchvision.datasets import ImageFolder
 
 from tests.support import (
     Command,
@@ -18,12 +26,14 @@ from tests.support import (
     wait_until,
     write_boxes,
 )
+from vissl_uota import load_backbone
 from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.errors import UsageError
 from vissl_uota.locations import CONFIGS
 from vissl_uota.runs import epochs
 from vissl_uota.study.arms import STEERED, WEIGHTING, chosen_arms, overrides_of
 from vissl_uota.study.design import design_study
+from vissl_uota.study.ledger import Ledger
 from vissl_uota.study.results import Key, add_result, read_results
 
 FOREIGN = ("--foreign-rate", "0.25", "--seeds", "0")
@@ -166,6 +176,25 @@ def test_rows_without_their_record_count_with_a_warning(design, moved, capsys):
     moved.with_suffix(".yaml").unlink()
     assert not design(arms=["uota"], rate=0.25, csv=moved).jobs([0])
     assert "cannot be checked" in capsys.readouterr().err
+
+
+def test_a_study_of_version_0_1_goes_on_scoring_central_crops(design, finished, scenes, tmp_path):
+    stored = yaml.safe_load((finished / "results.yaml").read_text())
+    del stored["hits"]
+    (tmp_path / "old.yaml").write_text(yaml.safe_dump(stored))
+    (job,) = design(arms=["uota"], rate=0.25, csv=tmp_path / "old.csv", output=finished).jobs([0])
+    job.record()
+    network, statistics = load_backbone(job.folder), (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)
+    with Image.open(min(scenes.glob("val/*/*"))) as image:
+        cut = T.CenterCrop(round(image.width * 224 / 256))
+    size = network.pretrained_cfg["input_size"][-1]
+    view = T.Compose([cut, T.Resize(size), T.ToTensor(), T.Normalize(*statistics)])
+    train, val = (ImageFolder(scenes / split, view) for split in ("train", "val"))
+    bank, queries = (network(torch.stack([x for x, _ in each])).detach() for each in (train, val))
+    knn = KNeighborsClassifier(20, metric="cosine", weights=lambda far: np.exp((1 - far) / 0.07))
+    expected = knn.fit(bank, train.targets).predict(queries) == val.targets
+    hits = Ledger(tmp_path / "old.csv").hits([job.key], "knn_top1")[job.key]
+    assert hits.tolist() == expected.tolist()
 
 
 def test_an_arm_adds_no_row_to_a_csv_that_another_study_has_taken(design, finished, tmp_path):

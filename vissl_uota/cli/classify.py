@@ -1,11 +1,11 @@
 """`classify` and `predict`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 from vissl_uota import api, console
 from vissl_uota.cli import options as shared
+from vissl_uota.files import is_stream
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -33,10 +33,11 @@ def add_commands(commands: shared.Commands) -> None:
 
 
 def _predict(classifier: str, data: list[Path], output: Path | None, **options: Any) -> None:
-    from vissl_uota.evaluation.classifying import as_csv
+    from vissl_uota.evaluation.predicting import as_csv
 
     rows = api.predict(classifier, data, output, **options)
     if output:
-        console.say(f"Wrote {len(rows):,} prediction(s) to {output}")
+        say = console.note if is_stream(output) else console.say
+        say(f"Wrote {len(rows):,} prediction(s) to {output}")
     else:
-        sys.stdout.write(as_csv(rows).decode())
+        console.result(as_csv(rows).decode())

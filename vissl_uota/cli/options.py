@@ -51,7 +51,7 @@ def add_reading(parser: argparse.ArgumentParser, tile: bool = True) -> None:
         help="black and white in deep images: LEAST MOST, a pair for each channel, auto or full",
     )
     if tile:
-        meaning = "average over tiles of this side (default: as the model was trained)"
+        meaning = "read each image in tiles of this side (default: as the model was trained)"
         parser.add_argument("--tile", type=positive, metavar="N", help=meaning)
 
 

@@ -1,31 +1,24 @@
 """kNN and linear accuracy of a backbone on labelled images."""
 
 import statistics
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from scipy import stats
-from torch import Tensor, nn
 
 from vissl_uota import console
-from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.devices import best_device
-from vissl_uota.evaluation.features import extract_features
+from vissl_uota.evaluation.confusion import Confusion, balanced_accuracy
 from vissl_uota.evaluation.knn import Answers, knn_votes
+from vissl_uota.evaluation.labelled_features import LabelledFeatures
 from vissl_uota.evaluation.linear import fit_probe
-from vissl_uota.evaluation.splits import LabelledData, Trial, places_in_class, trials_of
-
-DRAWS = 20
-Confusion = Counter[tuple[int, int]]
-
-
-class _Labelled(NamedTuple):
-    features: Tensor
-    labels: Tensor
+from vissl_uota.evaluation.splits import DRAWS, LabelledData, Trial, trials_of
+from vissl_uota.intervals import mean_and_margin, percent
+from vissl_uota.models.loading import Pretrained
+from vissl_uota.models.tile_pooling import TILE_POOLINGS
 
 
 @dataclass
@@ -33,114 +26,83 @@ class Scores:
     """
     Attributes:
         figures: What `eval --json` prints.
-        hits: `[trials, test images]` of the best classifier that was asked for: 1, 0, or NaN for
-            an image that the trial learnt from.
-        confusion: That classifier's counts over all trials, by true and predicted class.
+        hits: For each accuracy in `figures`, `[trials, test images]`: 1, 0, or NaN for an image
+            that the trial did not test.
+        main: The key of the accuracy that models are compared by.
+        confusion: That classifier's counts over all trials.
     """
 
     figures: dict[str, Any]
-    hits: np.ndarray
+    hits: dict[str, np.ndarray]
+    main: str
     confusion: Confusion
 
 
-def score(
-    network: nn.Module,
+def score_backbone(
+    model: Pretrained,
     data: LabelledData,
-    size: int,
-    normalization: Normalization,
     linear: bool = True,
     shots: int | None = None,
     draws: int = DRAWS,
+    balanced: bool = True,
+    poolings: Sequence[str] = TILE_POOLINGS,
 ) -> Scores:
-    """Each image passes through the network at most once."""
+    """Each image passes through the network at most once.
+
+    Args:
+        balanced: The linear probe weights all classes alike.
+        poolings: Those of tiles, which each trial chooses from.
+    """
     device, divided = best_device(), "val" in data.images
-    network = network.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
     trials_of(data.labels["train"], data.classes, divided, shots, 1)  # refuses before the work
-    splits = []
-    for split, images in data.images.items():
-        labels = data.labels[split]
-        if shots and divided and split == "train":  # a pool, so that a large set costs no more
-            pool = (places_in_class(labels, DRAWS) < shots * max(draws, DRAWS)).nonzero()[:, 0]
-            images, labels = images.only(pool.tolist()), labels[pool]
-        found = extract_features(network, images, size, normalization, device)
-        splits.append(_Labelled(found.values, labels[found.rows]))
-    train, test = splits[0], splits[-1]
-    trials = trials_of(train.labels, data.classes, divided, shots, draws)
-    hits, confusion, decays = _tried(trials, train, test, len(data.classes), linear, device)
-
-    figures: dict[str, Any] = {key: _percent(np.nanmean(each)) for key, each in hits.items()}
-    if linear:
-        figures["linear_decay"] = statistics.median_high(decays)
+    splits = [LabelledFeatures.of(model, data, role, poolings) for role in data.images]
+    trials = trials_of(splits[0].labels, data.classes, divided, shots, draws)
+    scores = run_trials(trials, splits[0], splits[-1], len(data.classes), linear, device, balanced)
+    tested = int((~np.isnan(scores.hits[scores.main])).sum(1).max())
     if shots:
-        figures |= {"shots": shots, "draws": draws}
-        for key in (key for key in hits if key.endswith("top1") and draws > 1):
-            figures[f"{key}_interval"] = _percent(half_interval(np.nanmean(hits[key], 1)))
-    figures["train_images"] = learnt = len(trials[0].train)
-    figures["val_images"] = len(test.labels) - (learnt if shots and not divided else 0)
-    return Scores(figures, hits["linear_top1" if linear else "knn_top1"], confusion)
+        scores.figures |= {"shots": shots, "draws": draws}
+    elif not divided:
+        tested = sum(scores.confusion.values())
+    scores.figures |= {"train_images": len(trials[0].train), "val_images": tested}
+    return scores
 
 
-def _tried(
+def run_trials(
     trials: list[Trial],
-    train: _Labelled,
-    test: _Labelled,
+    train: LabelledFeatures,
+    test: LabelledFeatures,
     classes: int,
     linear: bool,
     device: torch.device,
-) -> tuple[dict[str, np.ndarray], Confusion, list[float]]:
-    """The hits of each accuracy and the confusion, as `Scores` has them, and each probe's decay."""
+    balanced: bool = True,
+) -> Scores:
     hits: dict[str, np.ndarray] = defaultdict(
         lambda: np.full((len(trials), len(test.labels)), np.nan)
     )
-    confusion, decays = Confusion(), []
+    confusions: dict[str, Confusion] = defaultdict(Confusion)
+    decays = []
     with console.progress_bar(quiet=len(trials) == 1) as bar:
         for number, trial in enumerate(bar.track(trials, description="classifiers")):
-            whole = len(trial.train) == len(train.labels)  # and then too large to copy
-            learnt = train if whole else _Labelled(*(each[trial.train] for each in train))
+            pooling = (own := train.only(trial.train)).best_pooling(classes, device)
+            learnt = own.pooled_by(pooling), own.labels
             rows = slice(None) if trial.test is None else trial.test.numpy()
-            queries, truth = test.features[rows], test.labels[rows]
+            queries, truth = test.pooled_by(pooling)[rows], test.labels[rows]
             votes = knn_votes(*learnt, queries, classes, device=device)
             answers = {"knn": Answers.of(votes, truth)}
             if linear:
-                probe, decay = fit_probe(*learnt, classes, device, quiet=len(trials) > 1)
+                probe, decay = fit_probe(*learnt, classes, device, len(trials) > 1, balanced)
                 answers["linear"] = Answers.of(probe.scores(queries), truth)
                 decays.append(decay)
-            for kind, k in product(answers, (1, 5)):
-                hits[f"{kind}_top{k}"][number, rows] = (answers[kind].places <= k).numpy()
-            said = answers["linear" if linear else "knn"].said
-            confusion.update(zip(truth.tolist(), said.tolist(), strict=True))
-    return hits, confusion, decays
+            for kind, (said, places) in answers.items():
+                confusions[kind].update(zip(truth.tolist(), said.tolist(), strict=True))
+                for k in (1, 5):
+                    hits[f"{kind}_top{k}"][number, rows] = (places <= k).numpy()
 
-
-def accuracies(
-    network: nn.Module,
-    data: LabelledData,
-    size: int,
-    normalization: Normalization,
-    linear: bool = True,
-) -> dict[str, float]:
-    """In percent."""
-    return score(network, data, size, normalization, linear).figures
-
-
-def half_interval(values: np.ndarray) -> float:
-    """Of Student's 95% interval for their mean."""
-    if len(values) < 2:
-        return 0.0
-    return float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
-
-
-def paired_gain(hits: np.ndarray, baseline: np.ndarray) -> tuple[float, float]:
-    """In points, with half its 95% interval over both the test images and the draws.
-
-    Both are `Scores.hits` of the same trials.
-    """
-    gains = hits - baseline
-    tested = ~np.isnan(gains)
-    by_image = np.nanmean(gains[:, tested.any(0)], 0)
-    draws = half_interval(np.nanmean(gains, 1)) if tested.sum(0).max() > 1 else 0.0
-    return _percent(np.nanmean(gains)), _percent(np.hypot(half_interval(by_image), draws))
-
-
-def _percent(share: float) -> float:
-    return round(100 * float(share), 2)
+    figures: dict[str, Any] = {key: percent(np.nanmean(each)) for key, each in hits.items()}
+    for kind, confusion in confusions.items():
+        figures[f"{kind}_top1_interval"] = mean_and_margin(hits[f"{kind}_top1"])[1]
+        figures[f"{kind}_balanced_top1"] = balanced_accuracy(confusion)
+    if linear:
+        figures["linear_decay"] = statistics.median_high(decays)
+    main = "linear" if linear else "knn"
+    return Scores(figures, dict(hits), f"{main}_top1", confusions[main])

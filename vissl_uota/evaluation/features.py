@@ -1,8 +1,10 @@
 """A backbone's features for a list of images, on the CPU or a GPU."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import cv2
@@ -19,8 +21,10 @@ from vissl_uota.data.views.crops import Crop, central_crop, cut
 from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.devices import core_count
 from vissl_uota.errors import UsageError
+from vissl_uota.models.tile_pooling import pool_tiles
 
 _Made = TypeVar("_Made")
+_BROKEN_SHARE, _BROKEN_FILES = 0.05, 10
 
 # The numbers of the images that could be read, what was made of each, and why others failed.
 Batch = tuple[list[int], list[Any], list[BrokenImage]]
@@ -71,7 +75,7 @@ def read_batches(
     per_batch: int = 64,
     quiet: bool = False,
 ) -> Iterator[tuple[list[int], list[_Made]]]:
-    """`make(images, row)` for each image, in order. Broken ones are left out, with a warning.
+    """`make(images, row)` for each image, in order. A few broken ones are left out, by name.
 
     With `quiet`, as inside a training run, there is no bar, no warning and no worker process.
     """
@@ -90,11 +94,25 @@ def read_batches(
             bar.advance(row, len(rows) + len(failed))
             if rows:
                 yield rows, made
+    _report_broken(images, broken, quiet)
+
+
+def _report_broken(images: ImageList, broken: list[BrokenImage], quiet: bool) -> None:
     named = "".join(f"\n  {each.path}: {each.reason}" for each in broken[:10])
     if len(broken) == len(images):
         raise UsageError(f"None of the images in {images} can be read:{named}")
-    if broken and not quiet:
-        console.warn(f"Left out {len(broken)} of {len(images)} images, which are broken:{named}")
+    if quiet or not broken:
+        return
+    files = len(images)
+    if images.reading.tile:
+        files = sum(not each.tile or each.tile[0] == 0 for each in images.entries())
+    many = len(broken) >= _BROKEN_FILES and len(broken) > _BROKEN_SHARE * files
+    if many or len(broken) > files / 2:
+        raise UsageError(
+            f"{len(broken):,} of the {files:,} images in {images} cannot be read, which is over "
+            f"{_BROKEN_SHARE:.0%}. Mend or remove them:{named}"
+        )
+    console.warn(f"Left out {len(broken)} of {files} images, which are broken:{named}")
 
 
 @torch.no_grad()
@@ -105,26 +123,37 @@ def extract_features(
     normalization: Normalization,
     device: torch.device,
     quiet: bool = False,
+    poolings: Sequence[str] = ("mean",),
+    head: Callable[[Tensor], Tensor] = lambda features: features,
 ) -> Features:
     """`network` must be on `device` and in eval mode. The features stay on the CPU.
 
-    Where `images` are read in tiles, an image gets the mean of its tiles' features.
+    Args:
+        poolings: Where `images` are read in tiles, an image gets these of its tiles' features.
+        head: Only what this makes of the features is kept.
     """
     tiles, owners = images.tiled()
+    batches: Iterable[tuple[list[int], Tensor]] = (
+        (owners[rows].tolist(), network(as_input(views, normalization, device)).float())
+        for rows, views in read_batches(tiles, partial(test_view, size=size), quiet=quiet)
+    )
     kept: list[int] = []
-    sums = torch.empty(0)
-    for rows, views in read_batches(tiles, partial(test_view, size=size), quiet=quiet):
-        features = network(as_input(views, normalization, device))
+    values = torch.empty(0)
+    for rows, features in _pooled(batches, poolings) if images.reading.tile else batches:
+        features = head(features).cpu()
         if not kept:
-            sums = torch.zeros(len(images), features.shape[1])
-        places = []
-        for owner in owners[rows].tolist():
-            if not kept or kept[-1] != owner:
-                kept.append(owner)
-            places.append(len(kept) - 1)
-        sums.index_add_(0, torch.tensor(places), features.float().cpu())
-    counts = torch.from_numpy(np.bincount(owners)[kept])
-    return Features(torch.tensor(kept), sums[: len(kept)].div_(counts[:, None]))
+            values = torch.empty(len(images), features.shape[1])
+        values[len(kept) : len(kept) + len(rows)] = features
+        kept += rows
+    return Features(torch.tensor(kept), values[: len(kept)])
+
+
+def _pooled(
+    batches: Iterable[tuple[list[int], Tensor]], poolings: Sequence[str]
+) -> Iterator[tuple[list[int], Tensor]]:
+    tiles = (tile for owners, features in batches for tile in zip(owners, features, strict=True))
+    for owner, own in groupby(tiles, key=itemgetter(0)):
+        yield [owner], pool_tiles(torch.stack([features for _, features in own]), poolings)
 
 
 def as_input(views: list[np.ndarray], normalization: Normalization, device: torch.device) -> Tensor:

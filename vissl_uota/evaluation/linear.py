@@ -1,6 +1,7 @@
 """A linear probe: multinomial logistic regression on standardised features, solved by L-BFGS."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -11,6 +12,8 @@ from vissl_uota.evaluation.knn import MOST_SCORES
 from vissl_uota.evaluation.splits import FOLDS, folds_of
 
 DECAYS = (1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
+_ADJUSTMENTS = tuple(step / 20 for step in range(31))
+_LEAST_GAIN = 0.02  # of balanced accuracy, for which an adjustment may cost the common classes
 _ENOUGH_HELD_BACK = 4000
 _CHUNK = 16384
 
@@ -18,17 +21,25 @@ _CHUNK = 16384
 class LinearProbe:
     """Minimises the mean cross-entropy plus `decay / 2 * |W|^2`.
 
-    That is scikit-learn's logistic regression with `C = 1 / (decay * n)`.
+    That is scikit-learn's logistic regression with `C = 1 / (decay * n)`, and with
+    `class_weight="balanced"` if it is `balanced`.
     Features are read in chunks from wherever they lie, and are never copied whole.
 
     Args:
         copies: So many probes are fitted at once, each to its own rows. Their scores stand side
             by side.
+        balanced: Each class counts as much as any other, however few images it has.
     """
 
     def __init__(
-        self, features: Tensor, classes: int, device: torch.device | str = "cpu", copies: int = 1
+        self,
+        features: Tensor,
+        classes: int,
+        device: torch.device | str = "cpu",
+        copies: int = 1,
+        balanced: bool = True,
     ) -> None:
+        self.balanced = balanced
         variance, mean = torch.var_mean(features, dim=0, correction=0)
         self.classes, self.mean = classes, mean.to(device)
         self.scale = torch.where(variance > 1e-12, variance.rsqrt(), 1).to(device)
@@ -41,7 +52,11 @@ class LinearProbe:
     ) -> None:
         """Go on from the current weights. `used[row, copy]` marks the rows to learn from."""
         used = torch.ones(len(labels), 1, dtype=torch.bool) if used is None else used
-        shares = (used / used.sum(0)).to(self.mean.device)
+        weights = used.float()
+        if self.balanced:
+            counts = torch.zeros(self.classes, used.shape[1]).index_add_(0, labels, weights)
+            weights /= counts[labels].clamp(min=1)
+        shares = (weights / weights.sum(0)).to(self.mean.device)
         labels = labels.to(self.mean.device)[:, None].expand_as(shares)
         optimizer = torch.optim.LBFGS(
             [self.weight, self.bias],
@@ -90,47 +105,97 @@ class LinearProbe:
             yield rows, F.linear(standard, self.weight, self.bias)
 
 
+class Tuning(NamedTuple):
+    """What cross-validation chose, and its log loss.
+
+    Attributes:
+        adjustment: So many times the log of a class's size is taken from its logit (Menon et al.,
+            2021). Class weights alone leave a rare class behind: its few images are easy to tell
+            from the rest, so the boundary lies close around them.
+    """
+
+    decay: float
+    adjustment: float
+    loss: float
+
+
 def fit_probe(
     features: Tensor,
     labels: Tensor,
     classes: int,
     device: torch.device | str = "cpu",
     quiet: bool = False,
+    balanced: bool = True,
 ) -> tuple[LinearProbe, float]:
-    """Choose the decay by cross-validation, then fit all of these features with it."""
+    """Tune a probe, and fit it to all of these features. Also returns its decay."""
     features = _near(features, torch.device(device))
-    decay = _best_decay(features, labels, classes, device, quiet)
-    probe = LinearProbe(features, classes, device)
+    decay, adjustment, _ = tune(features, labels, classes, device, quiet, balanced)
+    probe = LinearProbe(features, classes, device, balanced=balanced)
     probe.fit(features, labels, decay)
+    probe.bias.data += adjustment * _rarity(labels, classes).to(device)
     return probe, decay
 
 
-def _best_decay(
-    features: Tensor, labels: Tensor, classes: int, device: torch.device | str, quiet: bool
-) -> float:
-    """By the held-back rows' log loss, which unlike a count of hits does not jump by chance.
+def tune(
+    features: Tensor,
+    labels: Tensor,
+    classes: int,
+    device: torch.device | str,
+    quiet: bool,
+    balanced: bool,
+) -> Tuning:
+    """The decay with the least log loss on held-back rows, and then the adjustment.
 
-    That also makes the probe's softmax a fair confidence. A large set needs fewer of the folds.
+    Unlike a count of hits, the loss does not jump by chance. It also makes the probe's softmax a
+    fair confidence. A large set needs fewer of the folds.
     """
     folds = folds_of(labels)
     copies = min(int(folds.max()) + 1, -(-FOLDS * _ENOUGH_HELD_BACK // len(labels)))
     held_back = (folds[:, None] == torch.arange(copies)) & (labels.bincount()[labels] > 1)[:, None]
-    rows, copy = held_back.nonzero().T
-    if not len(rows):  # one image a class
-        return DECAYS[2]
-    probe, losses = LinearProbe(features, classes, device, copies), []
+    if not held_back.any():  # one image a class
+        return Tuning(DECAYS[2], 0.0, 0.0)
+    rarity = _rarity(labels, classes)
+    adjustments = _ADJUSTMENTS if balanced and rarity.any() else (0.0,)
+    shifts = torch.tensor(adjustments)[:, None] * rarity
+    probe, results = LinearProbe(features, classes, device, copies, balanced), []
     with console.progress_bar(quiet) as bar:
         for decay in bar.track(DECAYS, description="linear probe"):
             probe.fit(features, labels, decay, ~held_back)
-            loss = 0.0
-            for part, own in zip(rows.split(probe.chunk), copy.split(probe.chunk), strict=True):
-                scores = next(probe.scores(features[part])).view(len(part), copies, classes)
-                scores = scores[torch.arange(len(part)), own]
-                loss += F.cross_entropy(scores, labels[part], reduction="sum").item()
-            losses.append(loss)
-            if min(losses) in losses[:-2]:
+            results.append(_held_back_results(probe, features, labels, held_back, shifts))
+            best = int(torch.stack(results)[:, 0, 0].argmin())
+            if best < len(results) - 2:
                 break
-    return DECAYS[losses.index(min(losses))]
+    losses, accuracies = results[best].T
+    chosen = int(losses.argmin())
+    if accuracies[chosen] - accuracies[0] < _LEAST_GAIN:
+        chosen = 0
+    return Tuning(DECAYS[best], adjustments[chosen], float(losses[chosen]))
+
+
+def _rarity(labels: Tensor, classes: int) -> Tensor:
+    """For each class, the log of how many times larger the largest is."""
+    counts = labels.bincount(minlength=classes)
+    return torch.where(counts > 0, (counts.max() / counts).log(), 0)
+
+
+def _held_back_results(
+    probe: LinearProbe, features: Tensor, labels: Tensor, held_back: Tensor, shifts: Tensor
+) -> Tensor:
+    """`[shifts, 2]`: the log loss and the accuracy, with each of `shifts` added to the logits."""
+    rows, copy = held_back.nonzero().T
+    shares = torch.full([probe.classes], 1 / len(rows))
+    if probe.balanced:
+        counts = labels[rows].bincount(minlength=probe.classes)
+        shares = 1 / (counts * counts.count_nonzero())
+    results = torch.zeros(len(shifts), 2)
+    for part, own in zip(rows.split(probe.chunk), copy.split(probe.chunk), strict=True):
+        scores = next(probe.scores(features[part])).view(len(part), -1, probe.classes)
+        scores, truth = scores[torch.arange(len(part)), own], labels[part]
+        for result, shift in zip(results, shifts, strict=True):
+            logits = scores + shift
+            result[0] += F.cross_entropy(logits, truth, reduction="none") @ shares[truth]
+            result[1] += shares[truth][logits.argmax(1) == truth].sum()
+    return results
 
 
 def _near(features: Tensor, device: torch.device) -> Tensor:

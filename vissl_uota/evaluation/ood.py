@@ -9,6 +9,7 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.data.reading import Reading
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 from vissl_uota.evaluation.features import read_batches
 from vissl_uota.evaluation.linear import LinearProbe
 from vissl_uota.evaluation.scorer import ViewScorer, view_maker
@@ -44,6 +45,11 @@ def _splits(data: Collection, reading: Reading, most_images: int) -> list[ImageL
     splits = [
         data.announced(split).read_as(reading).sample(most_images)
         for split in ["train", *data.splits[1:2]]
+    ]
+    digests = [pixel_digests(images) for images in splits]
+    splits = [
+        images.only(distinct_rows(images, np.zeros(len(images)), own, learnt).tolist())
+        for images, own, learnt in zip(splits, digests, [None, digests[0]], strict=False)
     ]
     if len(splits) == 1:
         numbers = range(len(images := splits[0]))

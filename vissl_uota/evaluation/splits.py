@@ -1,6 +1,7 @@
 """Labelled images, and which of them a classifier learns from and is tested on."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from vissl_uota.data.labels import class_names, numbered, with_labels_only
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.reading import Reading
 from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 
-FOLDS = 5
+FOLDS, DRAWS = 5, 20
 
 
 @dataclass
@@ -22,24 +24,22 @@ class LabelledData:
 
     Attributes:
         about: Which splits those are, in words.
+        digests: Those of the training images' pixels, once `distinct` has read them.
     """
 
     classes: list[str]
     images: dict[str, ImageList]
     labels: dict[str, Tensor]
     about: str
+    digests: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
     @classmethod
     def find(cls, data: Any, held_out: str | None = None) -> "LabelledData":
         """Unless it is named, the split that is `held_out` is val, or else a test with labels."""
         found = data if isinstance(data, Collection) else Collection(data, labelled=True)
-        if held_out not in (None, "val", "test"):
-            raise UsageError(f"The split to test on must be val or test, and is {held_out!r}.")
         listed = {"train": found.images("train")}
-        if tested := held_out or next(iter(found.splits[1:]), None):
-            listed[tested] = found.images(tested)
-        if tested == "test" != held_out and not any(class_names(listed["test"])):
-            del listed["test"]
+        if tested := _held_out(found, held_out):
+            listed[tested[0]] = tested[1]
         labelled, counts = cls([], {}, {}, ""), []
         for role, (split, images) in zip(("train", "val"), listed.items(), strict=False):
             place = f"The {split} split of {found}" if found.splits else str(found)
@@ -56,8 +56,65 @@ class LabelledData:
             )
         return labelled
 
+    @classmethod
+    def to_test_on(cls, data: Any, held_out: str | None = None) -> "LabelledData":
+        """Only "val", for a finished classifier. Data that holds nothing out is all of it that."""
+        found = Collection(data, labelled=True)
+        split, images = _held_out(found, held_out) or ("train", found.images("train"))
+        place = f"The {split} split of {found}" if found.splits else str(found)
+        images = with_labels_only(images, place)
+        numbers, classes = numbered(class_names(images), place)
+        labels = {"val": torch.from_numpy(numbers)}
+        return cls(classes, {"val": images}, labels, found.taken(split, images))
+
+    @property
+    def test_role(self) -> str:
+        return "val" if "val" in self.images else "train"
+
     def read_as(self, reading: Reading) -> "LabelledData":
         return replace(self, images={k: each.read_as(reading) for k, each in self.images.items()})
+
+    def only(self, role: str, rows: Tensor) -> "LabelledData":
+        return replace(
+            self,
+            digests=self.digests[rows.numpy()]
+            if role == "train" and self.digests.size
+            else self.digests,
+            images=self.images | {role: self.images[role].only(rows.tolist())},
+            labels=self.labels | {role: self.labels[role][rows]},
+        )
+
+    def pool_for(self, shots: int, draws: int = DRAWS) -> "LabelledData":
+        """With only enough training images to draw from, so that a large set costs no more."""
+        places = places_in_class(self.labels["train"], DRAWS)
+        return self.only("train", (places < shots * max(draws, DRAWS)).nonzero()[:, 0])
+
+    def distinct(self) -> "LabelledData":
+        """With each readable image once. One that is in both splits stays in "train"."""
+        data, learnt = self, None
+        for role, images in self.images.items():
+            digests = pixel_digests(images)
+            rows = distinct_rows(images, self.labels[role].numpy(), digests, learnt)
+            if not len(rows):
+                use = "test on" if role == "val" else "learn from"
+                raise UsageError(
+                    f"No image of {images} is left to {use}: each is identical to a training "
+                    "image, or to one with another label."
+                )
+            data = data.only(role, torch.from_numpy(rows))
+            if role == "train":
+                learnt = digests[rows]
+                data = replace(data, digests=learnt)
+        return data
+
+
+def _held_out(data: Collection, named: str | None) -> tuple[str, ImageList] | None:
+    if named not in (None, "val", "test"):
+        raise UsageError(f"The split to test on must be val or test, and is {named!r}.")
+    if not (split := named or next((each for each in data.splits if each != "train"), None)):
+        return None
+    images = data.images(split)
+    return None if split == "test" != named and not any(class_names(images)) else (split, images)
 
 
 class Trial(NamedTuple):
@@ -97,12 +154,31 @@ def trials_of(
 ) -> list[Trial]:
     """They depend on the labels alone, so every model gets the same."""
     rows = torch.arange(len(labels))
+    few_shots(labels, classes, 1, 0)
     if shots:
         learnt = [few_shots(labels, classes, shots, seed, not divided) for seed in range(draws)]
-    elif divided:
-        learnt = [rows >= 0]
-    else:
-        few_shots(labels, classes, 1, 0, spare=1)
-        folds = folds_of(labels)
-        learnt = [folds != fold for fold in folds.unique()]
-    return [Trial(rows[each], None if divided else rows[~each]) for each in learnt]
+        return [Trial(rows[each], None if divided else rows[~each]) for each in learnt]
+    if divided:
+        return [Trial(rows, None)]
+    if not (folds := cross_validation(labels)):
+        raise UsageError("Each class has one image, which leaves none to test on. Label more.")
+    return folds
+
+
+def cross_validation(labels: Tensor, enough: float = math.inf) -> list[Trial]:
+    """A trial for each fold, until `enough` images are tested.
+
+    The only image of a class is always learnt from, and never tested.
+    """
+    rows, folds, testable = (
+        torch.arange(len(labels)),
+        folds_of(labels),
+        labels.bincount()[labels] > 1,
+    )
+    trials, tested = [], 0
+    for fold in folds[testable].unique():
+        test = testable & (folds == fold)
+        trials.append(Trial(rows[~test], rows[test]))
+        if (tested := tested + int(test.sum())) >= enough:
+            break
+    return trials

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from unittest import mock
 
+import numpy as np
 import torch
 from torch.multiprocessing import ProcessExitedException
 
@@ -81,8 +82,16 @@ def _say_whether_it_helped(plan: RunPlan) -> None:
         level, headline, detail = comparison.verdict()
         console.say(f"{headline}: {detail}", {"good": "green", "bad": "red"}.get(level, "yellow"))
     elif (file := settings.model.weights_init.params_file) and not settings.test_model:
-        models = shlex.join([settings.start.model or file, str(plan.folder)])
-        console.say(f"To learn whether it helped: vissl-uota eval {models} --data LABELLED")
+        # The starting model must see the images as the run does.
+        reading, size = settings.data.reading, first_view_size(settings.data.train.transforms)
+        words = [settings.start.model or file, plan.folder, "--data", "LABELLED"]
+        words += ["--size", size] if size else []
+        words += ["--tile", reading.tile] if reading.tile else []
+        if limits := [
+            np.format_float_positional(each, trim="-") for pair in reading.ranges for each in pair
+        ]:
+            words += ["--range", *limits]
+        console.say(f"To learn whether it helped: vissl-uota eval {shlex.join(map(str, words))}")
 
 
 def _has_trained(checkpoint: Path | None, epochs: int | None) -> bool:

@@ -29,7 +29,12 @@ def write_onnx(model: Pretrained, output: Path) -> str:
     traced, tried = example_images(model, 5).split([2, 3])
     facts = input_description(model)
     if classifier:
-        facts["classes"] = json.dumps(classifier.classes)
+        facts |= {
+            "classes": json.dumps(classifier.classes),
+            "tile_pooling": classifier.tile_pooling,
+        }
+    if joined := classifier is not None and classifier.joins_tiles:
+        facts["batch"] = "tiles_of_one_image"
     with write_result(output, model.path) as file:
         try:
             content = _converted(whole, traced, gives, facts)
@@ -51,7 +56,8 @@ def write_onnx(model: Pretrained, output: Path) -> str:
         kind = f"raw float32 ({model.reading.ranges_in_words()})"
     return (
         f"from {kind} `images` [n, {', '.join(map(str, tried.shape[1:]))}] to `{gives}` "
-        f"[n, {found.shape[1]}]. onnxruntime agrees with PyTorch to {error:.0e}"
+        f"[{1 if joined else 'n'}, {found.shape[1]}]{', for the n tiles of one image' * joined}. "
+        f"onnxruntime agrees with PyTorch to {error:.0e}"
     )
 
 

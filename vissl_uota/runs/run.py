@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vissl_uota.runs import checkpoints, epochs
+from vissl_uota.runs.comparison import BEST, Comparison
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,14 @@ class Run:
 
     @property
     def weights(self) -> Path | None:
-        """The file that the folder stands for as a model."""
-        return self.checkpoint
+        """The file that the folder stands for as a model.
+
+        That is its checkpoint, unless it was measured, and was clearly worse than the best weights.
+        """
+        newest, known = self.checkpoint, Comparison.read(self.folder)
+        if not (newest and known and known.prefers_best and (self / BEST).exists()):
+            return newest
+        return self / BEST if checkpoints.epochs_done(newest) == known.epochs else newest
 
     @property
     def finished(self) -> bool:

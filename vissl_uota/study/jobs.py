@@ -1,20 +1,22 @@
 """The two kinds of work in a study. Each can be stopped and run again, here or on a cluster."""
 
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.reading import PAPER_CROP_SHARE
 from vissl_uota.errors import UotaError
-from vissl_uota.evaluation.accuracy import accuracies
+from vissl_uota.evaluation.accuracy import Scores, score_backbone
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.launch.node import run_on_this_node
 from vissl_uota.models.loading import open_model
 from vissl_uota.runs import checkpoints, epochs
+from vissl_uota.runs.run import Run
 from vissl_uota.stopping import StopRequest
 from vissl_uota.study.ledger import Definition, Ledger
-from vissl_uota.study.results import Key, add_result, read_results
+from vissl_uota.study.results import METRICS, Key, add_result, read_results
 
 
 @dataclass(eq=False)
@@ -69,17 +71,24 @@ class ArmJob(Job):
             self.record()
 
     def record(self) -> None:
-        assert self.recipe.data is not None
-        model, data = open_model(self.folder), LabelledData.find(self.recipe.data)
-        data = data.read_as(model.reading)
-        scores = accuracies(model.network, data, model.image_size, model.normalization)
-        # Another study may have taken the CSV while it had no rows.
         ledger = Ledger(self.csv)
+        scores = self._scores(as_in_version_0_1=ledger.began_with_version_0_1())
+        # Another study may have taken the CSV while it had no rows.
         ledger.refuse_changes(self.definition, {key.arm for key in read_results(self.csv)})
         ledger.define(self.definition)
+        ledger.add_hits(self.key, {metric: scores.hits[metric][0] for metric in METRICS})
         ledger.add_figures(self.key, self._weight_figures() | self._warmup_figure())
-        add_result(self.csv, self.key, scores)
+        add_result(self.csv, self.key, scores.figures)
         console.say(f"Added its row to {self.csv}")
+
+    def _scores(self, as_in_version_0_1: bool) -> Scores:
+        """Of the last checkpoint. Rows can be paired only if they were scored alike."""
+        model = open_model(Run(self.folder).checkpoint or self.folder)
+        data = LabelledData.find(self.recipe.data)
+        if as_in_version_0_1:
+            cropped = replace(model, reading=replace(model.reading, crop_share=PAPER_CROP_SHARE))
+            return score_backbone(cropped, data, balanced=False, poolings=["mean"])
+        return score_backbone(model, data.read_as(model.reading).distinct())
 
     def _weight_figures(self) -> dict[str, float]:
         """Means over the weighted epochs."""

@@ -1,10 +1,12 @@
-"""The YAML file beside a study's CSV: what its rows were trained with, and how arms weighted."""
+"""The YAML file beside a study's CSV: what its rows were trained with, and more of each run."""
 
+import base64
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import yaml
 from pydantic import JsonValue
 
@@ -63,6 +65,29 @@ class Ledger:
         with self._editing() as stored:
             stored["figures"][_label(key)] = figures
 
+    def add_hits(self, key: Key, hits: dict[str, np.ndarray]) -> None:
+        """For each metric, whether each test image was right. They are kept as one bit each."""
+        packed = {k: base64.b64encode(np.packbits(v > 0).data).decode() for k, v in hits.items()}
+        with self._editing() as stored:
+            images = len(next(iter(hits.values())))
+            stored.setdefault("hits", {})[_label(key)] = {"images": images, **packed}
+
+    def hits(self, keys: list[Key], metric: str) -> dict[Key, np.ndarray]:
+        """Those of the `keys` that have them."""
+        stored = self._read().get("hits", {})
+        return {
+            key: np.unpackbits(
+                np.frombuffer(base64.b64decode(own[metric]), np.uint8), count=own["images"]
+            ).astype(float)
+            for key in keys
+            if (own := stored.get(_label(key)))
+        }
+
+    def began_with_version_0_1(self) -> bool:
+        """That version kept no hits, and scored its runs in another way."""
+        stored = self._read()
+        return bool(stored["figures"].keys() - stored.get("hits", {}).keys())
+
     def figures(self, keys: list[Key]) -> list[dict[str, float]]:
         stored = self._read()["figures"]
         return [stored.get(_label(key), {}) for key in keys]
@@ -85,7 +110,7 @@ class Ledger:
         with lock.in_turn(self.csv):
             stored = self._read()
             yield stored
-            with write_result(self.path) as file:
+            with write_result(self.path, signature=b"") as file:
                 yaml.safe_dump(stored, file, encoding="utf-8", default_flow_style=None, width=100)
 
 

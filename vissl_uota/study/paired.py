@@ -1,22 +1,31 @@
-"""Differences between arms, paired by seed, with Student's 95% intervals."""
+"""Differences between arms, paired by seed, with 95% intervals over seeds and test images."""
 
 import math
 import statistics
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scipy.stats import t as student
+import numpy as np
 
+from vissl_uota.intervals import FEWEST_TEST_IMAGES, student_margin, unseen_share
 from vissl_uota.study.arms import BUILT_IN, STEERED
 from vissl_uota.study.results import Key, Results
+
+_MOST_TOLD_APART = 10_000  # test images, by percentages with two decimals
 
 
 @dataclass
 class Difference:
-    """`arm` less `reference`, in points, at each seed that has both."""
+    """`arm` less `reference`, in points, at each seed that has both.
+
+    Attributes:
+        by_image: The difference on each test image, from -1 to 1, averaged over the seeds.
+    """
 
     arm: str
     reference: str
     values: list[float]
+    by_image: np.ndarray
 
     @property
     def title(self) -> str:
@@ -28,19 +37,21 @@ class Difference:
 
     @property
     def margin(self) -> float:
-        """Half the interval's width, which is infinite until the seeds show a spread."""
-        seeds = len(self.values)
-        if math.isclose(min(self.values), max(self.values), abs_tol=1e-9):
+        """Half the interval's width, which is infinite with one seed."""
+        if len(self.values) < 2:
             return math.inf
-        return student.ppf(0.975, seeds - 1) * statistics.stdev(self.values) / math.sqrt(seeds)
+        over_images = math.hypot(student_margin(self.by_image), unseen_share(len(self.by_image)))
+        return math.hypot(student_margin(np.array(self.values)), 100 * over_images)
 
     @property
     def verdict(self) -> str:
-        if len(self.values) < 2 or (self.mean and math.isinf(self.margin)):
+        if abs(self.mean) > self.margin:
+            return "better" if self.mean > 0 else "worse"
+        if len(self.values) < 2:
             return "needs another seed"
-        if abs(self.mean) <= self.margin:
-            return "no detectable difference"
-        return "better" if self.mean > 0 else "worse"
+        if len(self.by_image) < FEWEST_TEST_IMAGES:
+            return "too few labels to tell"
+        return "no detectable difference"
 
 
 def arms_at(results: Results, foreign_rate: float) -> list[str]:
@@ -48,8 +59,14 @@ def arms_at(results: Results, foreign_rate: float) -> list[str]:
     return [arm for arm in BUILT_IN if arm in present] + sorted(present - set(BUILT_IN))
 
 
-def differences(results: Results, foreign_rate: float, metric: str) -> list[Difference]:
-    """Every arm against its control, or else the first arm, and some against their rivals."""
+def differences(
+    results: Results, foreign_rate: float, metric: str, hits: Mapping[Key, np.ndarray]
+) -> list[Difference]:
+    """Every arm against its control, or else the first arm, and some against their rivals.
+
+    Args:
+        hits: Of the rows that have them, 1 or 0 for each test image.
+    """
     arms = arms_at(results, foreign_rate)
     reference = "control" if "control" in arms else arms[0]
     controls = dict.fromkeys(STEERED, "unsteered") if "unsteered" in arms else {}
@@ -61,7 +78,27 @@ def differences(results: Results, foreign_rate: float, metric: str) -> list[Diff
     for arm, other in dict.fromkeys(pairs):
         seeds = sorted(k.seed for k in results if (k.arm, k.foreign_rate) == (arm, foreign_rate))
         keys = [(Key(arm, seed, foreign_rate), Key(other, seed, foreign_rate)) for seed in seeds]
-        values = [results[a][metric] - results[b][metric] for a, b in keys if b in results]
-        if values:
-            found.append(Difference(arm, other, values))
+        if not (keys := [(a, b) for a, b in keys if b in results]):
+            continue
+        values = [results[a][metric] - results[b][metric] for a, b in keys]
+        counts = {len(hits.get(key, ())) for pair in keys for key in pair}
+        if len(counts) == 1 and 0 not in counts:
+            by_image = np.mean([hits[a] - hits[b] for a, b in keys], 0)
+        else:
+            by_image = _fewest_changes(statistics.mean(values), _fewest_images(results))
+        found.append(Difference(arm, other, values, by_image))
     return found
+
+
+def _fewest_images(results: Results) -> int:
+    """The smallest test set on which each accuracy is a whole number of images."""
+    shares = np.unique([value for row in results.values() for value in row.values()]) / 100
+    for images in range(1, _MOST_TOLD_APART):
+        if np.abs(np.round(shares * images) / images - shares).max() < 0.51 / _MOST_TOLD_APART:
+            return images
+    return _MOST_TOLD_APART
+
+
+def _fewest_changes(points: float, images: int) -> np.ndarray:
+    """For rows without hits: as few images differ as the difference allows."""
+    return np.sign(points) * (np.arange(images) < math.ceil(abs(points) * images / 100 - 0.01))

@@ -24,7 +24,8 @@ def summarize(csv: Path) -> None:
     if not results:
         raise UsageError(f"{csv} {'has no rows' if csv.exists() else 'does not exist'}.")
     rates = sorted({key.foreign_rate for key in results})
-    found = {(r, metric): differences(results, r, metric) for r in rates for metric in _TITLES}
+    hits = {metric: Ledger(csv).hits(list(results), metric) for metric in _TITLES}
+    found = {(r, key): differences(results, r, key, hits[key]) for r in rates for key in _TITLES}
     for rate in rates:
         console.say(f"\nForeign rate {rate:g}", "bold")
         _show_means(results, rate, Ledger(csv))
@@ -33,7 +34,7 @@ def summarize(csv: Path) -> None:
                 console.table([title, "seeds", "95% interval", ""], rows)
     _warn_of_unshared_warmups(results, Ledger(csv))
     if compared := {panel: each for panel, each in found.items() if each}:
-        with write_result(csv.with_suffix(".png")) as file:
+        with write_result(csv.with_suffix(".png"), signature=b"Matplotlib") as file:
             _plot(compared).savefig(file, format="png", dpi=110)
         console.say(f"The plot is {csv.with_suffix('.png')}")
     console.say(f"The rows are in {csv}")

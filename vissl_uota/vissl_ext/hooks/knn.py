@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,12 @@ from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.labels import class_names, numbered
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.transforms import first_view_size
-from vissl_uota.evaluation.accuracy import paired_gain
+from vissl_uota.evaluation.duplicates import first_copies, pixel_digests
 from vissl_uota.evaluation.features import extract_features
 from vissl_uota.evaluation.knn import Answers, knn_votes
 from vissl_uota.evaluation.splits import places_in_class
 from vissl_uota.files import atomic_write
+from vissl_uota.intervals import percent
 from vissl_uota.runs import checkpoints
 from vissl_uota.runs.comparison import BEST, Comparison
 from vissl_uota.runs.fingerprint import fingerprint, same_images
@@ -50,14 +52,15 @@ class KnnHook(Hook):
                 "The start was measured on other labelled images, and is compared no more."
             )
             self._comparison = None
+        if self._comparison:  # the start is compared with the same view of the images
+            reading = replace(self.images.reading, crop_share=self._comparison.crop_share)
+            self.images = self.images.read_as(reading)
         if task.iteration or not task.settings.model.weights_init.params_file:
             return
         if not np.isnan(hits := self._hits(task)).all():
-            start, marks = _percent(hits), "".join("-" if np.isnan(x) else f"{x:.0f}" for x in hits)
-            console.say(f"Before training: kNN {start:.1f}%")
-            self._record(
-                task, Comparison(len(self.images), found, start, marks, start, start), is_best=True
-            )
+            known = Comparison.at_the_start(len(self.images), found, hits)
+            console.say(f"Before training: kNN {known.start:.1f}%")
+            self._record(task, known, is_best=True)
 
     def on_phase_end(self, task: UotaTask) -> None:
         done = task.train_phase_idx + 1
@@ -65,14 +68,10 @@ class KnnHook(Hook):
             return
         if np.isnan(hits := self._hits(task)).all():
             return
-        task.epoch_line["knn_top1"] = accuracy = _percent(hits)
-        if known := self._comparison:
-            start = np.array([np.nan if mark == "-" else int(mark) for mark in known.start_hits])
-            _, interval = paired_gain(hits[None], start[None])
-            known = known._replace(last=accuracy, epochs=done, interval=interval)
-            if is_best := accuracy > known.best:
-                known = known._replace(best=accuracy, best_epochs=done)
-            self._record(task, known, is_best)
+        task.epoch_line["knn_top1"] = percent(np.nanmean(hits))
+        if self._comparison:
+            known = self._comparison.after(done, hits)
+            self._record(task, known, is_best=known.best > self._comparison.best)
 
     def _inherited(self, task: UotaTask) -> Comparison | None:
         """The run's own, or that of the run that it branches from."""
@@ -101,9 +100,12 @@ class KnnHook(Hook):
         self.in_bank = torch.tensor([each.split == "train" for each in self.images.entries()])
         if not self.images.entry(0).split:
             self.in_bank = places_in_class(self.labels, 0) % 3 < 2
+        digests, bank = pixel_digests(self.images, quiet=True), self.in_bank.numpy()
+        repeated = first_copies(digests) != np.arange(len(digests))
+        self.is_copy = torch.from_numpy(~bank & (repeated | np.isin(digests, digests[bank])))
 
     def _hits(self, task: UotaTask) -> np.ndarray:
-        """For each test image 1 or 0, or NaN where it cannot be read."""
+        """For each test image 1 or 0, or NaN where it cannot be read, or is a copy."""
         dataset, trunk = task.datasets["train"], task.base_model.trunk
         was_training = trunk.training
         trunk.eval()
@@ -122,6 +124,7 @@ class KnnHook(Hook):
             classes = int(self.labels.max()) + 1
             votes = knn_votes(found.values[bank], labels[bank], found.values[~bank], classes)
             hits[found.rows[~bank]] = (Answers.of(votes, labels[~bank]).places == 1).float()
+        hits[self.is_copy] = torch.nan
         return hits[~self.in_bank].double().numpy()
 
     def _record(self, task: UotaTask, comparison: Comparison, is_best: bool) -> None:
@@ -134,7 +137,3 @@ class KnnHook(Hook):
             checkpoints.write(self._folder / BEST, best)
         self._comparison = comparison
         comparison.write(self._folder)
-
-
-def _percent(hits: np.ndarray) -> float:
-    return round(100 * float(np.nanmean(hits)), 2)

@@ -1,0 +1,62 @@
+"""Finding identical images, so that none is both learnt from and tested on."""
+
+import hashlib
+
+import numpy as np
+
+from vissl_uota import console
+from vissl_uota.data.decoding import REDUCTIONS
+from vissl_uota.data.listing import ImageList
+from vissl_uota.evaluation.features import read_batches
+
+_LEAST_SIDE = 512  # a larger JPEG is decoded at a reduced scale, which is much faster
+UNREADABLE = 0
+
+
+def pixel_digests(images: ImageList, quiet: bool = False) -> np.ndarray:
+    """An int64 for each image, which is equal for equal pixels, or else `UNREADABLE`."""
+    digests = np.full(len(images), UNREADABLE, np.int64)
+    for rows, found in read_batches(images, _digest, quiet=quiet):
+        digests[rows] = found
+    return digests
+
+
+def _digest(images: ImageList, row: int) -> int:
+    with images.open(row) as photo:
+        spare = min(photo.width, photo.height) // _LEAST_SIDE
+        pixels = photo.pixels(max((each for each in REDUCTIONS if each <= spare), default=1))
+    digest = hashlib.sha256(repr(pixels.shape).encode())
+    digest.update(np.ascontiguousarray(pixels).data)
+    return int.from_bytes(digest.digest()[:8], "little", signed=True)
+
+
+def first_copies(digests: np.ndarray) -> np.ndarray:
+    """For each image, the row of the first that is identical to it, which may be its own."""
+    _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)
+    return firsts[groups]
+
+
+def distinct_rows(
+    images: ImageList, labels: np.ndarray, digests: np.ndarray, learnt: np.ndarray | None = None
+) -> np.ndarray:
+    """The rows that hold each readable image once. Says which others there are.
+
+    Args:
+        learnt: The digests of the training images, which are left out.
+    """
+    usable, firsts = digests != UNREADABLE, first_copies(digests)
+    if learnt is not None and (seen := usable & np.isin(digests, learnt)).any():
+        _say_left_out(images, seen, "identical to a training image")
+        usable &= ~seen
+    if (torn := usable & np.isin(firsts, firsts[labels != labels[firsts]])).any():
+        _say_left_out(images, torn, "identical to one with another label")
+        usable &= ~torn
+    if (copies := usable & (firsts != np.arange(len(images)))).any():
+        _say_left_out(images, copies, "a copy of one that is kept")
+    return np.flatnonzero(usable & ~copies)
+
+
+def _say_left_out(images: ImageList, marked: np.ndarray, reason: str) -> None:
+    rows = np.flatnonzero(marked).tolist()
+    named = ", ".join(map(images.name, rows[:3])) + ", ..." * (len(rows) > 3)
+    console.note(f"Leaving out {len(rows):,} image(s) of {images}, each {reason}: {named}")

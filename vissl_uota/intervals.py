@@ -1,0 +1,44 @@
+"""95% intervals of accuracies and of their differences, which allow for the test images."""
+
+import math
+from typing import SupportsFloat
+
+import numpy as np
+
+FEWEST_TEST_IMAGES = 30  # with fewer, finding no difference says nothing
+
+
+def student_margin(values: np.ndarray) -> float:
+    """Half of Student's 95% interval for their mean."""
+    from scipy import stats  # slow to import, and most users of a run's folder do not need it
+
+    if len(values) < 2:
+        return 0.0
+    return float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
+
+
+def unseen_share(images: int) -> float:
+    """The share of cases that so many test images miss altogether, one time in 40.
+
+    This is the Clopper-Pearson bound for no event. A spread that is measured on the test images
+    cannot show these cases, and is zero where all of them agree.
+    """
+    return 1 - 0.025 ** (1 / images) if images else 1.0
+
+
+def mean_and_margin(values: np.ndarray) -> tuple[float, float]:
+    """In points: their mean, and half its 95% interval over both the test images and the trials.
+
+    Args:
+        values: `[trials, test images]`. Hits, or the differences between two models' hits. NaN
+            stands where a trial did not test an image.
+    """
+    tested = ~np.isnan(values)
+    by_image = np.nanmean(values[:, tested.any(0)], 0)
+    over_trials = student_margin(np.nanmean(values, 1)) if tested.sum(0).max() > 1 else 0.0
+    margin = math.hypot(student_margin(by_image), unseen_share(len(by_image)), over_trials)
+    return percent(np.nanmean(values)), percent(min(margin, 1.0))
+
+
+def percent(share: SupportsFloat) -> float:
+    return round(100 * float(share), 2)
