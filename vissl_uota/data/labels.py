@@ -84,6 +84,12 @@ def class_names(images: ImageList) -> Iterable[str]:
     return (entry.class_name for entry in images.entries())
 
 
+def class_numbers(classes: Sequence[str]) -> dict[str, int]:
+    """By name. A folder or a stored classifier may spell 1.0 what a list gives as 1."""
+    exact = {name: number for number, name in enumerate(classes)}
+    return {text_of(name) or name: number for name, number in exact.items()} | exact
+
+
 def numbered(
     labels: Iterable[str], place: str, classes: Sequence[str] | None = None
 ) -> tuple[np.ndarray, list[str]]:
@@ -94,9 +100,7 @@ def numbered(
     seen: dict[str, int] = {}
     numbers = array("q", (seen.setdefault(label, len(seen)) for label in labels))
     classes = sorted(seen) if classes is None else classes
-    # A folder or a stored classifier may spell 1.0 what a list gives as 1.
-    number = {text_of(name) or name: index for index, name in enumerate(classes)}
-    number |= {name: index for index, name in enumerate(classes)}
+    number = class_numbers(classes)
     if extra := sorted(seen.keys() - number.keys()):
         more = f" and {len(extra) - 5} more" if len(extra) > 5 else ""
         raise UsageError(

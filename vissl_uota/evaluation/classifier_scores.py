@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vissl_uota.data.labels import class_numbers
 from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.accuracy import Scores
@@ -35,7 +36,7 @@ def unseen_by(classifier: Classifier, data: LabelledData) -> LabelledData:
 def score_classifier(classifier: Classifier, data: LabelledData) -> Scores:
     """On the test images of `data`, whose classes are matched with its own by name."""
     role = data.test_role
-    known = {name: number for number, name in enumerate(classifier.classes)}
+    known = class_numbers(classifier.classes)
     present = data.labels[role].unique().tolist()
     if extra := [data.classes[n] for n in present if data.classes[n] not in known]:
         raise UsageError(
