@@ -40,6 +40,8 @@ _KINDS = {
     ("*.dims.*", "*.num_clusters.*", "*.predictor_hidden", "*.topk_values.*"): Count,
     ("*.queue_size", "*.num_crops", "*_dim", "*_DIM", "*.DEPTH", "*.GROUPS", "*_SIZE"): Count,
     ("*.CLEAR_FREQ", "TEST_EVERY_NUM_EPOCH", "*.num_negatives"): Count,
+    ("*.num_iters", "*.kmeans_iters", "*.NUM_ITERATIONS", "*.num_meters", "*.num_classes"): Count,
+    ("*.NUM_LAYERS", "*.NUM_HEADS", "*_GROUPS", "*_PER_GROUP", "*_STRIDE", "*_SPLITS"): Count,
     ("*.NORM_TYPE", "*.ETA", "*.DDP_BUCKET_CAP_MB"): NonNegative,
 }
 

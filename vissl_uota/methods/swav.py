@@ -21,7 +21,7 @@ from vissl_uota.methods.base import (
 )
 from vissl_uota.methods.pairs import chosen_views, cross_entropies, pair_shares
 from vissl_uota.models.network import Network, at_least_float32
-from vissl_uota.validation import Positive, Section, Whole
+from vissl_uota.validation import Count, Positive, Section, Whole
 
 
 class Queue(Section):
@@ -33,7 +33,7 @@ class SwavSettings(MethodSettings):
     crops_for_assign: list[Whole] = [0, 1]
     temperature: Positive = 0.1
     epsilon: Positive = 0.05
-    num_iters: Whole = 3
+    num_iters: Count = 3
     normalize_last_layer: bool = True
     use_double_precision: bool = False
     temp_hard_assignment_iters: Whole = 0
