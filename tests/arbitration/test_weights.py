@@ -155,9 +155,10 @@ def test_import_loads_and_patches_nothing_else():
 
 
 @pytest.mark.slow
-def test_plain_loop_example(scenes):
+@pytest.mark.parametrize("folder", ["train", "train/dots"])  # the second is flat, and under a batch
+def test_plain_loop_example(scenes, folder):
     script = ROOT / "examples/plain_loop.py"
-    output = subprocess.check_output([sys.executable, script, scenes / "train"], text=True)
+    output = subprocess.check_output([sys.executable, script, scenes / folder], text=True)
     warm_up, weighted = (line.split() for line in output.splitlines())
     assert warm_up[-3:] == ["1.00", "to", "1.00"]
     assert float(weighted[-3]) < 1 < float(weighted[-1])
