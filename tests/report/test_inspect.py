@@ -1,10 +1,15 @@
+import base64
+import io
 import json
+import re
 import shutil
 
+import numpy as np
+import pytest
 from PIL import Image
 
 from tests.data import forms
-from tests.support import succeed
+from tests.support import succeed, write_boxes
 from vissl_uota import inspect
 
 
@@ -38,3 +43,39 @@ def test_shows_the_counts_beside_what_would_stop_a_run(scenes, tmp_path):
     found = inspect(data)
     assert list(found["splits"]["train"]["depths"]) == ["5 x float32", "3 x uint8"]
     assert "different numbers of channels" in found["problems"][0]
+
+
+@pytest.fixture
+def dark_with_a_spot(tmp_path):
+    """Eight images with a white square of 24 pixels in the middle, which is 2% of each."""
+    pixels = np.zeros((160, 160, 3), np.uint8)
+    pixels[68:92, 68:92] = 255
+    (tmp_path / "data").mkdir()
+    for number in range(8):
+        Image.fromarray(pixels).save(tmp_path / f"data/{number}.png")
+    return tmp_path / "data"
+
+
+def brightness_of_views(data, *overrides):
+    sheet = data.parent / "views.html"
+    found = inspect(data, config="pretrain/distil_uota", size=16, overrides=overrides, output=sheet)
+    assert found["problems"] == []
+    jpegs = re.findall('class="view".*?base64,(.*?)"', sheet.read_text())
+    return np.mean([Image.open(io.BytesIO(base64.b64decode(each))) for each in jpegs]) / 255
+
+
+@pytest.mark.parametrize(("source", "least"), [("boxes", 0.8), ("center", 0.1), ("teacher", 0.2)])
+def test_a_steered_recipe_is_shown_steered(dark_with_a_spot, teacher, tmp_path, source, least):
+    boxes = write_boxes(tmp_path / "boxes.json", dark_with_a_spot, [68, 68, 24, 24])
+    named = f"config.UOTA.SUBJECTS={source}", f"config.UOTA.BOXES={boxes}", f"teacher={teacher}"
+    named += ("config.TEACHER.SIZE=128",)
+    assert brightness_of_views(dark_with_a_spot, *named, "config.UOTA.STEER=1") > least
+    assert brightness_of_views(dark_with_a_spot, *named) < 0.06
+
+
+def test_steering_that_cannot_be_shown_is_named(dark_with_a_spot, tmp_path):
+    steered, sheet = {"UOTA.STEER": 1}, tmp_path / "views.html"
+    found = inspect(dark_with_a_spot, size=16, overrides=steered, output=sheet)
+    assert "own maps" in found["steering"] and "unsteered views" in sheet.read_text()
+    found = inspect(dark_with_a_spot, overrides=steered | {"UOTA.BOXES": "gone.json"})
+    assert "gone.json" in found["problems"][0]

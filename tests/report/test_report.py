@@ -1,13 +1,16 @@
+import base64
+import re
 import shlex
 import shutil
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import torch
 
 from tests.references import unit_vectors
-from tests.support import composed, succeed
+from tests.support import composed, succeed, tiny, write_boxes
 from vissl_uota.data.views.batch import Views
 from vissl_uota.data.views.crops import Crop
 from vissl_uota.report.sample import ViewSample, _nearer_to_others
@@ -40,13 +43,44 @@ def test_report_is_self_contained_and_names_stay_text(trained, scenes, tmp_path,
     page = Page(run / "report.html")
     assert len(page.links) > 60 and all(link.startswith("data:image/") for link in page.links)
     assert sum(text.startswith(f"{NAME}/") for text in page.texts) == 12 + 8 + 18
-    assert {"Loss", "Learning rate", "Spread of the weights", "Mean weight by crop size"} < {
-        *page.texts
-    }
+    assert {"Loss", "Learning rate", "Spread of the weights"} < {*page.texts}
+    assert ("Mean weight by crop size" in page.texts) == (method in ("swav", "dino"))
+    for chart in (link for link in page.links if link.startswith("data:image/svg")):
+        svg = ElementTree.fromstring(base64.b64decode(chart.partition(",")[2]))
+        for axis in (svg.find(f".//*[@id='matplotlib.axis_{n}']") for n in (1, 2)):
+            assert any(part.get("id").startswith("text") for part in axis)  # beside the ticks
     shown = [float(text) for text in page.texts if len(text) == 4 and text[1] == "."]
     views = 6 if method in ("swav", "dino") else 2
     assert shown[:views] == sorted(shown[:views], reverse=True)
     assert shown[-18:] == sorted(shown[-18:]) and shown[-18] == min(shown)
+
+
+def ranked_rows(run):
+    return (run / "report.html").read_text().split("Least trusted")[0].split('class="row"')[1:]
+
+
+@pytest.mark.slow
+def test_a_run_of_one_view_has_several_draws_to_rank(scenes, teacher, tmp_path):
+    models = f"model={teacher}", f"teacher={teacher}", "size=40", "batch=12", "epochs=2"
+    succeed("train", "config=pretrain/distil_uota", f"data={scenes}", f"output={tmp_path}", *models)
+    succeed("report", tmp_path, "--images", 16)
+    rows = ranked_rows(tmp_path)
+    assert len(rows) == 8
+    for row in rows:
+        weights = [float(each) for each in re.findall("<strong>(.*?)<", row)]
+        assert len(weights) == 6 and weights == sorted(weights, reverse=True)
+        assert len({*re.findall('style="(left.*?)"', row)}) > 3 and weights[0] > weights[-1]
+
+
+@pytest.mark.slow
+def test_a_steered_runs_ranked_views_are_steered(scenes, tmp_path):
+    boxes = write_boxes(tmp_path / "boxes.json", scenes / "train", [0, 0, 20, 20])
+    steered = "config.UOTA.STEER=1", f"config.UOTA.BOXES={boxes}"
+    succeed(*tiny("swav", scenes, run := tmp_path / "run", *steered))
+    succeed("report", run, "--images", 16)
+    places = re.findall(r"left:(.*?)%;top:(.*?)%;width:(.*?)%;height:(.*?)%", str(ranked_rows(run)))
+    corners, extents = np.hsplit(np.array(places, float), 2)
+    assert len(places) == 8 * 6 and (corners + extents).max() < 60
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,8 @@ def _inspect(settings: list[str], images: int, output: Path | None, as_json: boo
         console.say(f"Pretraining would take {found['training']}")
     if ranges := found.get("ranges"):
         console.say(f"Black to white would be {', '.join(map(_span, ranges))}")
+    if "steering" in found:
+        console.say(f"It would steer {found['steering']}")
     for problem in found["problems"]:
         console.warn(problem)
     if "sheet" in found:

@@ -41,11 +41,11 @@ def coverage(
         areas = (subjects[:, 2:] - subjects[:, :2]).prod(1)
         steering = Steering(image.cells, steer, largest)
         crops = sampler.draw_crops(rng, image.size[0], image.size[1], steering)
-        for (left, top, width, height, size, _aspect), found in zip(crops, widths, strict=True):
+        for (left, top, width, height, size, aspect), found in zip(crops, widths, strict=True):
             ends = np.minimum(subjects[:, 2:], (left + width, top + height))
             shared = (ends - np.maximum(subjects[:, :2], (left, top))).clip(0).prod(1)
             if (held := shared >= _OVERLAP * areas.clip(max=width * height)).any():
-                found.append(size * np.median(shared[held] / (width * height)) ** 0.5)
+                found.append(size * (aspect * np.median(shared[held]) / (width * height)) ** 0.5)
     return [
         Coverage(crop, 1 - len(found) / (_DRAWS * len(marked)), float(np.median(found or [0])))
         for crop, found in zip(kinds, widths, strict=True)

@@ -10,6 +10,7 @@ from PIL import Image
 from vissl_uota.data.decoding import REDUCTIONS
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.reading import for_the_eye
+from vissl_uota.data.views.crops import Crop
 from vissl_uota.report.sample import ViewSample
 from vissl_uota.report.subjects import Mapped
 
@@ -22,7 +23,7 @@ class ShownView:
 
     jpeg: bytes
     weight: float
-    size: int
+    crop: Crop
     box: list[float]
 
 
@@ -70,10 +71,14 @@ def _show(sample: ViewSample, image: int, views: list[int]) -> ShownImage:
     shown = []
     for view in views:
         crop = made.crops[view]
-        box = 100 * np.array(crop[:4]) / np.tile(made.image_size, 2)
-        jpeg = as_jpeg(made.pixels[view], _VIEW_SIDE)
-        shown.append(ShownView(jpeg, sample.weights[view, image], crop.size, box.round(2).tolist()))
+        jpeg, box = as_jpeg(made.pixels[view], _VIEW_SIDE), in_percent(crop, made.image_size)
+        shown.append(ShownView(jpeg, sample.weights[view, image], crop, box))
     return ShownImage(sample.images.name(row), original(sample.images, row), shown)
+
+
+def in_percent(crop: Crop, image_size: tuple[int, int]) -> list[float]:
+    """Its left, top, width and height."""
+    return (100 * np.array(crop[:4]) / np.tile(image_size, 2)).round(2).tolist()
 
 
 def original(images: ImageList, row: int) -> bytes:

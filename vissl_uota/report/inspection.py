@@ -12,10 +12,10 @@ from vissl_uota.data.reading import Reading
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.data.views.transforms import UnsupportedTransform
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.scorer import view_maker
-from vissl_uota.report import gallery
+from vissl_uota.report import gallery, steering
 from vissl_uota.report.census import Census
 from vissl_uota.report.html import write_html
+from vissl_uota.report.sample import view_maker
 
 _ON_THE_SHEET = 16
 
@@ -34,22 +34,31 @@ def inspect_data(
         found["training"] = data.taken(split, images)
         reading = chosen_reading(recipe, images)
         found |= {"channels": reading.channels, "ranges": list(map(list, reading.ranges))}
+        images = images.read_as(reading)
+        if recipe.settings.subject_source:
+            from vissl_uota.launch.steering import with_steering  # which starts VISSL
+
+            recipe = with_steering(recipe, images, None)
+            found["steering"] = recipe.settings.steering_in_words
         if sheet:
-            found["sheet"] = str(_write_sheet(images.read_as(reading), recipe, sheet))
+            found["sheet"] = str(_write_sheet(images, recipe, sheet))
     except UsageError as problem:
         found["problems"].append(str(problem))
     return found
 
 
 def _write_sheet(images: ImageList, recipe: Recipe, file: Path) -> Path:
+    settings = recipe.settings
     try:
-        sampler = ViewSampler.of(recipe.settings.data.train.transforms)
+        sampler = ViewSampler.of(settings.data.train.transforms)
     except UnsupportedTransform as reason:
         raise UsageError(f"There is no sheet of views, because {reason}.") from None
+    steered = steering.before_training(settings, images.reading.channels)
+    make = view_maker(sampler, settings.seed_value, steered)
     sample, shown = images.sample(4 * _ON_THE_SHEET).tiled()[0].sample(4 * _ON_THE_SHEET), []
     for row in range(len(sample)):
         try:
-            views = view_maker(sampler, recipe.settings.seed_value)(sample, row)
+            views = make(sample, row)
         except BrokenImage:
             continue
         cut = zip(views.pixels, views.crops, strict=True)
@@ -58,6 +67,7 @@ def _write_sheet(images: ImageList, recipe: Recipe, file: Path) -> Path:
                 "name": sample.name(row),
                 "size": views.image_size,
                 "jpeg": gallery.original(sample, row),
+                "boxes": [gallery.in_percent(crop, views.image_size) for crop in views.crops],
                 "views": [(gallery.as_jpeg(pixels, max(crop.shape)), crop) for pixels, crop in cut],
             }
         )
@@ -66,4 +76,5 @@ def _write_sheet(images: ImageList, recipe: Recipe, file: Path) -> Path:
     if not shown:
         raise UsageError(f"None of {len(sample)} images in {images} can be read.")
     content = {"recipe": recipe.name, "data": str(images), "reading": images.reading}
+    content |= {"settings": settings, "steered": steered is not steering.unsteered}
     return write_html("sheet.html", content | {"images": shown}, file)

@@ -3,27 +3,33 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from vissl_uota import console
 from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.arbitration.subjects import USUAL_SHARE, largest_subject
 from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.settings import Settings
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.feeding import fitted_to
+from vissl_uota.evaluation.scorer import ViewScorer
 from vissl_uota.models.loading import open_model
-from vissl_uota.report import gallery, plots
+from vissl_uota.report import gallery, plots, steering
 from vissl_uota.report.advice import advice
 from vissl_uota.report.coverage import coverage, lost_by_area
 from vissl_uota.report.html import write_html
-from vissl_uota.report.sample import sample_views
-from vissl_uota.report.subjects import sample_subjects
+from vissl_uota.report.sample import ViewSample, sample_views
+from vissl_uota.report.subjects import SubjectSample, sample_subjects
 from vissl_uota.report.verdict import Verdict, by_area, crop_scale_verdict
 from vissl_uota.runs import epochs
 from vissl_uota.runs.comparison import Comparison
 from vissl_uota.runs.run import Run
 from vissl_uota.vissl_ext.scoring import scorer_of
+
+_DRAWS_OF_A_SINGLE_VIEW = 6
 
 
 def write_page(
@@ -59,14 +65,30 @@ def write_page(
             maps=gallery.subject_maps(images, subjects.images),
             coverage=crops,
             lost_charts=[plots.lost_chart(lost_by_area(subjects.images))] if drawn else [],
-            sampled=len(sample.rows),
             weighted=any(line["uota_active"] for line in lines),
             verdict=verdict,
             area_charts=list(plots.area_charts(by_area(sample))),
-            ranked=gallery.ranked_views(sample),
-            least_trusted=gallery.least_trusted(sample),
+            **_galleries(scorer, sample, subjects, recipe.settings),
         )
     return write_html("page.html", page, run / "report.html")
+
+
+def _galleries(
+    scorer: ViewScorer, sample: ViewSample, subjects: SubjectSample, run: Settings
+) -> dict[str, Any]:
+    """Views as the run trains on them, and enough of an image to be ranked."""
+    draws = _DRAWS_OF_A_SINGLE_VIEW if len(scorer.views.crops) == 1 else 1
+    if run.subject_source or draws > 1:
+        mapped = sample.images.only(np.array([each.row for each in subjects.images]))
+        sample = sample_views(scorer, mapped, steering.by_sample(run, subjects), draws)
+    source = "the middle of each image" if run.subject_source == "center" else str(subjects)
+    return {
+        "sampled": len(sample.rows),
+        "draws": draws,
+        "steered_by": source if run.subject_source else None,
+        "ranked": gallery.ranked_views(sample),
+        "least_trusted": gallery.least_trusted(sample),
+    }
 
 
 def _say(verdict: Verdict) -> None:

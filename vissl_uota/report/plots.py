@@ -1,7 +1,7 @@
 """The report's charts, each as an SVG."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -15,13 +15,14 @@ from vissl_uota.runs.epochs import Line
 
 Chart = tuple[str, bytes]
 BLUE, ORANGE, GREY = "#2563a8", "#c8611a", "#6b7280"
+# Each figure of an epoch, with its chart's title and the label of its axis.
 _CURVES = {
-    "loss": "Loss",
-    "lr": "Learning rate",
-    "knn_top1": "kNN top-1 on a sample of val/, %",
-    "embedding_rank": "Effective rank of the embeddings",
-    "weight_ess": "Effective sample size (1 is flat)",
-    "foreign_auroc": "AUROC of the weights on foreign crops",
+    "loss": ("Loss", "mean loss"),
+    "lr": ("Learning rate", "learning rate"),
+    "knn_top1": ("kNN accuracy on a sample of held-out images", "top-1 accuracy, %"),
+    "embedding_rank": ("Effective rank of the embeddings", "dimensions"),
+    "weight_ess": ("Effective sample size (1 is flat)", "share of the views"),
+    "foreign_auroc": ("How well the weights find foreign crops", "AUROC"),
 }
 
 
@@ -29,36 +30,37 @@ def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Cha
     """`sizes` holds the side of each weighted view."""
     weighted = [line for line in lines if "weight_histogram" in line]
 
-    def over_epochs(draw: Callable[[Axes], object]) -> bytes:
-        axes = _axes("epoch")
-        draw(axes)
+    def over_epochs(axes: Axes) -> bytes:
         axes.set_xlim(0.5, lines[-1]["epoch"] + 1.5)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         if weighted:
             axes.axvline(weighted[0]["epoch"] + 0.5, color=GREY, linestyle="--", label="UOTA on")
             axes.legend(frameon=False, fontsize=9)
         return _svg(axes)
 
-    for key, title in _CURVES.items():
+    for key, (title, label) in _CURVES.items():
         points = [(line["epoch"] + 1, line.get(key)) for line in lines if key in line]
         if points and (weighted or key != "weight_ess"):
-            yield title, over_epochs(lambda a, p=points: a.plot(*np.transpose(p), ".-", color=BLUE))  # type: ignore[misc]
+            axes = _axes("epoch", label)
+            axes.plot(*np.transpose(points), ".-", color=BLUE)
+            yield title, over_epochs(axes)
     if weighted:
-        yield "Spread of the weights", over_epochs(lambda axes: _spread(axes, weighted))
-        if len(sizes) == len(weighted[0]["weight_by_view"]):
-            yield "Mean weight by crop size", over_epochs(lambda a: _by_size(a, weighted, sizes))
+        yield "Spread of the weights", over_epochs(_spread(weighted))
+        if len(set(sizes)) > 1 and len(sizes) == len(weighted[0]["weight_by_view"]):
+            yield "Mean weight by crop size", over_epochs(_by_size(weighted, sizes))
 
 
 def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
     areas = [each.middle for each in bins]
-    axes = _area_axes(areas)
+    axes = _area_axes(areas, "share of the views")
     axes.plot(areas, [each.lost for each in bins], "o-", color=ORANGE)
-    axes.axhline(SAFE, color=GREY, linestyle=":")
+    axes.axhline(SAFE, color=GREY, linestyle=":", label="safe below this")
+    axes.legend(frameon=False, fontsize=9)
     axes.set_ylim(0, 1.1 * max(0.3, *(each.lost for each in bins)))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     yield "Views not linked to their own image", _svg(axes)
 
-    axes = _area_axes(areas)
+    axes = _area_axes(areas, "weight")
     low, median, high = np.transpose([each.weight_quartiles for each in bins])
     axes.fill_between(areas, low, high, color=BLUE, alpha=0.2, linewidth=0)
     axes.plot(areas, median, "o-", color=BLUE)
@@ -66,40 +68,43 @@ def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
 
 
 def lost_chart(lost: Mapping[float, float]) -> Chart:
-    axes = _area_axes([*lost])
+    axes = _area_axes([*lost], "share of the crops")
     axes.plot([*lost], [*lost.values()], "o-", color=ORANGE)
     axes.set_ylim(0, 1)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return "Crops that hold no subject", _svg(axes)
 
 
-def _spread(axes: Axes, lines: Sequence[Line]) -> None:
-    epochs = [line["epoch"] + 1 for line in lines]
+def _spread(lines: Sequence[Line]) -> Axes:
+    axes, epochs = _axes("epoch", "weight"), [line["epoch"] + 1 for line in lines]
     shares = (np.cumsum([0, *line["weight_histogram"]]) for line in lines)
     low, median, high = np.transpose(
         [np.interp([0.05, 0.5, 0.95], s, HISTOGRAM_EDGES) for s in shares]
     )
     axes.fill_between(epochs, low, high, color=BLUE, alpha=0.2, linewidth=0, label="5% to 95%")
     axes.plot(epochs, median, ".-", color=BLUE, label="median")
+    return axes
 
 
-def _by_size(axes: Axes, lines: Sequence[Line], sizes: Sequence[int]) -> None:
+def _by_size(lines: Sequence[Line], sizes: Sequence[int]) -> Axes:
+    axes = _axes("epoch", "mean weight")
     by_view = np.array([line["weight_by_view"] for line in lines])
     axes.set_prop_cycle(color=[BLUE, ORANGE, GREY])
     for size in sorted(set(sizes), reverse=True):
         means = by_view[:, np.equal(sizes, size)].mean(1)
         axes.plot([line["epoch"] + 1 for line in lines], means, ".-", label=f"{size} pixels")
-
-
-def _axes(label: str) -> Axes:
-    axes = Figure(figsize=(4.2, 2.7), layout="constrained").subplots()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_xlabel(label)
     return axes
 
 
-def _area_axes(areas: Sequence[float]) -> Axes:
-    axes = _axes("share of the image in the crop")
+def _axes(x_label: str, y_label: str) -> Axes:
+    axes = Figure(figsize=(4.2, 2.7), layout="constrained").subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set(xlabel=x_label, ylabel=y_label)
+    return axes
+
+
+def _area_axes(areas: Sequence[float], y_label: str) -> Axes:
+    axes = _axes("share of the image in the crop", y_label)
     axes.set_xscale("log")
     ticks = [t for t in (0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if areas[0] / 2 < t < areas[-1] * 2]
     axes.set_xticks(ticks, [f"{tick:.0%}" for tick in ticks])

@@ -9,9 +9,11 @@ import torch
 from torch import Tensor
 
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.views.batch import Views
+from vissl_uota.data.views.batch import Views, image_rng, make_views
+from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.evaluation.features import read_batches
-from vissl_uota.evaluation.scorer import ViewScorer, view_maker
+from vissl_uota.evaluation.scorer import ViewScorer
+from vissl_uota.report.steering import SteeringOfImage, unsteered
 
 _BATCH, _MOST_COSINES = 64, 1 << 22
 _Batch = tuple[list[int], list[Views]]
@@ -45,8 +47,24 @@ class ViewSample:
         return np.array([crop.size for crop in self.views[0].crops])
 
 
-def sample_views(scorer: ViewScorer, images: ImageList) -> ViewSample:
-    make, rows, embedded = view_maker(scorer.views, seed=0), [], []
+def view_maker(
+    sampler: ViewSampler, seed: int, steering: SteeringOfImage
+) -> Callable[[ImageList, int], Views]:
+    """It gives an image's views and its clean view, the same on every call."""
+
+    def make(images: ImageList, row: int) -> Views:
+        rng = image_rng(seed, -1, row)
+        return make_views(images, row, sampler, rng, clean=True, steering=steering(images, row))
+
+    return make
+
+
+def sample_views(
+    scorer: ViewScorer, images: ImageList, steering: SteeringOfImage = unsteered, draws: int = 1
+) -> ViewSample:
+    """Each of the scorer's views is drawn `draws` times from each image."""
+    sampler = ViewSampler([*scorer.views.crops] * draws, [*scorer.views.steps] * draws)
+    make, rows, embedded = view_maker(sampler, 0, steering), [], []
     views: list[Views] = []
     for found, made in _even_batches(read_batches(images, make, _BATCH)):
         rows += found

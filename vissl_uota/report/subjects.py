@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,8 +117,12 @@ def _by_teacher(
 
 
 def _by_features(images: ImageList, model: Pretrained, size: int) -> Iterator[_Found]:
-    device = best_device()
-    maps = FeatureMaps(model.network.to(device).eval(), size, model.normalization, device)
-    for _, views in read_batches(images, partial(whole_view, size=size), _BATCH):
+    maps = feature_maps(model, size)
+    for _, views in read_batches(images, maps.read, _BATCH):
         for cells in maps.rows(views).astype(np.uint8).reshape(-1, SIDE, SIDE):
             yield cells, boxes_of_map(cells)
+
+
+def feature_maps(model: Pretrained, size: int) -> FeatureMaps:
+    device = best_device()
+    return FeatureMaps(model.network.to(device).eval(), size, model.normalization, device)
