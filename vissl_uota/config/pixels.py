@@ -10,7 +10,7 @@ from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.reading import Reading
 from vissl_uota.data.survey import Survey
-from vissl_uota.data.views.transforms import Normalization, first_view_aspect
+from vissl_uota.data.views.transforms import Normalization, all_views_square
 from vissl_uota.errors import UsageError
 
 _TRANSFORMS = ("DATA.TRAIN.TRANSFORMS", "DATA.TEST.TRANSFORMS")
@@ -60,7 +60,7 @@ def any_way_up(recipe: Recipe) -> Recipe:
     names = [each["name"] for each in transforms]
     if "ToTensor" not in names:
         raise UsageError(f"{recipe.named('DATA.ANY_WAY_UP')} needs transforms with ToTensor.")
-    square = first_view_aspect(recipe.settings.data.train.transforms) == 1
+    square = all_views_square(recipe.settings.data.train.transforms)
     wanted = ["RandomHorizontalFlip", "RandomVerticalFlip", *["RandomQuarterTurn"] * square]
     added: list[Any] = [{"name": name, "p": 0.5} for name in wanted if name not in names]
     place = names.index("ToTensor")

@@ -23,7 +23,7 @@ def swap_local_crops(views: list[Tensor], rate: float, rng: Random) -> Tensor:
     """
     images, device = len(views[0]), views[0].device
     foreign = torch.zeros(len(views), images, dtype=torch.bool)
-    for view in local_views([each.shape[-1] for each in views]):
+    for view in local_views([each.shape[-2] for each in views]):
         count = int(rate * images + rng.random()) if images > 1 else 0
         if count == 0:
             continue

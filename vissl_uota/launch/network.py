@@ -15,7 +15,7 @@ from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.config.machine import USE_AMP
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.foreign import local_views
-from vissl_uota.data.views.crops import shape_of
+from vissl_uota.data.views.crops import Shape, shape_of
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.data.views.transforms import MultiCrop
 from vissl_uota.errors import UsageError, did_you_mean
@@ -56,7 +56,8 @@ def with_network(recipe: Recipe) -> Recipe:
         if recipe[key]:
             raise UsageError(f"config.{key} needs a loss such as swav_uota_loss, not {name}.")
     widths = (head[-1].get("dims") for head in recipe[_HEADS] if isinstance(head[0], str))
-    return _with_head_widths(recipe, [224]) if any(w and not w[0] for w in widths) else recipe
+    usual = shape_of(224, settings.data.reading.aspect)
+    return _with_head_widths(recipe, [usual]) if any(w and not w[0] for w in widths) else recipe
 
 
 def _with_method(recipe: Recipe, method: type[Method]) -> Recipe:
@@ -65,7 +66,8 @@ def _with_method(recipe: Recipe, method: type[Method]) -> Recipe:
         raise UsageError(f"{settings.loss.name} needs the multicrop_collator, and no TEST_MODEL.")
     if settings.data.train.batchsize_per_replica < 2:
         raise UsageError("Batch norm needs config.DATA.TRAIN.BATCHSIZE_PER_REPLICA of at least 2.")
-    own, sizes = method.Settings(**recipe[section]), _view_sizes(recipe)
+    own, shapes = method.Settings(**recipe[section]), _view_shapes(recipe)
+    sizes = [height for height, _ in shapes]
     if len(sizes) < 2 and not (method.taught and settings.uota.center == "clean"):
         raise UsageError(
             "The transforms make a single view. The loss compares views with each other, and a "
@@ -76,7 +78,7 @@ def _with_method(recipe: Recipe, method: type[Method]) -> Recipe:
             f"{recipe.named(f'{section}.num_crops')} is {own.num_crops}, but the transforms make "
             f"{len(sizes)} views. Set it to null to follow them."
         )
-    recipe = _with_head_widths(recipe, sizes)
+    recipe = _with_head_widths(recipe, shapes)
     heads = [Head(name=name, **arguments) for name, arguments in recipe[_HEADS]]
     setup = Setup(sizes=sizes, heads=heads, global_batch=settings.global_batch)
     own = own.completed(setup)
@@ -109,7 +111,7 @@ def _check_weighting(recipe: Recipe, own: MethodSettings, setup: Setup) -> None:
         )
 
 
-def _view_sizes(recipe: Recipe) -> list[int]:
+def _view_shapes(recipe: Recipe) -> list[Shape]:
     """Found by running the list, which also shows that it runs."""
     known = [*TRANSFORM_REGISTRY, *dir(torchvision.transforms)]
     for number, each in enumerate(recipe["DATA.TRAIN.TRANSFORMS"]):
@@ -118,12 +120,12 @@ def _view_sizes(recipe: Recipe) -> list[int]:
             recipe.refuse_unknown(f"DATA.TRAIN.TRANSFORMS.{number}.name", known)
     data = recipe.settings.data
     if (channels := data.reading.channels) not in (1, 3):  # which only the fast pipelines run
-        return [crop.size for crop in ViewSampler.of(data.train.transforms).crops]
+        return [shape_of(c.size, c.aspect) for c in ViewSampler.of(data.train.transforms).crops]
     item = {"data": [Image.new("RGB" if channels == 3 else "L", (256, 256))], "label": [0]}
     try:
         transform = get_transform(copy.deepcopy(recipe["DATA.TRAIN.TRANSFORMS"]))
         views = transform({**item, "data_valid": [1], "data_idx": [0]})["data"]
-        return [view.shape[-2] for view in views]
+        return [(view.shape[-2], view.shape[-1]) for view in views]
     except (*_CONSTRUCTION_ERRORS, AttributeError) as problem:
         raise UsageError(
             f"{recipe.named('DATA.TRAIN.TRANSFORMS')} does not turn an image into tensors: "
@@ -131,13 +133,13 @@ def _view_sizes(recipe: Recipe) -> list[int]:
         ) from problem
 
 
-def _with_head_widths(recipe: Recipe, sizes: list[int]) -> Recipe:
+def _with_head_widths(recipe: Recipe, shapes: list[Shape]) -> Recipe:
     """Set each null input width to the width before it, and refuse one that is wrong."""
-    width, shrunk = _try_trunk(recipe, sizes)
+    width, shrunk = _try_trunk(recipe, shapes)
     if shrunk and recipe[USE_AMP] and not recipe.settings.on_gpu:
         console.say(
-            f"Using float32: views of {min(sizes)} pixels shrink so far in this network that "
-            "PyTorch's half-precision convolution gives wrong gradients on a CPU."
+            f"Using float32: views of {min(map(min, shapes))} pixels shrink so far in this network "
+            "that PyTorch's half-precision convolution gives wrong gradients on a CPU."
         )
         recipe = recipe.changed({USE_AMP: False})
     heads: list[Any] = []
@@ -163,7 +165,7 @@ def _with_head_widths(recipe: Recipe, sizes: list[int]) -> Recipe:
 
 
 @torch.no_grad()
-def _try_trunk(recipe: Recipe, sizes: list[int]) -> tuple[int, bool]:
+def _try_trunk(recipe: Recipe, shapes: list[Shape]) -> tuple[int, bool]:
     """Its width, and whether a convolution's input is narrower than its stride or its padding.
 
     There oneDNN's weight gradient in half precision reads memory that was never written.
@@ -184,19 +186,17 @@ def _try_trunk(recipe: Recipe, sizes: list[int]) -> tuple[int, bool]:
         for layer in trunk.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.register_forward_pre_hook(look)
-        reading = recipe.settings.data.reading
-        examples = (
-            torch.zeros(1, reading.channels, *shape_of(n, reading.aspect)) for n in set(sizes)
-        )
+        channels = recipe.settings.data.reading.channels
+        examples = (torch.zeros(1, channels, *shape) for shape in set(shapes))
         width = max(trunk(example, [])[0].shape[1] for example in examples)
         return width, any(shrunk)
     except UsageError:
         raise
     except _CONSTRUCTION_ERRORS as problem:
         name = recipe.settings.model.trunk.timm.name if name == "timm" else name
+        sizes = [h if h == w else [h, w] for h, w in sorted(set(shapes))]
         raise UsageError(
-            f"The {name} trunk cannot be built, or cannot take views of {sorted(set(sizes))} "
-            f"pixels: {problem}"
+            f"The {name} trunk cannot be built, or cannot take views of {sizes} pixels: {problem}"
         ) from problem
 
 

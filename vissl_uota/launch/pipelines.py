@@ -3,7 +3,7 @@
 from vissl_uota import console
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.views.sampler import ViewSampler
-from vissl_uota.data.views.transforms import QuarterTurn, UnsupportedTransform, first_view_aspect
+from vissl_uota.data.views.transforms import QuarterTurn, UnsupportedTransform, all_views_square
 from vissl_uota.errors import UsageError
 from vissl_uota.vissl_ext import sources
 from vissl_uota.vissl_ext.datasets import FAST_COLLATORS
@@ -17,7 +17,7 @@ def with_pipeline(recipe: Recipe) -> Recipe:
             f"The images have {channels} channels, and VISSL's own transforms take only grey and "
             "RGB. Use the opencv or the device pipeline, and `eval` or `classify` for labels."
         )
-    if first_view_aspect(transforms) != 1 and any(isinstance(t, QuarterTurn) for t in transforms):
+    if not all_views_square(transforms) and any(isinstance(t, QuarterTurn) for t in transforms):
         raise UsageError(
             f"{recipe.named('DATA.TRAIN.TRANSFORMS')} turns views that are not square."
         )

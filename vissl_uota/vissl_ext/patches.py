@@ -20,6 +20,8 @@ from unittest import mock
 import torch
 from pydantic import JsonValue
 
+from vissl_uota.data.views.crops import RandomCrop
+
 if TYPE_CHECKING:
     from vissl.config import AttrDict
 
@@ -34,6 +36,7 @@ def apply_all() -> None:
         _keep_environment_out_of_logs()
         _log_to_file_only()
         _keep_activations_in_sync_batch_norm()
+        _keep_oblong_crops_unstretched()
         import_module("vissl.trainer")
 
 
@@ -107,6 +110,19 @@ def _keep_activations_in_sync_batch_norm() -> None:
             return convert(config, model)
 
     models.convert_sync_bn = convert_with_timm
+
+
+def _keep_oblong_crops_unstretched() -> None:
+    """VISSL's multi-crop has no `ratio`, and would stretch a nearly square box to any view."""
+    module: Any = import_module("vissl.data.ssl_transforms.img_pil_to_multicrop")
+    initialise = module.ImgPilToMultiCrop.__init__
+
+    def with_ratios(self: Any, *arguments: Any, **keywords: Any) -> None:
+        initialise(self, *arguments, **keywords)
+        for crop in self.transforms:
+            crop.ratio = RandomCrop.of_shape(crop.size, crop.scale).ratio
+
+    module.ImgPilToMultiCrop.__init__ = with_ratios
 
 
 def reading_checkpoints(

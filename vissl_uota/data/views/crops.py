@@ -43,6 +43,12 @@ class RandomCrop:
     ratio: Sequence[float] = (3 / 4, 4 / 3)
     aspect: float = 1.0
 
+    @classmethod
+    def of_shape(cls, shape: Shape, scale: Sequence[float]) -> "RandomCrop":
+        """Its boxes are about as oblong as its view, so that they are not stretched to fit it."""
+        aspect = shape[1] / shape[0]
+        return cls(shape[0], scale, (aspect * 3 / 4, aspect * 4 / 3), aspect)
+
     def draw(self, rng: Random, width: int, height: int, x: int = 0, y: int = 0) -> Crop:
         """Within the box of that size whose corner is at `x`, `y`."""
         low, high = math.log(self.ratio[0]), math.log(self.ratio[1])

@@ -64,7 +64,8 @@ class ViewSampler:
         """
         subject = None
         if steering and rng.random() < steering.share:
-            least = max(shape_of(crop.size, crop.aspect) for crop in self.crops)[::-1]
+            heights, widths = zip(*(shape_of(c.size, c.aspect) for c in self.crops), strict=True)
+            least = max(widths), max(heights)
             subject = pick_subject(steering.cells, rng, (width, height), least, steering.largest)
         left, top, width, height = subject or (0, 0, width, height)
         return [crop.draw(rng, width, height, left, top) for crop in self.crops]

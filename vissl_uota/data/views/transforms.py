@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 from typing_extensions import Self
 
-from vissl_uota.data.views.crops import RandomCrop
+from vissl_uota.data.views.crops import RandomCrop, Shape
 from vissl_uota.data.views.operations import Always, Shuffled, Solarize, Sometimes, Step, Uniform
 from vissl_uota.errors import did_you_mean
 from vissl_uota.validation import (
@@ -27,6 +27,10 @@ from vissl_uota.validation import (
 Areas = Annotated[list[Share], ASCENDING]
 _Spread = Annotated[
     NonNegative | Annotated[list[NonNegative], ASCENDING], called("at least 0, or [least, most]")
+]
+_Size = Annotated[
+    Count | Annotated[list[Count], Field(min_length=1, max_length=2)],
+    called("a positive whole number, or [height, width]"),
 ]
 _Turn = Annotated[float, Field(ge=-0.5, le=0.5)]
 
@@ -58,6 +62,10 @@ class _OfVissl(Transform):
         return self
 
 
+def _shape(size: int | list[int]) -> Shape:
+    return (size[0], size[-1]) if isinstance(size, list) else (size, size)
+
+
 def _typed(entry: object) -> object:
     if not isinstance(entry, dict) or "transform_type" in entry:  # which marks one of AugLy's
         return entry
@@ -69,7 +77,7 @@ AnyTransform = Annotated[Transform, BeforeValidator(_typed)]
 
 class MultiCrop(_OfVissl):
     num_crops: list[Whole]
-    size_crops: list[Count]
+    size_crops: list[_Size]
     crop_scales: list[Areas]
     total_num_crops: Whole | None = None
 
@@ -83,7 +91,11 @@ class MultiCrop(_OfVissl):
 
     def crops(self) -> list[RandomCrop]:
         groups = zip(self.num_crops, self.size_crops, self.crop_scales, strict=True)
-        return [RandomCrop(size, scale) for count, size, scale in groups for _ in range(count)]
+        return [
+            RandomCrop.of_shape(_shape(size), scale)
+            for count, size, scale in groups
+            for _ in range(count)
+        ]
 
 
 class Replicate(_OfVissl):
@@ -91,15 +103,13 @@ class Replicate(_OfVissl):
 
 
 class ResizedCrop(Transform):
-    size: Annotated[Count | list[Count], called("a positive whole number, or two")]
+    size: _Size
     scale: Areas = [0.08, 1.0]
     ratio: Annotated[list[Positive], ASCENDING] = [3 / 4, 4 / 3]
 
     def crop(self) -> RandomCrop:
-        sides = [self.size] if isinstance(self.size, int) else self.size
-        if len(sides) not in (1, 2):
-            raise UnsupportedTransform(f"the crop size {self.size} is not one number or two")
-        return RandomCrop(sides[0], self.scale, self.ratio, sides[-1] / sides[0])
+        height, width = _shape(self.size)
+        return RandomCrop(height, self.scale, self.ratio, width / height)
 
 
 class _Normalize(Transform):
@@ -232,16 +242,26 @@ def refuse_unknown_arguments(transforms: Sequence[Transform]) -> None:
 
 def first_view_size(transforms: Sequence[Transform]) -> int | None:
     """The side of the first view of any list, as the last transform that sets a size leaves it."""
-    sizes = [getattr(each, "size_crops", getattr(each, "size", None)) for each in transforms]
-    last = next(filter(None, reversed(sizes)), None)
-    return last[0] if isinstance(last, list) else last
+    return next((height for height, _ in _view_shapes(transforms)), None)
 
 
 def first_view_aspect(transforms: Sequence[Transform]) -> float:
     """Its width over its height, which is what `first_view_size` gives."""
-    sized = (each for each in reversed(transforms) if first_view_size([each]))
-    size = getattr(next(sized, None), "size", None)
-    return size[-1] / size[0] if isinstance(size, list) else 1.0
+    return next((width / height for height, width in _view_shapes(transforms)), 1.0)
+
+
+def all_views_square(transforms: Sequence[Transform]) -> bool:
+    return all(height == width for height, width in _view_shapes(transforms))
+
+
+def _view_shapes(transforms: Sequence[Transform]) -> list[Shape]:
+    """As the last transform that sets a size leaves them."""
+    for each in reversed(transforms):
+        if sizes := getattr(each, "size_crops", None):
+            return [*map(_shape, sizes)]
+        if size := getattr(each, "size", None):
+            return [_shape(size)]
+    return []
 
 
 @dataclass(frozen=True)
