@@ -1,5 +1,6 @@
 """Names from the data reach a terminal as text, never as codes that it would obey."""
 
+import json
 import logging
 import sys
 import unicodedata
@@ -39,6 +40,20 @@ def test_a_result_is_exact_unless_a_terminal_shows_it(terminal, written, capsys,
     monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
     console.result(f"{NAME}\r\n")
     assert capsys.readouterr().out == written
+
+
+def test_detectron2_gets_category_names_that_it_can_print(tmp_path):
+    pytest.importorskip("detectron2")
+    from vissl_uota.detection.datasets import OwnDataset
+
+    Image.new("RGB", (8, 8)).save(tmp_path / "0.png")
+    content = {
+        "images": [{"id": 1, "file_name": "0.png", "width": 8, "height": 8}],
+        "categories": [{"id": 1, "name": NAME}],
+        "annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 4, 4]}],
+    }
+    (file := tmp_path / "boxes.json").write_text(json.dumps(content))
+    assert OwnDataset.read("train", tmp_path, file).classes == [(1, SHOWN)]
 
 
 @pytest.mark.slow

@@ -29,32 +29,33 @@ _log.addHandler(logging.NullHandler())
 _UNPRINTABLE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """With each such character spelt out, as in a Python string."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _cell(text: str) -> str:
-    return _printable(text).replace("\n", r"\n")
+    return printable(text).replace("\n", r"\n")
 
 
 def result(text: str) -> None:
     """Such as a CSV. A pipe or a file gets it unchanged, and a terminal without control codes."""
-    sys.stdout.write(_printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
+    sys.stdout.write(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
 
 
 def say(text: str, style: str | None = None) -> None:
-    _log.info(text := _printable(text))
+    _log.info(text := printable(text))
     _out.print(text, style=style)
 
 
 def note(text: str) -> None:
     """On the error stream, which leaves the output free for a result."""
-    _log.info(text := _printable(text))
+    _log.info(text := printable(text))
     _err.print(text)
 
 
 def warn(text: str) -> None:
-    _log.warning(text := _printable(text))
+    _log.warning(text := printable(text))
     _err.print(f"Warning: {text}", style="yellow")
 
 
@@ -64,7 +65,7 @@ def exit_on_failure() -> Iterator[None]:
     try:
         yield
     except UotaError as problem:
-        asked, text = isinstance(problem, Stopped), _printable(str(problem))
+        asked, text = isinstance(problem, Stopped), printable(str(problem))
         _log.log(logging.INFO if asked else logging.ERROR, text)
         _err.print(text if asked else f"Error: {text}", style="bold" if asked else "red")
         sys.exit(problem.exit_code)

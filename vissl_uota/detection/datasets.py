@@ -109,6 +109,8 @@ def check_builtin_data(names: list[str]) -> None:
 def _complete(content: dict[str, Any]) -> None:
     """Fill in what labelling tools often leave out and the COCO tools cannot do without."""
     content.setdefault("info", {})
+    for each in content["categories"]:  # detectron2 prints these itself
+        each["name"] = console.printable(str(each["name"]))
     known = {key: {each["id"] for each in content[key]} for key in ("images", "categories")}
     if not all("width" in image and "height" in image for image in content["images"]):
         raise ValueError("an image has no width or height")
