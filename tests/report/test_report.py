@@ -13,6 +13,7 @@ from tests.references import unit_vectors
 from tests.support import composed, succeed, tiny, write_boxes
 from vissl_uota.data.views.batch import Views
 from vissl_uota.data.views.crops import Crop
+from vissl_uota.report.plots import lost_chart
 from vissl_uota.report.sample import ViewSample, _nearer_to_others
 from vissl_uota.report.verdict import crop_scale_verdict
 
@@ -53,6 +54,16 @@ def test_report_is_self_contained_and_names_stay_text(trained, scenes, tmp_path,
     views = 6 if method in ("swav", "dino") else 2
     assert shown[:views] == sorted(shown[:views], reverse=True)
     assert shown[-18:] == sorted(shown[-18:]) and shown[-18] == min(shown)
+
+
+@pytest.mark.parametrize(("least", "most"), [(0.45, 0.95), (0.055, 0.6), (0.001, 0.9)])
+def test_an_axis_of_crop_areas_has_enough_ticks_to_be_read(least, most):
+    svg = ElementTree.fromstring(lost_chart({least: 0.5, most: 0.1})[1])
+    ticks = svg.find(".//*[@id='matplotlib.axis_1']")
+    assert (
+        sum(any(part.get("id").startswith("text") for part in t if part.get("id")) for t in ticks)
+        >= 3
+    )
 
 
 def ranked_rows(run):

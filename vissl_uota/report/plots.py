@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from vissl_uota.report.verdict import SAFE, AreaBin
 from vissl_uota.runs.epoch_figures import HISTOGRAM_EDGES
@@ -15,6 +15,7 @@ from vissl_uota.runs.epochs import Line
 
 Chart = tuple[str, bytes]
 BLUE, ORANGE, GREY = "#2563a8", "#c8611a", "#6b7280"
+_LOGARITHMIC_FROM = 10  # which gives an axis at least three ticks
 # Each figure of an epoch, with its chart's title and the label of its axis.
 _CURVES = {
     "loss": ("Loss", "mean loss"),
@@ -54,8 +55,10 @@ def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
     areas = [each.middle for each in bins]
     axes = _area_axes(areas, "share of the views")
     axes.plot(areas, [each.lost for each in bins], "o-", color=ORANGE)
-    axes.axhline(SAFE, color=GREY, linestyle=":", label="safe below this")
-    axes.legend(frameon=False, fontsize=9)
+    axes.axhline(SAFE, color=GREY, linestyle=":")
+    axes.text(
+        1.01, SAFE, "safe\nbelow", color=GREY, va="center", transform=axes.get_yaxis_transform()
+    )
     axes.set_ylim(0, 1.1 * max(0.3, *(each.lost for each in bins)))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     yield "Views not linked to their own image", _svg(axes)
@@ -105,10 +108,11 @@ def _axes(x_label: str, y_label: str) -> Axes:
 
 def _area_axes(areas: Sequence[float], y_label: str) -> Axes:
     axes = _axes("share of the image in the crop", y_label)
-    axes.set_xscale("log")
-    ticks = [t for t in (0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if areas[0] / 2 < t < areas[-1] * 2]
-    axes.set_xticks(ticks, [f"{tick:.0%}" for tick in ticks])
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    if areas[-1] > _LOGARITHMIC_FROM * areas[0]:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     return axes
 
 
