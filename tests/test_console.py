@@ -42,6 +42,7 @@ def test_a_result_is_exact_unless_a_terminal_shows_it(terminal, written, capsys,
     assert capsys.readouterr().out == written
 
 
+@pytest.mark.slow
 def test_detectron2_gets_category_names_that_it_can_print(tmp_path):
     pytest.importorskip("detectron2")
     from vissl_uota.detection.datasets import OwnDataset

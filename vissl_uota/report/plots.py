@@ -43,7 +43,7 @@ def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Cha
         points = [(line["epoch"] + 1, line.get(key)) for line in lines if key in line]
         if points and (weighted or key != "weight_ess"):
             axes = _axes("epoch", label)
-            axes.plot(*np.transpose(points), ".-", color=BLUE)
+            axes.plot(*np.array(points, float).T, ".-", color=BLUE)
             yield title, over_epochs(axes)
     if weighted:
         yield "Spread of the weights", over_epochs(_spread(weighted))
