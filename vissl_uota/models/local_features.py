@@ -1,6 +1,7 @@
 """A backbone's features at each place of an image, whatever library built it."""
 
 import math
+import re
 from contextlib import ExitStack
 
 from torch import Tensor, nn
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 from vissl_uota.errors import UsageError
 
 _ENOUGH_CELLS = 7
+_IN_ATTENTION = re.compile(r"(^|\.)(attn|attention)(\.|$)")  # where windows are padded and shifted
 
 
 def local_features(network: nn.Module, images: Tensor) -> tuple[Tensor, Tensor]:
@@ -16,16 +18,21 @@ def local_features(network: nn.Module, images: Tensor) -> tuple[Tensor, Tensor]:
     The first is the last layer's output that has 7 cells a side, or else the finest one.
     """
     best: list[Tensor] = []
+    # Only in its last stage does Hiera have its tokens in the order of the image.
+    wanted = 2 if type(network).__name__ in ("Hiera", "HieraModel") else _ENOUGH_CELLS
 
     def look(_: nn.Module, __: object, output: object) -> None:
         grid = _as_grid(output) if isinstance(output, Tensor) else None
-        enough = min(_ENOUGH_CELLS, best[0].shape[1]) if best else 2
-        if grid is not None and len(grid) == len(images) and grid.shape[1] >= enough:
+        enough = min(wanted, best[0].shape[1]) if best else 2
+        if grid is None or grid.shape[-1] == 1:  # such as a pooler's `[n, width, 1]`
+            return
+        if len(grid) == len(images) and grid.shape[1] >= enough:
             best[:] = [grid]
 
     with ExitStack() as hooks:
-        for layer in network.modules():
-            hooks.callback(layer.register_forward_hook(look).remove)
+        for name, layer in network.named_modules():
+            if not (_IN_ATTENTION.search(name) or isinstance(layer, nn.ConstantPad2d)):
+                hooks.callback(layer.register_forward_hook(look).remove)
         pooled = network(images)
     if not best:
         raise UsageError(f"This model has no feature map at {images.shape[-1]} pixels.")
