@@ -33,22 +33,22 @@ def assert_same(features, expected):
 
 
 @pytest.mark.parametrize(
-    ("name", "mean"),
+    ("name", "mean", "crop"),
     [
-        ("timm/resnet18.a1_in1k", 0.485),
-        ("facebook/dinov2-small", 0.485),
-        pytest.param("facebook/dinov2-base", 0.485, marks=pytest.mark.slow),
-        pytest.param("microsoft/resnet-50", 0.485, marks=pytest.mark.slow),
-        pytest.param("google/vit-base-patch16-224", 0.5, marks=pytest.mark.slow),
+        ("timm/resnet18.a1_in1k", 0.485, 0.95),
+        ("facebook/dinov2-small", 0.485, 0.875),
+        pytest.param("facebook/dinov2-base", 0.485, 0.875, marks=pytest.mark.slow),
+        pytest.param("microsoft/resnet-50", 0.485, 0.875, marks=pytest.mark.slow),
+        pytest.param("google/vit-base-patch16-224", 0.5, 1.0, marks=pytest.mark.slow),
     ],
 )
 @torch.no_grad()
-def test_published_models_give_their_makers_features(name, mean, capsys):
+def test_published_models_give_their_makers_features(name, mean, crop, capsys):
     on_hub(name, listed=not name.endswith("dinov2-base"))
     network = load_backbone(name)
     assert f"{name} on huggingface.co" in capsys.readouterr().err
     assert network.pretrained_cfg["input_size"] == (3, 224, 224)
-    assert network.pretrained_cfg["mean"][0] == mean
+    assert network.pretrained_cfg["mean"][0] == mean and network.pretrained_cfg["crop_pct"] == crop
     for x in (images(224), images(96)):
         if name.startswith("timm"):
             expected = timm.create_model(f"hf-hub:{name}", pretrained=True, num_classes=0).eval()(x)
@@ -86,7 +86,7 @@ def test_a_folder_of_transformers_opens_and_its_export_rebuilds(kind, tmp_path):
     model, features = _made(kind)
     model.eval().save_pretrained(tmp_path / "m")
     fed = {"size": {"height": 32, "width": 32}, "image_mean": [0.1] * 3, "image_std": [0.2] * 3}
-    (tmp_path / "m/preprocessor_config.json").write_text(json.dumps(fed))
+    transformers.ViTImageProcessor(**fed).save_pretrained(tmp_path / "m")
     export(tmp_path / "m", "safetensors", tmp_path / "x")
     for opened in map(open_model, (tmp_path / "m", tmp_path / "x")):
         assert (opened.image_size, opened.normalization.std) == (32, (0.2,) * 3)
@@ -256,6 +256,16 @@ def test_a_lasting_failure_is_named_and_does_not_delay_a_cached_model(unsteady):
     folder = download("a/b")
     unsteady.times, unsteady.waited[:] = 1000, []
     assert download("a/b") == folder and not unsteady.waited
+
+
+def test_cached_weights_do_not_hide_a_passing_failure_of_their_processor(unsteady, tmp_path):
+    _made("vit")[0].save_pretrained(folder := tmp_path / "m")
+    unsteady.folder, unsteady.failure, unsteady.command, unsteady.times = folder, 503, "HEAD", 0
+    download("a/b")
+    transformers.ViTImageProcessor().save_pretrained(folder)
+    unsteady.times = 1
+    unsteady.asked.clear()
+    assert (download("a/b") / "preprocessor_config.json").exists()
 
 
 def serve_from(address, monkeypatch):

@@ -90,7 +90,8 @@ def test_every_export_opens_again(resnet_run, tmp_path, form, name, size):
     assert torch.equal(model.network(IMAGES), load_backbone(resnet_run)(IMAGES))
     assert model.image_size == size
     fed = timm.data.resolve_model_data_config(load_backbone(tmp_path / name))
-    assert fed["input_size"] == (3, size, size) and fed["crop_pct"] == 0.875
+    assert fed["input_size"] == (3, size, size) and fed["mean"] == model.normalization.mean
+    assert (fed["crop_pct"], fed["crop_mode"]) == (1.0, "squash")  # whole, as `embed` shows it
 
 
 @pytest.mark.parametrize(

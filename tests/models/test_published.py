@@ -12,9 +12,17 @@ import torchvision
 from omegaconf import OmegaConf
 from torch import nn
 
+import vissl_uota.compat  # noqa: F401
 from tests.references import as_dinov2_publishes
 from tests.support import relative_error
+from vissl_uota import export
+from vissl_uota.config.recipe import Recipe
 from vissl_uota.models.loading import open_model
+from vissl_uota.models.recognition import as_widened_resnet
+from vissl_uota.models.timm_models import create_timm_model
+
+from vissl.config import AttrDict
+from vissl.models.trunks.resnext import ResNeXt
 
 transformers = pytest.importorskip("transformers")
 IMAGES = torch.randn(2, 3, 64, 64, generator=torch.Generator().manual_seed(0))
@@ -71,6 +79,30 @@ def test_resnets(author, tmp_path):
     torch.save({**RESNETS[author](meant, other), **BOOKKEEPING}, tmp_path / "x.ckpt")
     found = open_model(tmp_path / "x.ckpt").network(IMAGES)
     assert relative_error(found, layers(meant)(IMAGES).flatten(1)) < 1e-5
+
+
+@pytest.mark.slow
+@torch.no_grad()
+def test_swavs_widened_resnet(tmp_path):
+    """VISSL's trunk widens a ResNet as SwAV does, and so is the reference."""
+    settings = AttrDict(Recipe.stored({})["MODEL"])
+    settings.TRUNK.RESNETS.WIDTH_MULTIPLIER = 2
+    theirs = ResNeXt(settings, "resnet").eval()
+    published = under(module=theirs._feature_blocks, module__prototypes=HEAD)
+    torch.save(published, tmp_path / "swav_RN50w2.pth.tar")
+    export(tmp_path / "swav_RN50w2.pth.tar", "safetensors", tmp_path / "x")
+    expected = theirs(IMAGES, [])[0].flatten(1)
+    for ours in map(open_model, (tmp_path / "swav_RN50w2.pth.tar", tmp_path / "x")):
+        assert expected.shape == (2, 4096) and ours.normalization.std[0] == 0.228
+        assert relative_error(ours.network(IMAGES), expected) < 1e-5
+
+
+@pytest.mark.parametrize(("widen", "parameters"), [(2, 94), (4, 375), (5, 586)])
+def test_a_widened_resnet_has_the_size_that_swav_publishes(widen, parameters):
+    built = create_timm_model("uota_widened_resnet", {"widen": widen}, on_meta=True)
+    assert round(sum(each.numel() for each in built.parameters()) / 1e6) == parameters
+    shape = {"widen": widen, "layers": [3, 4, 6, 3], "base_width": 64}
+    assert as_widened_resnet(built.state_dict()) == ("uota_widened_resnet", shape)
 
 
 @pytest.mark.parametrize("author", VITS)

@@ -30,7 +30,7 @@ class Reading:
         aspect: The width of a view over its height.
         crop_share: Outside training, the model sees only this share of the largest central box.
             With None it sees the whole image, squeezed into the shape of its views.
-        interpolation: How an image is resized outside training, "bilinear" or "bicubic".
+        interpolation: How an image is resized outside training, by Pillow's name for the filter.
         usual_ranges: Those of most images, where a few reach far beyond.
         usual_shares: For each of those, its share of the levels that `own_shares` leaves.
         own_shares: For each of `ranges`, the share of the levels that an image's own range gets.

@@ -115,18 +115,22 @@ def describe(model: Pretrained) -> dict[str, str]:
             "do not have. Use --format onnx, or vissl_uota.load_backbone."
         )
     name = model.architecture.removeprefix(transformers_models.PREFIX)
+    arguments = {**model.arguments, **for_any_size(model.network)}
+    pooling = arguments.pop("pooling", "") if name != model.architecture else ""
     description = {
         "library": "timm" if name == model.architecture else "transformers",
         "architecture": name,
-        "arguments": json.dumps({**model.arguments, **for_any_size(model.network)}),
+        "arguments": json.dumps(arguments),
         **input_description(model),
     }
     if description["library"] == "transformers":
-        description |= transformers_models.how_to_call(model.network.cpu(), model.example())
-    if name == "uota_convnet":
-        description["import"] = "vissl_uota.models.convnet"
-    if (size := fixed_input_size(model.network)) and (size, size) != model.shape:
-        description["resize_to"] = str(size)
+        description |= transformers_models.how_to_call(
+            model.network.cpu(), model.example(), pooling
+        )
+    if name in ("uota_convnet", "uota_widened_resnet"):
+        description["import"] = f"vissl_uota.models.{name.removeprefix('uota_')}"
+    if (shape := fixed_input_size(model.network)) and shape != model.shape:
+        description["resize_to"] = json.dumps(shape[0] if shape[0] == shape[1] else shape)
     return description
 
 

@@ -15,7 +15,7 @@ from vissl_uota.errors import UsageError
 _NAME = re.compile(r"(hf[-_]hub:)?(?P<repository>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>[\w./-]+))?")
 FILE_SUFFIXES = (".torch", ".pth", ".pt", ".tar", ".ckpt", ".pkl", ".safetensors", ".bin", ".onnx")
 _CONFIG = "config.json"
-PROCESSOR_FILES = ("preprocessor_config.json", "processor_config.json")
+_PROCESSOR_FILES = ("preprocessor_config.json", "processor_config.json")
 # In the order of preference. Either may be in shards, which its index then names.
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _WAITS = (0.5, 1, 2, 4, 8)
@@ -32,8 +32,12 @@ def download(name: str) -> Path:
     assert parts is not None
     repository, revision = parts["repository"], parts["revision"]
     cached = _cached(repository, revision)
+    # transformers' AutoModel leaves the weights in the cache without the image processor.
+    serves = cached and (
+        has_processor(cached) or b'"model_type"' not in (cached / _CONFIG).read_bytes()
+    )
     try:
-        folder = _fetch(repository, revision, waits=() if cached else _WAITS)
+        folder = _fetch(repository, revision, waits=() if serves else _WAITS)
     except Exception as problem:  # the hub's own errors, and those of its HTTP library
         if cached:
             return cached
@@ -41,6 +45,10 @@ def download(name: str) -> Path:
     if not folder:
         raise UsageError(f"{name} on huggingface.co has no weights for timm or transformers.")
     return folder
+
+
+def has_processor(folder: Path) -> bool:
+    return any((folder / file).exists() for file in _PROCESSOR_FILES)
 
 
 def _fetch(repository: str, revision: str | None, waits: Sequence[float]) -> Path | None:
@@ -55,7 +63,7 @@ def _fetch(repository: str, revision: str | None, waits: Sequence[float]) -> Pat
                 return False
             raise
 
-    for file in PROCESSOR_FILES:
+    for file in _PROCESSOR_FILES:
         fetched(file)
     for weights in _WEIGHTS:
         if fetched(weights):

@@ -12,16 +12,16 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from vissl_uota.data.reading import PAPER_CROP_SHARE, Reading
+from vissl_uota.data.reading import Reading
 from vissl_uota.data.views.crops import Shape, shape_of
 from vissl_uota.data.views.transforms import Normalization, first_view_size
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.files import absolute
 from vissl_uota.models import hub
-from vissl_uota.models.backbone import IMAGENET, Contents, create_backbone
+from vissl_uota.models.backbone import IMAGENET, IMAGENET_CROP, Contents, create_backbone
 from vissl_uota.models.channels import adapted, with_channels
-from vissl_uota.models.model_folders import CONFIG, read_model_folder
-from vissl_uota.models.recognition import RESNETS, as_vit, nearest_resnet
+from vissl_uota.models.model_folders import CONFIG, build_like_library, read_model_folder
+from vissl_uota.models.recognition import RESNETS, as_vit, as_widened_resnet, nearest_resnet
 from vissl_uota.models.timm_models import Arguments
 from vissl_uota.models.training_record import TrainingRecord
 from vissl_uota.models.weight_files import WeightsFile, load_strictly
@@ -86,7 +86,7 @@ class Pretrained:
         resized = replace(self, image_size=size)
         try:
             self.network(resized.example())
-        except (AssertionError, RuntimeError, ValueError) as problem:
+        except (AssertionError, IndexError, RuntimeError, ValueError) as problem:
             raise UsageError(
                 f"{self.name} cannot take images of {size} pixels: {problem}"
             ) from problem
@@ -128,6 +128,8 @@ def open_model(model: str | os.PathLike[str]) -> Pretrained:
 
         assert file is not None
         network = restore_trunk(file)
+    elif file is None:
+        network = build_like_library(found, path)
     else:
         network = create_backbone(found.architecture, found.arguments)
         load_strictly(network, found.weights, path)
@@ -136,12 +138,19 @@ def open_model(model: str | os.PathLike[str]) -> Pretrained:
         **_without_source(getattr(network, "pretrained_cfg", {})),
         **{"input_size": (reading.channels, *shape_of(size, reading.aspect))},
         **{"mean": normalization.mean, "std": normalization.std},
-        **{"crop_pct": PAPER_CROP_SHARE, "crop_mode": "center", "interpolation": "bilinear"},
+        **{"interpolation": reading.interpolation, **(found.crop or _crop_of(reading))},
     }
     return Pretrained(
         *(full_name(model), path, file, network.eval(), found.architecture, found.arguments),
         *(size, normalization, found.remark, reading),
     )
+
+
+def _crop_of(reading: Reading) -> dict[str, object]:
+    """What evaluation shows the model of an image, in the words of timm's transforms."""
+    if reading.crop_share:
+        return {"crop_pct": reading.crop_share, "crop_mode": "center"}
+    return {"crop_pct": 1.0, "crop_mode": "squash"}
 
 
 def _without_source(defaults: dict[str, Any]) -> dict[str, Any]:
@@ -199,7 +208,7 @@ def _contents(file: WeightsFile) -> Contents:
         return Contents.described(file.backbone().weights, file.description)
     if record := TrainingRecord.of(file):
         return replace(_of_vissl(file, record), reading=record.reading)
-    return _recognised(file)
+    return replace(_recognised(file), crop=IMAGENET_CROP)
 
 
 def _of_vissl(file: WeightsFile, record: TrainingRecord) -> Contents:
@@ -223,15 +232,16 @@ def _recognised(file: WeightsFile) -> Contents:
         if "base_encoder" in place and name.startswith("vit_small"):  # MoCo v3's own
             arguments["num_heads"] = 12
         return Contents(weights, name, arguments, min(224, arguments["img_size"]), remark=remark)
+    swav = any("prototypes" in key or key.startswith("projection_head") for key in weights)
+    fed = SWAV_AUTHORS if swav and not file.vissl_state else IMAGENET
+    if widened := as_widened_resnet(weights):
+        return Contents(weights, *widened, 224, fed, remark)
     name, misfits = nearest_resnet(weights)
-    if sum(key.startswith(("layer1.", "layer2.")) for key in weights) < 10 or misfits > len(
-        weights
-    ):
+    in_stages = sum(key.startswith(("layer1.", "layer2.")) for key in weights)
+    if in_stages < 10 or misfits > len(weights):
         beside = f" Pass its folder, which has a {CONFIG}." * file.path.with_name(CONFIG).exists()
         raise UsageError(
             f"{file.path} holds no ResNet and no ViT of a usual width, and does not say which "
             f"network it holds. Its tensors begin with {', '.join(list(weights)[:3])}.{beside}"
         )
-    swav = any("prototypes" in key or key.startswith("projection_head") for key in weights)
-    fed = SWAV_AUTHORS if swav and not file.vissl_state else IMAGENET
     return Contents(weights, name, {}, 224, fed, remark)

@@ -38,6 +38,19 @@ def nearest_resnet(weights: Mapping[str, Tensor]) -> tuple[str, int]:
     return min(misfits.items(), key=lambda item: item[1])
 
 
+def as_widened_resnet(weights: Mapping[str, Tensor]) -> tuple[str, Arguments] | None:
+    """timm's name and arguments for a ResNet whose stem, too, is wider than usual."""
+    if not {"conv1.weight", "layer1.0.conv1.weight", "layer1.0.conv3.weight"} <= weights.keys():
+        return None
+    stem, inner = len(weights["conv1.weight"]), len(weights["layer1.0.conv1.weight"])
+    if stem <= 64 or stem % 64:
+        return None
+    blocks = [key for key in weights if key.endswith(".conv1.weight")]
+    layers = [sum(key.startswith(f"layer{stage}.") for key in blocks) for stage in (1, 2, 3, 4)]
+    shape = {"widen": stem // 64, "layers": layers, "base_width": 64 * inner // stem}
+    return "uota_widened_resnet", shape
+
+
 def as_vit(weights: Mapping[str, Tensor]) -> tuple[str, Arguments, dict[str, Tensor]] | None:
     """timm's name and arguments for a ViT, with the tensors as timm has them."""
     # DINOv2 trains its blocks in chunks, and calls its gated layers by other names.

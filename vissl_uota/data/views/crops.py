@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
+from PIL import Image
 
 from vissl_uota.data.decoding import REDUCTIONS, Pixels
 
@@ -102,6 +103,10 @@ def resize(pixels: np.ndarray, shape: Shape, interpolation: str = "bilinear") ->
     height, width, channels = pixels.shape
     if interpolation == "bilinear" and height <= shape[0] and width <= shape[1] and channels <= 4:
         return cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_LINEAR).reshape(*shape, -1)
+    if interpolation not in ("bilinear", "bicubic"):
+        planes = (Image.fromarray(pixels[..., channel]) for channel in range(channels))
+        method = Image.Resampling[interpolation.upper()]
+        return np.dstack([np.asarray(plane.resize(shape[::-1], method)) for plane in planes])
     # Only with exactly these strides does PyTorch take its vectorised path and keep the layout.
     packed = torch.from_numpy(pixels.copy().reshape(1, *pixels.shape).transpose(0, 3, 1, 2))
     shrunk = F.interpolate(packed, shape, mode=interpolation, antialias=True)

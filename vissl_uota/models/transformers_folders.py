@@ -1,0 +1,126 @@
+"""A folder in transformers' layout, fed and pooled as that library does it."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from vissl_uota.data.reading import Reading
+from vissl_uota.errors import UsageError
+from vissl_uota.models import transformers_models
+from vissl_uota.models.backbone import IMAGENET, IMAGENET_CROP, Contents, sample_input
+from vissl_uota.models.hub import has_processor
+from vissl_uota.models.image_processors import Preprocessing, preprocessing_of
+from vissl_uota.models.recognition import nearest_resnet
+
+_OF_A_TASK = ("architectures", "id2label", "label2id", "auto_map", "torch_dtype", "dtype")
+# Their makers use ImageNet's mean and std throughout, so these can do without a processor.
+_FED_AS_FOR_IMAGENET = (
+    *("convnext", "convnextv2", "dinov2", "dinov2_with_registers", "regnet", "resnet"),
+    *("swin", "swinv2", "vit_mae", "vit_msn"),
+)
+_WITHOUT_PROCESSOR = ", with ImageNet's mean and std in place of a saved image processor"
+
+
+@torch.no_grad()
+def read_transformers_folder(folder: Path, config: dict[str, Any]) -> Contents:
+    """Of an image-text model, the image half."""
+    with transformers_models.library() as transformers:
+        settings = _image_settings(transformers, folder, config)
+        channels = getattr(settings, "num_channels", 3)
+        fed = _preprocessing(transformers, folder, settings, channels)
+        built_by = transformers.MODEL_MAPPING[type(settings)]
+        options = _pooler_option(built_by, settings, config)
+        model = transformers_models.loaded(built_by, folder, config=settings, **options)
+        images = sample_input((channels, *fed.shape))
+        given = images.flip(1) if fed.bgr else images
+        pooling, features = transformers_models.pooled_by_library(model, given)
+    weights = transformers_models.published_weights(model, options)
+    if fed.bgr:
+        weights = _taking_rgb(weights)
+    own = {k: v for k, v in settings.to_diff_dict().items() if k not in _OF_A_TASK}
+    text = json.dumps({**own, "model_type": settings.model_type}, sort_keys=True)
+    name = transformers_models.PREFIX + settings.model_type
+    arguments = {"config": text, **options, **transformers_models.pooling_argument(pooling)}
+    if twin := _as_torchvision_resnet(config, weights):  # which also goes to detectron2
+        (name, weights), arguments = twin, {}
+    height, width = fed.shape
+    reading = Reading(channels=channels, aspect=width / height, interpolation=fed.interpolation)
+    return Contents(
+        *(weights, name, arguments, height, fed.normalization),
+        remark="" if has_processor(folder) else _WITHOUT_PROCESSOR,
+        reading=reading,
+        crop=fed.crop,
+        sample=(images, features),
+    )
+
+
+def _image_settings(transformers: Any, folder: Path, config: dict[str, Any]) -> Any:
+    if (kind := config["model_type"]) not in transformers.CONFIG_MAPPING:
+        raise UsageError(
+            f"{folder} holds a {kind}, which transformers {transformers.__version__} does not "
+            "have. Code that comes with a model is never run."
+        )
+    whole = transformers.CONFIG_MAPPING[kind].from_dict(config)
+    settings = getattr(whole, "vision_config", whole)
+    if hasattr(settings, "mask_ratio"):  # a masked autoencoder would hide most of the image
+        settings.mask_ratio = 0.0
+    built_by = transformers.MODEL_MAPPING.get(type(settings), None)
+    if getattr(built_by, "main_input_name", "") != "pixel_values" or whole.is_encoder_decoder:
+        raise UsageError(
+            f"{folder} holds a {kind}, from which transformers builds no backbone for images."
+        )
+    return settings
+
+
+def _preprocessing(transformers: Any, folder: Path, settings: Any, channels: int) -> Preprocessing:
+    size = getattr(settings, "image_size", None) or 224
+    height, width = (size, size) if isinstance(size, int) else size
+    if has_processor(folder):
+        processor = transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
+        return preprocessing_of(processor, channels, height)
+    if settings.model_type not in _FED_AS_FOR_IMAGENET or channels != 3:
+        raise UsageError(
+            f"{folder} holds a {settings.model_type} without its image processor, so nothing says "
+            "how its input is normalised. Save that there too: "
+            "transformers.AutoImageProcessor.from_pretrained(ITS_BASE_MODEL).save_pretrained(FOLDER)"
+        )
+    return Preprocessing((height, width), IMAGENET, "bicubic", crop=IMAGENET_CROP)
+
+
+def _pooler_option(built_by: Any, settings: Any, config: dict[str, Any]) -> dict[str, bool]:
+    """ViT's classifiers never use or train its pooler. Those of data2vec add one."""
+    if config.get("architectures") == ["Data2VecVisionForImageClassification"]:
+        return {"add_pooling_layer": True}
+    with torch.device("meta"):
+        pooler = getattr(built_by(settings), "pooler", None)
+    return {"add_pooling_layer": False} if hasattr(pooler, "dense") else {}
+
+
+def _taking_rgb(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The weights of a model for BGR, with the filters of its first layer in the other order."""
+    first = next(key for key, value in weights.items() if value.ndim == 4 and value.shape[1] == 3)
+    return weights | {first: weights[first].flip(1)}
+
+
+def _as_torchvision_resnet(
+    config: dict[str, Any], weights: dict[str, Tensor]
+) -> tuple[str, dict[str, Tensor]] | None:
+    plain = config["model_type"] == "resnet" and config.get("hidden_act", "relu") == "relu"
+    if not plain or any(map(config.get, ("downsample_in_first_stage", "downsample_in_bottleneck"))):
+        return None
+    renamed = {_in_torchvision(key): value for key, value in weights.items()}
+    twin, misfits = nearest_resnet(renamed)
+    return None if misfits else (twin, renamed)
+
+
+def _in_torchvision(key: str) -> str:
+    key = key.replace("embedder.embedder.", "layer.0.")
+    key = re.sub(r"encoder\.stages\.(\d)\.layers", lambda m: f"layer{int(m[1]) + 1}", key)
+    key = re.sub(r"layer\.(\d)\.convolution", lambda m: f"conv{int(m[1]) + 1}", key)
+    key = re.sub(r"layer\.(\d)\.normalization", lambda m: f"bn{int(m[1]) + 1}", key)
+    key = key.replace("shortcut.convolution", "downsample.0")
+    return key.replace("shortcut.normalization", "downsample.1")
