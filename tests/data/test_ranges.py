@@ -35,6 +35,7 @@ def test_one_extreme_object_in_sixty_images_is_not_clipped(tmp_path, heat, even)
     assert apart > 150 and np.ptp(usual) >= 28
 
 
+@pytest.mark.slow
 def test_a_rare_class_is_found_among_many_images(tmp_path):
     write(tmp_path / "normal", map(frame, range(400)))
     hot = frame(0, 400)  # of whose pixels the object is a ten-thousandth

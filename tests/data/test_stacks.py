@@ -19,7 +19,7 @@ def test_the_disc_of_the_saved_stacks_is_seen(shared_data):
     folder = shared_data("as_saved") / "stacks"
     reading = chosen(folder)
     for file in folder.glob("*.tif"):
-        disc, levels = tifffile.imread(file)[4] > 1500, decode(file, reading)
+        disc, levels = tifffile.imread(file)[4] > 1500, decode(file, reading).astype(int)
         assert levels[disc].min() > levels[~disc].max() + 128
 
 

@@ -29,6 +29,7 @@ def test_a_deep_images_features_are_the_same_in_any_company(teacher, tmp_path):
     assert relative_error(alone, uota.embed(teacher, [levels])[1]) < 1e-3
 
 
+@pytest.mark.slow
 def test_a_classifier_says_the_same_of_an_image_in_any_company(teacher, tmp_path):
     data = two_classes(tmp_path, baselines=300)
     sorter = uota.fit_classifier(teacher, data, tmp_path / "sorter.safetensors")
@@ -68,6 +69,15 @@ def test_onnx_scales_as_predict_does(teacher, tmp_path, data, field):
     raw = np.stack([tifffile.imread(path) for path in paths])[..., None].astype("float32")
     session = runtime.InferenceSession(uota.export(backbone, "onnx", tmp_path / "a.onnx"))
     assert relative_error(session.run(None, {"images": raw})[0], features) < 1e-3
+
+
+@pytest.mark.slow
+def test_onnx_refuses_tiles_that_need_the_whole_images_range(teacher, tmp_path):
+    pytest.importorskip("onnxruntime")
+    data = two_classes(tmp_path, baselines=300)
+    sorter = uota.fit_classifier(teacher, data, tmp_path / "sorter.safetensors", tile=12)
+    with pytest.raises(uota.UsageError, match="cannot tell from one tile"):
+        uota.export(sorter, "onnx", tmp_path / "a.onnx")
 
 
 @pytest.mark.slow
