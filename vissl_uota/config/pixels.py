@@ -19,7 +19,8 @@ _TRANSFORMS = ("DATA.TRAIN.TRANSFORMS", "DATA.TEST.TRANSFORMS")
 def chosen_reading(recipe: Recipe, images: ImageList, reading: Reading | None = None) -> Reading:
     """`reading`, or what the recipe sets, completed from the images."""
     data = recipe.settings.data
-    reading = (reading or data.reading).for_fitting()
+    reading = reading or data.reading
+    reading = reading if data.reading_text else reading.for_fitting()  # a study sets that text
     survey = Survey.of(images, reading, for_a_range=not reading.has_range)
     if data.channels is None and reading.channels == 3:
         reading = replace(reading, channels=survey.network_channels())

@@ -12,12 +12,13 @@ from vissl_uota.config.pixels import chosen_reading
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.schedule import with_the_users_rate
 from vissl_uota.config.tree import matches
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.reading import VERSION, Reading
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.launch.datasets import check_one_batch
 from vissl_uota.launch.plan import with_models
 from vissl_uota.launch.steering import with_steering
+from vissl_uota.runs import checkpoints
 from vissl_uota.study.arms import WARMUP, overrides_of
 from vissl_uota.study.identity import definition_of, models_of, recipe_of, steering_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
@@ -104,7 +105,6 @@ def design_study(
         raise UsageError("A study needs data=DIR, with labelled train/ and val/ to score arms on.")
     if "val" not in (data := LabelledData.find(given.data)).images:
         raise UsageError(f"A study needs labels in a val split, and has only {data.about}.")
-    reading = chosen_reading(given, data.images["train"])
     common = [*arguments, f"config.DATA.FOREIGN_RATE={foreign_rate}"]
     if "HOOKS.KNN.EVERY_EPOCHS" not in given.explicit:
         common.append("config.HOOKS.KNN.EVERY_EPOCHS=0")
@@ -115,6 +115,8 @@ def design_study(
         folder = folder.with_name(f"{folder.name}_study")
     csv = (csv or folder / "results.csv").absolute()
     recorded = Ledger(csv).shared() or Ledger(folder / "results.csv").shared()
+    older = _older_reading(folder)
+    reading = older or chosen_reading(given, data.images["train"])
 
     recipes = {WARMUP: _composed([*common, "config.UOTA.ENABLED=false"], recorded)}
     shared = _completed(recipes[WARMUP], reading)
@@ -156,7 +158,17 @@ def design_study(
     )
     _register(study)
     slotted = {name: fitted_to_slot(recipes[name], shared.settings, at_once) for name in recipes}
-    return replace(study, recipes=slotted)
+    kept = {"DATA.READING": older.as_text()} if older else {}
+    return replace(study, recipes={name: each.changed(kept) for name, each in slotted.items()})
+
+
+def _older_reading(folder: Path) -> Reading | None:
+    """That of a study which began under older rules, so that new seeds read the images alike."""
+    for run in sorted(folder.glob("seed*/*/")):
+        if file := checkpoints.newest(run)[0]:
+            reading = Reading.stored(checkpoints.read(file)["config"]["DATA"].get("READING"))
+            return reading if reading.version < VERSION else None
+    return None
 
 
 def _composed(arguments: Sequence[str], recorded: Settings) -> Recipe:

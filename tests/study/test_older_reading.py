@@ -1,0 +1,25 @@
+import json
+import shutil
+
+import pytest
+import torch
+
+from tests.data import forms
+from tests.support import ROOT, tiny
+from vissl_uota.data.reading import Reading
+from vissl_uota.launch.plan import plan_run
+from vissl_uota.study.design import design_study
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ranges", [[[7810, 7900]], []])
+def test_a_new_seed_reads_images_as_the_older_seeds_did(scenes, tmp_path, ranges):
+    data = forms.as_measurements(scenes, tmp_path / "data", forms.thermal) if ranges else scenes
+    old = shutil.copytree(ROOT / "tests/fixtures/format_1/swav/run", tmp_path / "s/seed0/warmup")
+    text = json.dumps({"ranges": ranges, "raw_channels": len(ranges)})
+    for file in old.glob("*.torch"):
+        content = torch.load(file)
+        content["config"]["DATA"]["READING"] = text
+        torch.save(content, file)
+    study = design_study(tiny("swav", data, tmp_path / "s")[1:], {"baseline": []}, 0, None)
+    assert plan_run(study.jobs([1])[0].recipe).recipe.settings.data.reading == Reading.stored(text)
