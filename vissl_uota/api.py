@@ -173,7 +173,10 @@ def embed(
     size: int | None = None,
     output: Place | None = None,
 ) -> tuple[list[str], np.ndarray]:
-    """The images' paths, and their features `[images, width]`. `output` gets both as an .npz."""
+    """The images' paths, and their features `[images, width]`. `output` gets both as an .npz.
+
+    A model without an intensity range scales each deep image by its own, unless given `intensity`.
+    """
     import numpy as np
 
     from vissl_uota.data.collection import Collection
@@ -181,7 +184,7 @@ def embed(
     from vissl_uota.evaluation.features import extract_features
 
     opened, given, device = _opened(model, size), Collection(data), best_device()
-    opened = _fed(opened, images := given.announced(split), intensity, tile)
+    opened = _fed(opened, images := given.announced(split), intensity, tile, fitting=False)
     network, images = opened.network.to(device), images.read_as(opened.reading)
     with _writing(output, opened, given) as file:
         found = extract_features(network, images, opened.image_size, opened.normalization, device)
@@ -277,7 +280,7 @@ def export(model: Place, format: str, output: Place, *, size: int | None = None)
     mean, std = opened.normalization.mean, opened.normalization.std
     console.say(f"It takes {opened.image_size} pixels, with mean {mean} and std {std}.")
     if opened.reading.ranges:
-        console.say(f"First scale {opened.reading.ranges_in_words()} to 0 to 1, and clip.")
+        console.say(opened.reading.scaling_in_words())
     return file
 
 
@@ -322,11 +325,11 @@ def _opened(model: Place, size: int | None = None) -> Pretrained:
 
 
 def _fed(
-    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None
+    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None, fitting: bool
 ) -> Pretrained:
     from vissl_uota.evaluation.feeding import fitted_to
 
-    return fitted_to(model, images, intensity, _count("tile", tile, 0))
+    return fitted_to(model, images, intensity, _count("tile", tile, 0), fitting=fitting)
 
 
 def _for_a_new_probe(
@@ -336,7 +339,7 @@ def _for_a_new_probe(
     if "classes" in model.description:
         console.note(f"Only the backbone of {model.name} is used, and not its classes.")
     whole = replace(model, reading=replace(model.reading, crop_share=None))
-    return _fed(whole, images, intensity, tile)
+    return _fed(whole, images, intensity, tile, fitting=True)
 
 
 def _classifier(

@@ -93,7 +93,7 @@ def test_a_narrow_range_gives_the_features_of_eight_bits(trained, scenes, tmp_pa
     run = trained("swav")
     plain = uota.embed(run, forms.as_measurements(scenes, tmp_path / "8", forms.grey))[1]
     deep = forms.as_measurements(scenes, tmp_path / "16", change)
-    assert relative_error(uota.embed(run, deep)[1], plain) < 0.03
+    assert relative_error(uota.embed(run, deep, intensity="auto")[1], plain) < 0.03
     assert uota.embed(run, deep, intensity="full")[1].std(0).mean() < 0.3 * plain.std(0).mean()
 
 
