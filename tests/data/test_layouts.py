@@ -46,6 +46,9 @@ def classes(data, split="all"):
         ("isTest", "no", "yes", "test"),
         ("is_training_image", "1", "0", "test"),
         ("train,test", "1,0", "0,1", "test"),
+        ("is_held_out", "False", "True", "test"),
+        ("use_for_training", "yes", "no", "test"),
+        ("group", "train", "hold-out", "test"),
     ],
 )
 def test_held_out_rows_are_held_out_under_any_title(table, title, kept, held, split):
@@ -67,6 +70,10 @@ def test_a_column_that_holds_no_splits_is_named_as_not_read(table, columns, caps
     [
         (("phase", "train", "test", ""), "line 4: the split '' is none of"),
         (("Usage", "Training", "PublicTest"), "line 3: the split 'PublicTest'.* column Usage"),
+        (("type", "Training", "PublicTest"), "line 3: the split 'PublicTest'.* column type"),
+        (("type", "train_val", "test"), "line 2: the split 'train_val' is none of"),
+        (("phase", "tr", "te"), "line 2: the split 'tr' is none of"),
+        (("train_test", "0", "1"), "line 2: the split '0' is none of"),
         (("split_name", "train", "unseen"), "line 3: the split 'unseen' is none of"),
         (("is_valid", "True", "False", ""), "line 4: is_valid is blank"),
         (("is_valid", "True", "False", "maybe"), "line 4: is_valid is maybe"),
@@ -80,9 +87,51 @@ def test_unclear_columns_are_refused(table, columns, cause):
         find_images(table(*columns))
 
 
-@pytest.mark.parametrize("missing", ["#N/A", "NA", "N/A", "nan", "NULL", "<NA>", "#REF!", " "])
+@pytest.mark.parametrize(
+    "missing", ["#N/A", "NA", "N/A", "nan", "NULL", "<NA>", "#REF!", " ", "#SPILL!", "-nan"]
+)
 def test_a_missing_label_is_no_class(table, missing):
     assert classes(table("label", "1", missing, "1.00", "None", "1.5")) == ["1", "1", "None", "1.5"]
+
+
+def test_numbers_as_numpy_writes_them(table):
+    assert classes(table("label", f"{12:.18e}", "12", "1e2")) == ["12", "12", "1e2"]
+
+
+def test_spaces_around_a_quoted_cell(table):
+    assert classes(table("label,note", ' "a, b" ,x', '"c" ,"y" ')) == ["a, b", "c"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["left to right", "right to left"],
+        ["1.1", "1.10"],
+        ["0", "00"],
+        ["-", "1", "x"],
+        ["cat", "cat+dog", "dog"],
+    ],
+)
+def test_each_folder_is_the_class_that_it_is_called(tmp_path, names):
+    assert classes(touch(tmp_path, *(f"{name}/1.jpg" for name in names))) == names
+
+
+def test_grades_whose_order_matters_are_two_classes(table):
+    assert classes(table("label", "3+4", "4+3")) == ["3+4", "4+3"]
+
+
+def test_facts_in_metadata_do_not_replace_class_folders(tmp_path):
+    touch(tmp_path, "cat/1.jpg", "dog/2.jpg")
+    (tmp_path / "metadata.csv").write_text("file_name,indoor,blurry\ncat/1.jpg,1,0\ndog/2.jpg,0,1")
+    assert classes(tmp_path) == ["cat", "dog"]
+
+
+def test_lists_are_splits_under_the_names_that_data_sets_give_them(tmp_path):
+    touch(tmp_path, "1.jpg", "2.jpg")
+    lists = [tmp_path / "trainlist01.txt", tmp_path / "testlist01.txt"]
+    for number, file in enumerate(lists, 1):
+        file.write_text(f"{number}.jpg\n")
+    assert by_split(lists) == {"train": ["1.jpg"], "test": ["2.jpg"]}
 
 
 @pytest.mark.parametrize(
@@ -92,6 +141,7 @@ def test_a_missing_label_is_no_class(table, missing):
         (["\"['dog', 'cat']\""], "line 2: one image has the labels cat and dog"),
         (["cat", "dog", "cat;dog"], "2.jpg: one image has the labels cat and dog"),
         (["cat dog", "dog cat"], "may be one class or two"),
+        (["cat/dog", "dog/cat"], "may be one class or two"),
         (["Cat", "cat"], "may be one class or two"),
         (["cat.", "cat"], "may be one class or two"),
         (["c\u200bat", "\uff43at"], "may be one class or two"),

@@ -157,8 +157,9 @@ def _with_classes(images: ImageList) -> ImageList:
 def _with_metadata(images: ImageList, files: list[str]) -> ImageList:
     """The labels and splits that lists such as metadata.csv give. Other images have no label."""
     stated: dict[str, Entry] = {}
+    classes = {entry.class_name for entry in images.entries()} - {""} if files else ()
     for file in files:
-        for entry in lists.metadata(images.root / file):
+        for entry in lists.metadata(images.root / file, len(classes) > 1):
             name = os.path.normpath(Path(file).parent / entry.name)
             stated[name] = entry._replace(name=name)
     if any(entry.label for entry in stated.values()):

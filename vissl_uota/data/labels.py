@@ -44,6 +44,8 @@ def with_labels_only(images: ImageList, place: str) -> ImageList:
 def _refuse_unclear(examples: dict[str, str], place: str) -> None:
     """Classes that may be another's second spelling, several labels, or a mark for none.
 
+    Whoever made a folder meant it as a class, so folders need only differ by more than their case.
+
     Args:
         examples: The name of an image of each class.
     """
@@ -52,12 +54,17 @@ def _refuse_unclear(examples: dict[str, str], place: str) -> None:
         return f"{label!r} (as of {examples[label]})"
 
     spellings: dict[object, str] = {}
+    in_folders = all(label in name.split("/")[:-1] for label, name in examples.items())
     for label in examples:
-        if (twin := spellings.setdefault(_spelling(label), label)) != label:
+        spelling = _caseless(text_of(label) or label) if in_folders else _spelling(label)
+        if (twin := spellings.setdefault(spelling, label)) != label:
             raise UsageError(
                 f"{place} has the labels {named(twin)} and {named(label)}, which may be one class "
                 "or two. Spell them alike, or give them different names."
             )
+    if in_folders:
+        return
+    for label in examples:
         parts = re.split(r" ?[;,+] ?|(?<=\d) (?=\d)", label)
         if len(parts) > 1 and all(part in examples for part in parts):
             raise UsageError(doubt_about(tuple(parts), f"{place}, {examples[label]}"))
@@ -73,11 +80,16 @@ def _spelling(label: str) -> object:
     """What is left without case, stray marks, a number's zeros, and the order of its words."""
     if re.fullmatch(r"[+-]?\d+([.,]\d*)?", label):
         return Decimal(label.replace(",", "."))
+    text = _caseless(label.strip('."\u201c\u201d') or label)
+    # The grades 3+4 and 4+3 differ.
+    return tuple(sorted(re.split(r"(?<=\w)[ ;,]+(?=\w)|(?<=\D) ?[+/] ?(?=\w)", text)))
+
+
+def _caseless(label: str) -> str:
     if len(label) == 1:  # A and a are two classes of letters
         return label
     seen = "".join(each for each in label if unicodedata.category(each) != "Cf")
-    text = unicodedata.normalize("NFKC", seen.strip('."\u201c\u201d') or label).casefold()
-    return tuple(sorted(re.split(r"(?<=\w)[ ;,+]+(?=\w)", text)))
+    return unicodedata.normalize("NFKC", seen).casefold()
 
 
 def class_names(images: ImageList) -> Iterable[str]:

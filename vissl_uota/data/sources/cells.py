@@ -12,6 +12,7 @@ BAR = "|"  # between the labels of an image that has several
 _MISSING = {
     *("", "#N/A", "#NA", "#N/A N/A", "#NV", "N/A", "n/a", "NA", "<NA>", "NaN", "nan", "NULL"),
     *("null", "\\N", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#ERROR!"),
+    *("#SPILL!", "#CALC!", "NAN", "-NaN", "-nan", "Null", "N/a", "1.#IND", "-1.#IND", "1.#QNAN"),
 }
 _TRUTHS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y"), True),
@@ -29,6 +30,8 @@ def _tidied(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if whole := re.fullmatch(r"(-?\d+)\.0+", text):  # pandas' whole numbers, beside gaps
         return whole[1]
+    if re.fullmatch(r"-?\d\.\d+e\+\d\d", text) and float(text).is_integer():  # numpy.savetxt's
+        return str(int(float(text)))
     return "" if text in _MISSING else text
 
 

@@ -11,6 +11,7 @@ from vissl_uota.data.sources.vocabulary import (
     columns_for,
     flagged_split,
     is_split,
+    names_several_splits,
     plain,
     split_in,
     splits_among,
@@ -19,6 +20,7 @@ from vissl_uota.errors import UsageError
 
 Record: TypeAlias = Mapping[str, object]  # a row's cells by their titles
 _MOST_VALUES = 100  # a column with more holds neither splits, nor yes and no
+_SHORT_SPLITS = {"tr", "va", "vl", "te", "ts", "tst"}
 _NO_CLASS = ("unlabeled", "unlabelled")  # Roboflow's column for the images that have none
 
 
@@ -37,6 +39,7 @@ class Columns:
         records: Goes through the rows, for columns whose titles do not tell what they hold.
         place: The table, for messages.
         one_hot: Every column is known to be a class, even one that is called target or train.
+            None leaves that to their values.
 
     Attributes:
         label: The title of the labels.
@@ -48,7 +51,7 @@ class Columns:
         titles: Sequence[str],
         records: Callable[[], Iterable[Record]],
         place: object,
-        one_hot: bool = False,
+        one_hot: bool | None = None,
     ) -> None:
         classes = list(filter(None, titles)) if one_hot else []
         titles = [] if one_hot else [each for each in titles if not _is_index(each)]
@@ -65,7 +68,7 @@ class Columns:
         self._splits = splits or [each for each in values if _holds_splits(each, values[each])]
         binary = [each for each in values if _says_yes_or_no(values[each])]
         rest = [each for each in others if each not in self._splits]
-        self._classes = classes if one_hot or labels else _one_hot(rest, binary)
+        self._classes = classes if one_hot is not None or labels else _one_hot(rest, binary)
         asking = (each for each in rest if each in binary or split_in(each)[1] == "is")
         flags = (each for each in asking if each not in self._classes)
         self._flags = {each: split for each in flags if (split := flagged_split(each))}
@@ -182,10 +185,14 @@ def _values(titles: list[str], records: Callable[[], Iterable[Record]]) -> dict[
 def _holds_splits(title: str, values: set[str]) -> bool:
     """Whatever it is called, a column that has train and test in it must not be passed over."""
     likely = "split" in plain(title) or column_for("perhaps split", [title]) is not None
-    if likely and any(map(is_split, values)):
+    short = len(values) > 1 and set(map(str.lower, values)) <= _SHORT_SPLITS
+    if likely and (short or any(map(is_split, values))):
         return True
+    spoken_of = {each if names_several_splits(each) else split_in(each)[0] for each in values}
+    if any(map(is_split, values)) and len(spoken_of) > 1 and "" not in spoken_of:
+        return True  # such as Training beside PublicTest
     try:
-        return bool(splits_among(values, title))
+        return names_several_splits(title) or bool(splits_among(values, title))
     except UsageError:  # two spellings of one split, beside another split
         return len({split_in(each)[0] for each in values if is_split(each)}) > 1
 

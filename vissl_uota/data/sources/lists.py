@@ -60,10 +60,16 @@ def has_metadata(folder: Path) -> bool:
     return any(is_metadata(folder / name) for name in METADATA)
 
 
-def metadata(file: Path) -> list[Entry]:
-    """What such a list says of the images that are there. Their folder tells which those are."""
+def metadata(file: Path, beside_class_folders: bool) -> list[Entry]:
+    """What such a list says of the images that are there. Their folder tells which those are.
+
+    Beside class folders, columns of yes and no are facts such as is_blurry, and no other classes.
+    """
     with _explained(file):
-        images = _Images(table_in(file), ("", ""))
+        table = table_in(file)
+        if beside_class_folders and not table.one_hot:
+            table.one_hot = False
+        images = _Images(table, ("", ""))
     images.report(found := list(images.present()))
     return found
 

@@ -39,11 +39,13 @@ class Table:
 
     Attributes:
         understood: What `rows` has made of it, in words.
+        one_hot: As in `Columns`.
     """
 
     def __init__(self, file: Path) -> None:
         self.file, self.understood = file, list[str]()
         self.titles: list[str] = []
+        self.one_hot = True if file.name == ROBOFLOW_CLASSES else None
 
     def records(self) -> Iterator[tuple[int, Record]]:
         """Each with the number of its first line."""
@@ -56,8 +58,7 @@ class Table:
         title, others = self.titles[number], self.titles[:number] + self.titles[number + 1 :]
         if plain(title) in map(plain, others):
             raise UsageError(f"{self.file} is ambiguous: it has two columns called {title}.")
-        one_hot = self.file.name == ROBOFLOW_CLASSES
-        columns = Columns(others, lambda: (each for _, each in self.records()), self.file, one_hot)
+        columns = Columns(others, lambda: (r for _, r in self.records()), self.file, self.one_hot)
         for line, record in self.records():
             path, facts = record.get(title), columns.read(record, f"{self.file}, line {line}")
             # Folders must not stand in for labels that are in a column of another name.
@@ -204,6 +205,9 @@ class _Text(Table):
 
     def _delimited(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
+        # `csv` skips the spaces before a quoted cell, and refuses those after it.
+        padding = re.compile(rf'(?<=") +(?=[{self._delimiter}\r\n]|$)')
+        lines = (padding.sub("", line) for line in lines)
         reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
         line = self._start + 1
         try:

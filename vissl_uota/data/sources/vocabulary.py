@@ -13,6 +13,12 @@ SPLITS = {
 }
 _SPLIT_OF = {word: split for split, words in SPLITS.items() for word in words}
 _FILLERS = {"set", "split", "data", "dataset", "image", "images", "img", "imgs"}
+# Names that are written as one word or as two.
+_JOINED = {
+    "hold out": "holdout",
+    "held out": "heldout",
+    **{f"{split}list": f"{split} list" for split in SPLITS},
+}
 _KINDS = ("", "image", "img", "file", "imagefile", "picture", "photo", "relative", "rel", "full")
 # Earlier ones win, where a table has several.
 COLUMNS = {
@@ -23,7 +29,7 @@ COLUMNS = {
             for kind in _KINDS
             if kind or word == "path"
         ),
-        *("fname", "paths", "files", "images", "filenames"),
+        *("fname", "paths", "files", "images", "filenames", "filepaths", "imagepaths"),
     ],
     "id": [
         *("imageid", "imgid", "fileid", "photoid", "pictureid", "imageindex", "idcode", "id"),
@@ -43,7 +49,8 @@ _ANNOTATION_FOLDERS = {"labels", "masks", "annotations", "segmentationclass", "s
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    text = " ".join(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    return re.sub(rf"\b({'|'.join(_JOINED)})\b", lambda found: _JOINED[found[0]], text).split()
 
 
 def plain(title: str) -> str:
@@ -63,7 +70,13 @@ def column_for(role: str, titles: Sequence[str]) -> int | None:
 def flagged_split(title: str) -> str:
     """The split that a column such as is_valid says yes or no to, or nothing."""
     split, rest = split_in(title)
-    return split if rest in ("", "is", "in", "for", "flag") else ""
+    return split if set(rest.split()) <= {"is", "in", "for", "use", "used", "flag"} else ""
+
+
+def names_several_splits(title: str) -> bool:
+    """As train_or_test and train_val do."""
+    words = set(_words(title)) - _FILLERS - {"or", "vs"}
+    return words <= _SPLIT_OF.keys() and len({_SPLIT_OF[word] for word in words}) > 1
 
 
 def is_images_folder(name: str) -> bool:
