@@ -58,6 +58,12 @@ def test_predictions_replace_earlier_ones_unless_those_are_the_data(data):
         predict(SORTER, said, said)
 
 
+def test_a_list_of_bare_ids_is_not_overwritten(data):
+    (data / "train.csv").write_text("id,label\n7,cat\n")
+    with pytest.raises(UsageError, match="is data"):
+        predict(SORTER, data / "photos", data / "train.csv")
+
+
 def write(path, content=b"new"):
     with write_result(path) as file:
         file.write(content)
@@ -107,7 +113,15 @@ def test_writers_in_one_folder_leave_each_other_alone(tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["new"] * 100
 
 
-@pytest.mark.parametrize("name", ["train_config.yaml", "train_labels.npy"])
+def test_downloaded_weights_do_not_make_a_folder_a_run(scenes, tmp_path):
+    for name in ("train_config.yaml", "swav_800_epochs.torch"):
+        (tmp_path / name).write_text("rate: 0.1\n")
+    assert "would overwrite its train_config.yaml" in refusal(*tiny("swav", scenes, tmp_path))
+
+
+@pytest.mark.parametrize(
+    "name", ["train_config.yaml", "train_labels.npy", "train_images.bin", "model_best.torch"]
+)
 def test_a_run_does_not_overwrite_the_files_of_another_project(name, scenes, tmp_path):
     (tmp_path / name).write_text("rate: 0.1\n")
     assert f"would overwrite its {name}" in refusal(*tiny("swav", scenes, tmp_path))

@@ -21,7 +21,11 @@ _DATA_START = re.compile(
     rb"\xff\xd8\xff\S.{2}(JFIF|Exif)|\x89PNG|II\*\0\x08|MM\0\*|.{128}DICM|.{257}ustar|PAR1",
     re.DOTALL,
 )
-_LIST_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".xml", ".yaml", ".yml", ".npy"}
+_LIST_SUFFIXES = {
+    *(".csv", ".tsv", ".txt", ".lst", ".json", ".jsonl", ".xml", ".yaml", ".yml", ".npy"),
+}
+# A header such as id,label, for a list that names its images without their extension.
+_LABEL_COLUMN = re.compile(rb'(.*[,;\t])?[ "]*(label|class|category|target)"?[,;\t\r\n]', re.I)
 _IMAGE_NAME = re.compile(rb"\w\.(jpe?g|png|tiff?|bmp|gif|webp|avif|heic|jp2|dcm)\b", re.IGNORECASE)
 _BYTES_READ, _SIGNATURE_WITHIN = 1 << 16, 256
 
@@ -45,7 +49,7 @@ def reason_to_keep(
         return "is a checkpoint"
     if _is_among(path, inputs):
         return "is data"
-    if (RUN_FILES.fullmatch(path.name) or path.name == "log.txt") and is_run_folder(path.parent):
+    if (RUN_FILES.fullmatch(path.name) or path.name == "log.txt") and _is_run_folder(path.parent):
         return "belongs to a run"
     if not os.access(path, os.W_OK):
         return "is write-protected"
@@ -57,12 +61,13 @@ def reason_to_keep(
     if is_image or suffix in _DATA_SUFFIXES or _DATA_START.match(start):
         return "is data"
     among_the_data = any(path.is_relative_to(each.resolve()) for each in inputs)
-    if suffix in _LIST_SUFFIXES and (among_the_data or _IMAGE_NAME.search(start)):
+    is_list = among_the_data or _IMAGE_NAME.search(start) or _LABEL_COLUMN.match(start)
+    if suffix in _LIST_SUFFIXES and is_list:
         return "is data, such as a list of images or their labels"
     return None
 
 
-def is_run_folder(folder: Path) -> bool:
+def _is_run_folder(folder: Path) -> bool:
     return any(folder.glob("*.torch")) or any(folder.glob("*_images.bin"))
 
 

@@ -113,6 +113,13 @@ def test_trains_resumes_and_evaluates(resnet50_run, own_data, shared_data, tmp_p
 
 
 @needs_detectron2
+def test_another_projects_config_is_not_overwritten(resnet50_run, own_data, tmp_path):
+    (tmp_path / "config.yaml").write_text("rate: 0.1\n")
+    said = refusal(*command("faster", resnet50_run, tmp_path, *own_flags(own_data)))
+    assert "is not overwritten" in said and (tmp_path / "config.yaml").read_text() == "rate: 0.1\n"
+
+
+@needs_detectron2
 @pytest.mark.parametrize(
     ("task", "data", "options", "cause"),
     [

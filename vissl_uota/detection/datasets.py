@@ -58,7 +58,7 @@ class OwnDataset:
 
     def save(self, folder: Path) -> None:
         """detectron2 and pycocotools read this completed copy."""
-        with write_result(folder / f"{self.name}.json") as file:
+        with write_result(folder / f"{self.name}.json", signature=b"") as file:
             file.write(json.dumps(self.annotations).encode())
 
     def register(self, folder: Path) -> None:

@@ -56,12 +56,22 @@ def detect(options: Request) -> None:
 
     folder = Path(cfg.OUTPUT_DIR)
     if not options.eval_only:
-        with write_result(folder / "config.yaml") as file:
-            file.write(cfg.dump().encode())
+        _save_config(cfg, folder / "config.yaml")
     for dataset in own:
         dataset.save(folder)
     machines = options.num_machines, options.machine_rank, options.dist_url
     launch(_run, processes, *machines, args=(cfg, own, options.resume, options.eval_only))
+
+
+def _save_config(cfg: CfgNode, path: Path) -> None:
+    """An earlier run's begins with the same key, since all keys are written, in order."""
+    text = cfg.dump().encode()
+    if path.is_file() and not path.read_bytes().startswith(text.partition(b":")[0]):
+        raise UsageError(
+            f"{path} is not a run's, and is not overwritten. Choose another OUTPUT_DIR."
+        )
+    with write_result(path, signature=b"") as file:
+        file.write(text)
 
 
 def _processes(cfg: CfgNode, options: Request) -> int:

@@ -7,11 +7,14 @@ from pathlib import Path
 import yaml
 
 from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
 from vissl_uota.files import atomic_write
+from vissl_uota.launch.lists import list_file
 from vissl_uota.launch.plan import RunPlan, plan_run
-from vissl_uota.output_guard import RUN_FILES, is_run_folder
+from vissl_uota.output_guard import RUN_FILES
 from vissl_uota.runs import checkpoints, epochs, lock
+from vissl_uota.runs.comparison import BEST
 from vissl_uota.vissl_ext.patches import log_to_folder
 
 
@@ -44,16 +47,19 @@ def _explaining_unwritable(folder: Path) -> Iterator[None]:
 
 def _refuse_others_files(folder: Path) -> None:
     """A folder that holds no run may hold anything, except files that a run would replace."""
-    taken = sorted(each.name for each in folder.iterdir() if RUN_FILES.fullmatch(each.name))
-    if taken and not is_run_folder(folder) and not _has_its_own_config(folder):
+    names = sorted(each.name for each in folder.iterdir())
+    taken = [name for name in names if RUN_FILES.fullmatch(name) or name == BEST]
+    if taken and not _holds_a_run(folder):
         raise UsageError(
             f"{folder} holds no run, and a run would overwrite its {' and '.join(taken)}. "
             "Choose another output=."
         )
 
 
-def _has_its_own_config(folder: Path) -> bool:
-    """As a run has that lists no images, and has not yet reached a checkpoint."""
+def _holds_a_run(folder: Path) -> bool:
+    """Before its first checkpoint, a run is known by its list of images, or by its config."""
+    if checkpoints.any_in(folder) or ImageList.load_if_whole(folder, list_file(folder, "train")):
+        return True
     with contextlib.suppress(OSError, yaml.YAMLError, KeyError, TypeError):
         tree = yaml.safe_load((folder / "train_config.yaml").read_bytes())
         return "UOTA" in tree and folder.samefile(tree["CHECKPOINT"]["DIR"])

@@ -106,6 +106,11 @@ def link(path: Path) -> None:
         aside.replace(path.with_name(LINK))
 
 
+def any_in(folder: Path) -> bool:
+    """By name alone, so a damaged one counts."""
+    return any(path.name == LINK or _NAME.fullmatch(path.name) for path in folder.glob("*.torch"))
+
+
 def newest(folder: Path) -> tuple[Path | None, list[Path]]:
     """The newest checkpoint whose checksums hold, and the damaged ones passed over on the way."""
     readable, damaged = _newest_first(folder)
