@@ -102,7 +102,7 @@ def test_a_class_may_be_missing_from_val(trained, scenes, tmp_path):
     data = shutil.copytree(scenes, tmp_path / "data")
     shutil.rmtree(data / "val/checks")
     assert evaluate(trained("swav"), data, per_class=True)["per_class"] == whole | {"checks": None}
-    assert "no images" in succeed("eval", trained("swav"), "--data", data).out
+    assert "not tested" in succeed("eval", trained("swav"), "--data", data).out
 
 
 @pytest.mark.parametrize(("classes", "as_label"), [(6, str), (3, CLASSES.index)])

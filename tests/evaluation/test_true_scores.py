@@ -12,6 +12,9 @@ from tests.evaluation import drawings
 from tests.evaluation.drawings import write_set
 from tests.support import succeed, tiny
 from vissl_uota import UsageError, embed, evaluate, fit_classifier, predict
+from vissl_uota.data.finding import find_images
+from vissl_uota.evaluation import classifying
+from vissl_uota.evaluation.duplicates import UNREADABLE, pixel_digests
 
 
 @pytest.fixture
@@ -81,6 +84,33 @@ def test_copies_of_training_images_are_not_tested(trained, scenes, tmp_path, cap
     assert evaluate(trained("swav"), data) == evaluate(trained("swav"), scenes)
     fit_classifier(trained("swav"), data, tmp_path / "sorter")
     assert "of 31 held-out images" in capsys.readouterr().out
+
+
+def test_a_large_jpeg_is_identical_to_its_copy_as_a_png(tmp_path):
+    pixels = drawings.noise("", np.random.default_rng(0), 1024, 1024).astype(np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "a.jpg")
+    Image.open(tmp_path / "a.jpg").save(tmp_path / "a.png", compress_level=0)
+    first, second = pixel_digests(find_images(tmp_path))
+    assert first == second != UNREADABLE
+
+
+@pytest.mark.slow
+def test_a_finetuned_backbone_is_not_tested_on_what_it_learnt_from(
+    trained, scenes, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(classifying._Tested, "beats", lambda *_: True)
+    tuned = fit_classifier(trained("swav"), scenes, tmp_path / "tuned", finetune=True, epochs=1)
+    with pytest.raises(UsageError, match="has learnt from the images"):
+        evaluate(tuned, scenes / "train", knn_only=True)
+    more = shutil.copytree(scenes / "train", tmp_path / "more")
+    for folder in (scenes / "val").iterdir():
+        shutil.copytree(folder, more / folder.name / "new")
+    capsys.readouterr()
+    fit_classifier(tuned, more, tmp_path / "again")
+    assert "of 31 cross-validated images" in capsys.readouterr().out
+    second = fit_classifier(tuned, scenes / "val", tmp_path / "second")
+    with pytest.raises(UsageError, match="has learnt from the images"):
+        evaluate(second, scenes / "train")
 
 
 def test_an_image_with_two_labels_is_left_out_by_name(trained, scenes, tmp_path, capsys):

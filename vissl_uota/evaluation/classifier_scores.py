@@ -17,18 +17,18 @@ from vissl_uota.evaluation.predicting import logits_of
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.intervals import mean_and_margin, percent
 from vissl_uota.models.classifier import Classifier
+from vissl_uota.models.loading import Pretrained
 
 
-def unseen_by(classifier: Classifier, data: LabelledData) -> LabelledData:
-    """With each test image once, and none that the classifier has learnt from."""
+def unseen_by(model: Pretrained, learnt: Tensor, data: LabelledData) -> LabelledData:
+    """With each test image once, and none whose digest is among those that `model` has `learnt`."""
     role = data.test_role
-    images = data.images[role].read_as(classifier.model.reading)
-    labels, learnt = data.labels[role].numpy(), classifier.learnt.numpy()
-    if not len(rows := distinct_rows(images, labels, pixel_digests(images), learnt)):
+    images, labels = data.images[role].read_as(model.reading), data.labels[role].numpy()
+    if not len(rows := distinct_rows(images, labels, pixel_digests(images), learnt.numpy())):
         raise UsageError(
-            f"{classifier.model.name} has learnt from the images of {images}, so they cannot test "
-            "it. Pass other labelled images. Without any, `classify` prints a cross-validated "
-            "accuracy."
+            f"{model.name} has learnt from the images of {images}, so they cannot test it. Pass "
+            "other labelled images. Without any, `classify` prints a cross-validated accuracy, if "
+            "it starts from a model that was not finetuned on them."
         )
     return data.only(role, torch.from_numpy(rows))
 

@@ -11,6 +11,7 @@ from torch import Tensor
 from vissl_uota import console
 from vissl_uota.devices import best_device
 from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.classifier_scores import unseen_by
 from vissl_uota.evaluation.confusion import (
     Confusion,
     balanced_accuracy,
@@ -23,7 +24,7 @@ from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.evaluation.predicting import logits_of
 from vissl_uota.evaluation.splits import LabelledData, Trial, cross_validation, few_shots
 from vissl_uota.intervals import FEWEST_TEST_IMAGES, mean_and_margin
-from vissl_uota.models.classifier import Classifier
+from vissl_uota.models.classifier import Classifier, learnt_by_backbone
 from vissl_uota.models.loading import Pretrained
 
 # Cross-validation ends with the fold that has tested so many images. Finetuning costs far more.
@@ -57,6 +58,8 @@ def fit(
     Those are "val", or else the folds of cross-validation.
     """
     data = _training_data(data.read_as(model.reading), shots)
+    if len(known := learnt_by_backbone(model)) and "val" in data.images:
+        data = unseen_by(model, known, data)
     features = LabelledFeatures.of(model, data, "train")
     if len(features.labels) != len(data.labels["train"]):
         raise UsageError(f"The images of {data.images['train']} changed while they were read.")
@@ -69,10 +72,17 @@ def fit(
     if "val" in data.images:
         return _tested_on_val(probe, data, finetune_epochs)
     enough = _TESTED_BY_FINETUNING if finetune_epochs else _TESTED_BY_PROBES
-    if trials := cross_validation(features.labels, enough):
+    unseen = ~torch.isin(torch.from_numpy(data.digests), known)
+    if not unseen.all():
+        console.note(
+            f"{model.name} was finetuned on {int((~unseen).sum()):,} of these images, so only the "
+            "others can test it."
+        )
+    if trials := cross_validation(features.labels, enough, unseen):
         return _cross_validated(probe, data, features, trials, finetune_epochs)
     kept = ", so it is not finetuned" * bool(finetune_epochs)
-    console.say(f"One image a class is too few labels to test it{kept}. Label more.")
+    few = "One image a class is" if unseen.all() else "That leaves"
+    console.say(f"{few} too few labels to test it{kept}. Label more.")
     return probe
 
 
@@ -87,14 +97,17 @@ def _probe(model: Pretrained, data: LabelledData, features: LabelledFeatures) ->
     device, classes = best_device(), len(data.classes)
     pooling = features.best_pooling(classes, device)
     probe, _ = fit_probe(features.pooled_by(pooling), features.labels, classes, device)
-    learnt = torch.from_numpy(data.digests)
-    return Classifier(model, data.classes, *probe.as_layer(), learnt, pooling)
+    before = learnt_by_backbone(model)
+    learnt = torch.cat([before, torch.from_numpy(data.digests)]).unique()
+    return Classifier(model, data.classes, *probe.as_layer(), learnt, pooling, len(before) > 0)
 
 
 def _finetuned(probe: Classifier, data: LabelledData, epochs: int) -> Classifier:
     model = replace(probe.model, network=copy.deepcopy(probe.backbone))
     layer = probe.layer.weight, probe.layer.bias
-    tuned = Classifier(model, probe.classes, *layer, probe.learnt, probe.tile_pooling)
+    tuned = Classifier(
+        model, probe.classes, *layer, probe.learnt, probe.tile_pooling, finetuned=True
+    )
     finetune(tuned, data.images["train"], data.labels["train"], epochs, best_device())
     return tuned
 

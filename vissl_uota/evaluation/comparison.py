@@ -10,7 +10,7 @@ from vissl_uota.evaluation.confusion import class_figures
 from vissl_uota.evaluation.latency import latencies
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.intervals import mean_and_margin
-from vissl_uota.models.classifier import Classifier
+from vissl_uota.models.classifier import Classifier, learnt_by_backbone
 from vissl_uota.models.loading import Pretrained
 
 
@@ -32,7 +32,9 @@ def compare(
         data = data.read_as(backbones[0].reading).distinct()
     for each in models:
         if isinstance(each, Classifier):
-            data = unseen_by(each, data)
+            data = unseen_by(each.model, each.learnt, data)
+        elif len(learnt := learnt_by_backbone(each)):
+            data = unseen_by(each, learnt, data)
     scores, rows, examples = [], [], []
     for each in models:
         if isinstance(each, Classifier):

@@ -5,11 +5,9 @@ import hashlib
 import numpy as np
 
 from vissl_uota import console
-from vissl_uota.data.decoding import REDUCTIONS
 from vissl_uota.data.listing import ImageList
 from vissl_uota.evaluation.features import read_batches
 
-_LEAST_SIDE = 512  # a larger JPEG is decoded at a reduced scale, which is much faster
 UNREADABLE = 0
 
 
@@ -23,8 +21,7 @@ def pixel_digests(images: ImageList, quiet: bool = False) -> np.ndarray:
 
 def _digest(images: ImageList, row: int) -> int:
     with images.open(row) as photo:
-        spare = min(photo.width, photo.height) // _LEAST_SIDE
-        pixels = photo.pixels(max((each for each in REDUCTIONS if each <= spare), default=1))
+        pixels = photo.pixels()  # at a reduced scale, a JPEG would differ from its copy as a PNG
     digest = hashlib.sha256(repr(pixels.shape).encode())
     digest.update(np.ascontiguousarray(pixels).data)
     return int.from_bytes(digest.digest()[:8], "little", signed=True)

@@ -165,16 +165,16 @@ def trials_of(
     return folds
 
 
-def cross_validation(labels: Tensor, enough: float = math.inf) -> list[Trial]:
+def cross_validation(
+    labels: Tensor, enough: float = math.inf, unseen: Tensor | bool = True
+) -> list[Trial]:
     """A trial for each fold, until `enough` images are tested.
 
-    The only image of a class is always learnt from, and never tested.
+    The only image of a class is always learnt from, and never tested. So is one that is not marked
+    as `unseen`.
     """
-    rows, folds, testable = (
-        torch.arange(len(labels)),
-        folds_of(labels),
-        labels.bincount()[labels] > 1,
-    )
+    rows, folds = torch.arange(len(labels)), folds_of(labels)
+    testable = (labels.bincount()[labels] > 1) & unseen
     trials, tested = [], 0
     for fold in folds[testable].unique():
         test = testable & (folds == fold)

@@ -20,6 +20,7 @@ class Classifier(nn.Module):
     Args:
         learnt: The digests of its training images' pixels, so that it is never scored on them.
         tile_pooling: One of `TILE_POOLINGS`, for a model that reads images in tiles.
+        finetuned: Its backbone has learnt from those images too.
     """
 
     def __init__(
@@ -30,10 +31,11 @@ class Classifier(nn.Module):
         bias: Tensor,
         learnt: Tensor,
         tile_pooling: str = "mean",
+        finetuned: bool = False,
     ) -> None:
         super().__init__()
         self.model, self.classes, self.learnt = model, classes, learnt
-        self.tile_pooling = tile_pooling
+        self.tile_pooling, self.finetuned = tile_pooling, finetuned
         self.backbone, self.layer = model.network, nn.Linear(weight.shape[1], len(classes))
         self.layer.load_state_dict({"weight": weight, "bias": bias})
         self.eval()
@@ -57,6 +59,7 @@ class Classifier(nn.Module):
             {_PREFIX + key: value.cpu() for key, value in own.items()},
             classes=json.dumps(self.classes),
             tile_pooling=self.tile_pooling,
+            finetuned=json.dumps(self.finetuned),
         )
 
     @classmethod
@@ -70,7 +73,14 @@ class Classifier(nn.Module):
             json.loads(model.content["classes"]),
             tensors[f"{_PREFIX}weight"],
             tensors[f"{_PREFIX}bias"],
-            # Files of version 0.1 have neither of these.
+            # Files of version 0.1 have none of these.
             tensors.get(f"{_PREFIX}learnt", torch.empty(0, dtype=torch.int64)),
             model.content.get("tile_pooling", "mean"),
+            json.loads(model.content.get("finetuned", "false")),
         )
+
+
+def learnt_by_backbone(model: Pretrained) -> Tensor:
+    """The digests of the images that it was finetuned on, which can test no later probe on it."""
+    whole = Classifier.of(model)
+    return whole.learnt if whole and whole.finetuned else torch.empty(0, dtype=torch.int64)
