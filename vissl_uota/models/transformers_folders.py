@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,18 @@ from vissl_uota.models.image_processors import Preprocessing, preprocessing_of
 from vissl_uota.models.recognition import nearest_resnet
 
 _OF_A_TASK = ("architectures", "id2label", "label2id", "auto_map", "torch_dtype", "dtype")
-# Their makers use ImageNet's mean and std throughout, so these can do without a processor.
+# These can do without a saved processor. Their makers use ImageNet's mean and std, or else the
+# defaults of the family's processor.
 _FED_AS_FOR_IMAGENET = (
-    *("convnext", "convnextv2", "dinov2", "dinov2_with_registers", "regnet", "resnet"),
+    *("convnext", "convnextv2", "deit", "dinov2", "dinov2_with_registers", "regnet", "resnet"),
     *("swin", "swinv2", "vit_mae", "vit_msn"),
 )
-_WITHOUT_PROCESSOR = ", with ImageNet's mean and std in place of a saved image processor"
+_DEFAULT_PROCESSORS = {
+    "clip_vision_model": "CLIPImageProcessor",
+    "siglip_vision_model": "SiglipImageProcessor",
+    "vit": "ViTImageProcessor",
+}
+_WITHOUT_PROCESSOR = ", with its family's usual mean and std in place of a saved image processor"
 
 
 @torch.no_grad()
@@ -82,13 +89,16 @@ def _preprocessing(transformers: Any, folder: Path, settings: Any, channels: int
     if has_processor(folder):
         processor = transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
         return preprocessing_of(processor, channels, height)
-    if settings.model_type not in _FED_AS_FOR_IMAGENET or channels != 3:
-        raise UsageError(
-            f"{folder} holds a {settings.model_type} without its image processor, so nothing says "
-            "how its input is normalised. Save that there too: "
-            "transformers.AutoImageProcessor.from_pretrained(ITS_BASE_MODEL).save_pretrained(FOLDER)"
-        )
-    return Preprocessing((height, width), IMAGENET, "bicubic", crop=IMAGENET_CROP)
+    if channels == 3 and settings.model_type in _FED_AS_FOR_IMAGENET:
+        return Preprocessing((height, width), IMAGENET, "bicubic", crop=IMAGENET_CROP)
+    if channels == 3 and (name := _DEFAULT_PROCESSORS.get(settings.model_type)):
+        usual = preprocessing_of(getattr(transformers, name)(), channels, 224)
+        return replace(usual, shape=(height, width))
+    raise UsageError(
+        f"{folder} holds a {settings.model_type} without its image processor, so nothing says "
+        "how its input is normalised. Save that there too: "
+        "transformers.AutoImageProcessor.from_pretrained(ITS_BASE_MODEL).save_pretrained(FOLDER)"
+    )
 
 
 def _pooler_option(built_by: Any, settings: Any, config: dict[str, Any]) -> dict[str, bool]:
