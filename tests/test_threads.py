@@ -8,7 +8,10 @@ import torch
 
 from tests.faults import before_step
 from tests.support import composed, planned, succeed, tiny
+from vissl_uota.cli import main
 from vissl_uota.config.machine import fitted_to_machine
+from vissl_uota.data.finding import find_images
+from vissl_uota.evaluation.features import read_batches
 from vissl_uota.process import borrowed_process
 
 
@@ -58,6 +61,29 @@ def test_a_call_keeps_within_a_limit_that_was_set_after_the_imports(monkeypatch)
         with borrowed_process():
             assert (torch.get_num_threads(), cv2.getNumThreads()) == (1, 1)
         assert (torch.get_num_threads(), cv2.getNumThreads()) == (2, 2)
+
+
+def test_reading_for_features_starts_no_workers_beyond_the_limit(scenes, monkeypatch):
+    monkeypatch.setattr("vissl_uota.evaluation.features.core_count", lambda: 8)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    batches = read_batches(find_images(scenes / "val"), lambda *_: os.getpid())
+    assert {reader for _, readers in batches for reader in readers} == {os.getpid()}
+
+
+@pytest.mark.slow
+def test_the_check_of_an_onnx_file_keeps_within_the_limit(trained, tmp_path, monkeypatch):
+    runtime, sessions = pytest.importorskip("onnxruntime"), []
+    run, usual = trained("swav"), runtime.InferenceSession
+
+    def watched(*arguments, **options):
+        sessions.append(usual(*arguments, **options))
+        return sessions[-1]
+
+    monkeypatch.setattr(runtime, "InferenceSession", watched)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    main(["export", str(run), "--format", "onnx", "-o", str(tmp_path / "model.onnx")])
+    assert [each.get_session_options().intra_op_num_threads for each in sessions] == [1]
 
 
 def _say_the_threads(task):

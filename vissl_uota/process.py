@@ -81,6 +81,8 @@ def _borrow_numerics(undo: ExitStack) -> None:
     if (threads := allowed_threads(torch.get_num_threads())) < torch.get_num_threads():
         torch.set_num_threads(threads)
     cv2.setNumThreads(allowed_threads(cv2.getNumThreads()))
+    if (threads := allowed_threads(cores := os.cpu_count() or 1)) < cores:
+        os.environ.setdefault("TIFFFILE_NUM_THREADS", str(threads))
     for flag in ("benchmark", "deterministic"):
         undo.callback(setattr, torch.backends.cudnn, flag, getattr(torch.backends.cudnn, flag))
     undo.enter_context(torch.inference_mode(False))  # which also turns gradients on

@@ -22,6 +22,7 @@ from vissl_uota.data.views.transforms import Normalization
 from vissl_uota.devices import core_count
 from vissl_uota.errors import UsageError
 from vissl_uota.models.tile_pooling import pool_tiles
+from vissl_uota.process import loader_workers
 
 _Made = TypeVar("_Made")
 _BROKEN_SHARE, _BROKEN_FILES = 0.05, 10
@@ -80,8 +81,7 @@ def read_batches(
     With `quiet`, as inside a training run, there is no bar, no warning and no worker process.
     """
     cv2.setNumThreads(0)
-    cores = core_count()
-    workers = 0 if quiet else min(16, cores - 1 if torch.cuda.is_available() else cores // 4)
+    workers = 0 if quiet else loader_workers(core_count(), torch.cuda.is_available())
     reader = _Reader(images, make, per_batch)
     batches: Iterable[Batch] = (reader[number] for number in range(len(reader)))
     if workers:

@@ -38,7 +38,9 @@ def write_onnx(model: Pretrained, output: Path) -> str:
     with write_result(output, model.path) as file:
         try:
             content = _converted(whole, traced, gives, facts)
-            session = runtime.InferenceSession(content, providers=["CPUExecutionProvider"])
+            options = runtime.SessionOptions()
+            options.intra_op_num_threads = torch.get_num_threads()  # it reads no OMP_NUM_THREADS
+            session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
             (found,) = session.run(None, {"images": tried.numpy()})
         except Exception as problem:  # the exporter, protobuf and the runtime each have their own
             cause = str(problem.__cause__ or problem).strip().splitlines()[0]
