@@ -20,10 +20,13 @@ from vissl_uota.models.loading import (
 )
 from vissl_uota.models.stages import stage_rates
 from vissl_uota.models.timm_models import Arguments
+from vissl_uota.models.weight_files import WeightsFile
 
 from vissl.utils.io import cache_url, is_url
 
 _FILE, _TRUNK = "MODEL.WEIGHTS_INIT.PARAMS_FILE", "MODEL.TRUNK"
+# The last two are those of distil_uota, whose loss pulls the trunk less far from where it starts.
+_GENTLE_SHARE, _GENTLE_DECAY, _ADAMS_WEIGHT_SCALE = 0.1, 0.6, 0.2
 
 
 class _Shape(NamedTuple):
@@ -89,7 +92,27 @@ def with_stage_rates(recipe: Recipe, before: Recipe | None) -> Recipe:
     elif recipe[_FILE] and (optimizer.layer_decay < 1 or optimizer.weight_scale):
         weights = initial_weights(Path(recipe[_FILE]))[0]
         rates = stage_rates(weights, optimizer.layer_decay, optimizer.weight_scale)
+    elif _needs_gentle_rates(recipe):
+        scale = _ADAMS_WEIGHT_SCALE if recipe["OPTIMIZER.name"] in ("adam", "adamw") else None
+        shares = stage_rates(initial_weights(Path(recipe[_FILE]))[0], _GENTLE_DECAY, scale)
+        rates = [float(f"{_GENTLE_SHARE * each:.3g}") for each in shares]
     return recipe.changed({"OPTIMIZER.stage_rates": list(rates)}) if rates else recipe
+
+
+def _needs_gentle_rates(recipe: Recipe) -> bool:
+    """Whether `model=` meets a rate for training from scratch that the user has not chosen.
+
+    A run of the same method from scratch is simply continued.
+    """
+    chosen = ("param_schedulers.lr", "layer_decay", "weight_scale")
+    if not (recipe.settings.method and recipe["START.MODEL"]) or any(
+        recipe.sets(f"OPTIMIZER.{key}") for key in chosen
+    ):
+        return False
+    path = Path(recipe[_FILE])
+    earlier = {} if path.is_dir() else WeightsFile(path).vissl_config
+    same_method = earlier.get("LOSS", {}).get("name") == recipe["LOSS.name"]
+    return not same_method or bool(earlier.get("OPTIMIZER", {}).get("stage_rates"))
 
 
 def _names_a_trunk(recipe: Recipe) -> bool:

@@ -20,13 +20,14 @@ from vissl_uota.launch.plan import with_models
 from vissl_uota.launch.steering import with_steering
 from vissl_uota.runs import checkpoints
 from vissl_uota.study.arms import WARMUP, overrides_of
-from vissl_uota.study.identity import definition_of, models_of, recipe_of, steering_of
+from vissl_uota.study.identity import TRUNK_RATES, definition_of, models_of, recipe_of, steering_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
 from vissl_uota.study.ledger import Definition, Ledger, Settings
 from vissl_uota.study.results import Key, read_results
 from vissl_uota.study.slots import fitted_to_slot
 
 # A study sets these itself. Where the user does, this is what to do in their place.
+_DECAY = "OPTIMIZER.layer_decay"
 _RESERVED = {
     "SEED_VALUE": "Use --seeds.",
     "DATA.FOREIGN_RATE": "Use --foreign-rate.",
@@ -174,6 +175,8 @@ def _older_reading(folder: Path) -> Reading | None:
 def _composed(arguments: Sequence[str], recorded: Settings) -> Recipe:
     """A study that is older than its recipe's tuning goes on as it began, also with new seeds."""
     recipe = compose_recipe(arguments)
+    if "starting model" in recorded and TRUNK_RATES not in recorded:
+        recipe = recipe.changed({_DECAY: recipe[_DECAY]}, "by the study")
     if "global batch" not in recorded or not recipe.settings.checkpoint.retuned:
         return recipe
     ranks = fitted_to_machine(recipe, submitting=True).settings.ranks

@@ -23,6 +23,7 @@ from vissl_uota.study.ledger import Definition, Settings
 _NUMERICAL = ("DATA.VIEW_PIPELINE", "MODEL.AMP_PARAMS.*", "CHECKPOINT.RETUNED")
 # The CSV has a column for each.
 _IN_ROWS = ("SEED_VALUE", "DATA.FOREIGN_RATE")
+TRUNK_RATES = "shares of the rate in the trunk"
 _SAMPLED_IMAGES = 200
 _DIGITS = 12
 
@@ -60,7 +61,11 @@ def recipe_of(shared: Settings, ranks: int) -> Recipe:
 
 def models_of(completed: Recipe) -> dict[str, str]:
     named = {"starting model": completed.settings.start, "teacher": completed.settings.teacher}
-    return {k: f"the weights with digest {v.digest}" for k, v in named.items() if v.digest}
+    facts = {k: f"the weights with digest {v.digest}" for k, v in named.items() if v.digest}
+    optimizer = completed.settings.optimizer
+    if optimizer.stage_rates and optimizer.layer_decay == 1 and not optimizer.weight_scale:
+        facts[TRUNK_RATES] = str(optimizer.stage_rates)  # which no setting tells
+    return facts
 
 
 def steering_of(completed: Recipe) -> Settings:
