@@ -25,7 +25,7 @@ def own_data(tmp_path_factory):
     """Scenes in COCO's format, as tools write it: a BOM, no `info` or `area`, and ids from 0."""
     folder = tmp_path_factory.mktemp("own")
     images, objects = [], []
-    for number in range(4):
+    for number in range(6):
         image, mask = numbered_scene(number % 2, seed=number, size=96)
         cv2.imwrite(str(folder / f"{number}.png"), image[..., ::-1])
         x, y, w, h = cv2.boundingRect(mask.astype(np.uint8))
@@ -41,7 +41,9 @@ def own_data(tmp_path_factory):
     names = {"keypoints": ["left_edge", "right_edge", "top"]}
     categories = [{"id": 0, "name": "checks", **names}, {"id": 7, "name": "dots", **names}]
     content = {"images": images, "annotations": objects, "categories": categories}
-    (folder / "all.json").write_text(json.dumps(content), "utf-8-sig")
+    for name, part in (("all.json", slice(4)), ("val.json", slice(4, 6))):
+        split = content | {"images": images[part], "annotations": objects[part]}
+        (folder / name).write_text(json.dumps(split), "utf-8-sig")
     for each in objects:
         del each["keypoints"], each["segmentation"]
     (folder / "boxes.json").write_text(json.dumps(content))

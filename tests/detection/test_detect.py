@@ -32,8 +32,9 @@ def command(task, weights, output, *flags, options=()):
     ]
 
 
-def own_flags(folder, name="all.json"):
-    pairs = [(f"--{s}-images", folder, f"--{s}-json", folder / name) for s in ("train", "val")]
+def own_flags(folder, name="all.json", val="val.json"):
+    files = {"train": name, "val": val}
+    pairs = [(f"--{s}-images", folder, f"--{s}-json", folder / files[s]) for s in files]
     return [*pairs[0], *pairs[1]]
 
 
@@ -113,13 +114,6 @@ def test_trains_resumes_and_evaluates(resnet50_run, own_data, shared_data, tmp_p
 
 
 @needs_detectron2
-def test_another_projects_config_is_not_overwritten(resnet50_run, own_data, tmp_path):
-    (tmp_path / "config.yaml").write_text("rate: 0.1\n")
-    said = refusal(*command("faster", resnet50_run, tmp_path, *own_flags(own_data)))
-    assert "is not overwritten" in said and (tmp_path / "config.yaml").read_text() == "rate: 0.1\n"
-
-
-@needs_detectron2
 @pytest.mark.parametrize(
     ("task", "data", "options", "cause"),
     [
@@ -165,5 +159,16 @@ def test_a_truncated_image_is_passed_over(resnet50_run, own_data, tmp_path):
     Image.open(own_data / "1.png").save(data / "1.png", "JPEG")  # whose header opens when cut short
     (data / "1.png").write_bytes((data / "1.png").read_bytes()[:1200])
     arguments = command("faster", resnet50_run, tmp_path / "out", *own_flags(data))
-    result = succeed(*arguments, "SOLVER.MAX_ITER", "4")  # every image comes up
-    assert "Leaving out" in result.err and "Passing over" in result.out
+    result = succeed(*arguments, "SOLVER.MAX_ITER", "4")  # every image would come up
+    assert "Left out 1 of 4 images" in result.err and "1.png" in result.err
+
+
+@needs_detectron2
+def test_another_image_stands_in_for_one_that_was_not_checked_before(own_data):
+    from vissl_uota.detection.config import load_config
+    from vissl_uota.detection.trainer import Mapper
+
+    mapper = Mapper(load_config("faster_rcnn_R_50_FPN_1x", SMALL), is_train=True)
+    mapper.spares = [{"file_name": str(own_data / "0.png")}]
+    found = mapper({"file_name": str(own_data / "all.json")})
+    assert found["file_name"].endswith("0.png") and found["image"].shape == (3, 64, 64)

@@ -212,8 +212,8 @@ def refuse_missing_extras(names: Iterable[str]) -> None:
                 import_extra(module.LIBRARY, module.EXTRA, f"{name}: this format")
 
 
-def read_image(path: Path) -> Image.Image:
-    with open_photo(path) as photo:
+def read_image(path: Path, reading: Reading = FULL) -> Image.Image:
+    with open_photo(path, reading) as photo:
         return photo.rgb()
 
 

@@ -6,13 +6,14 @@ from typing import Any
 import yaml
 from detectron2.config import CfgNode, get_cfg
 
-from vissl_uota.devices import best_device
+from vissl_uota.devices import best_device, core_count
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.locations import CONFIGS
+from vissl_uota.process import loader_workers
 
 
 def load_config(name: str, opts: list[str]) -> CfgNode:
-    cfg, file = get_cfg(), _find(name)
+    cfg, file = get_cfg(), find_config(name)
     if len(opts) % 2 or any(key.startswith("-") for key in opts[::2]):
         raise UsageError(f"Options are KEY VALUE pairs, after all flags. These are not: {opts}")
     for key in opts[::2]:
@@ -28,6 +29,9 @@ def load_config(name: str, opts: list[str]) -> CfgNode:
         cfg.merge_from_list([text for pair in given.items() for text in pair])
     except (AssertionError, KeyError, OSError, ValueError, yaml.YAMLError) as problem:
         raise UsageError(f"Cannot use {file} with these options: {problem}") from problem
+    if cfg.MODEL.DEVICE == "cpu" and "DATALOADER.NUM_WORKERS" not in given:
+        workers = loader_workers(core_count(), on_gpu=False)
+        cfg.DATALOADER.NUM_WORKERS = min(cfg.DATALOADER.NUM_WORKERS, workers)
     if "SOLVER.MAX_ITER" in given:
         _shorten_schedule(cfg.SOLVER, given)
     if any(not 0 < step < cfg.SOLVER.MAX_ITER for step in cfg.SOLVER.STEPS):
@@ -38,7 +42,7 @@ def load_config(name: str, opts: list[str]) -> CfgNode:
 _PATHS = ("MODEL.WEIGHTS", "OUTPUT_DIR")
 
 
-def _find(name: str) -> Path:
+def find_config(name: str) -> Path:
     shipped = {file.stem: file for file in (CONFIGS / "detectron2").glob("*_rcnn_*.yaml")}
     file = Path(name).expanduser()
     if file.is_file():

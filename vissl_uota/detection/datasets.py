@@ -2,7 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +15,25 @@ from detectron2.data.datasets import register_coco_instances
 from pycocotools.cocoeval import Params
 
 from vissl_uota import console
-from vissl_uota.data.decoding import BrokenImage, open_photo
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
-from vissl_uota.files import write_result
+from vissl_uota.evaluation.duplicates import UNREADABLE, pixel_digests
+
+# As in left_arrow, turnRight or "Keep Left", but not in bright or cleft.
+_SIDE = re.compile(r"(?:(?<![A-Za-z])(?i:left|right)|Left|Right)(?![a-z])")
 
 
 @dataclass
 class OwnDataset:
+    """
+    Attributes:
+        digests: Of each image's pixels.
+    """
+
     name: str
     images: Path
     annotations: dict[str, Any]
+    digests: np.ndarray
 
     @classmethod
     def read(cls, split: str, images: Path, file: Path) -> "OwnDataset":
@@ -39,10 +50,53 @@ class OwnDataset:
                 f"{len(missing)} images of {file} are not in {images}, "
                 f"such as {missing[0]['file_name']}."
             )
-        _leave_out_broken(content, images, decode=split == "val")
         if not content["annotations"]:
             raise UsageError(f"{file} has no annotations.")
-        return cls(f"own_{split}", images.absolute(), content)
+        listed = cls(f"own_{split}", images.absolute(), content, np.empty(0))
+        digests = pixel_digests(listed.files)
+        whole = replace(listed, digests=digests).only(digests != UNREADABLE)
+        if not whole.annotations["annotations"]:
+            raise UsageError(f"{file} has annotations only for images that cannot be read.")
+        _refuse_other_sizes(whole.annotations, whole.files)
+        return whole
+
+    def only(self, kept: np.ndarray) -> "OwnDataset":
+        """`kept` has a truth value for each image."""
+        images = list(compress(self.annotations["images"], kept))
+        ids = {each["id"] for each in images}
+        objects = [each for each in self.annotations["annotations"] if each["image_id"] in ids]
+        content = self.annotations | {"images": images, "annotations": objects}
+        return replace(self, annotations=content, digests=self.digests[kept])
+
+    def unseen_in(self, train: "OwnDataset") -> "OwnDataset | None":
+        """Without the images that are identical to a training image, if any objects are left."""
+        if (seen := np.isin(self.digests, train.digests)).any():
+            console.note(
+                f"Leaving out {seen.sum():,} of {len(seen):,} validation images, each identical to "
+                f"a training image, such as {self.files.name(int(seen.argmax()))}."
+            )
+        unseen = self.only(~seen)
+        return unseen if unseen.annotations["annotations"] else None
+
+    def refuse_other_run(self, folder: Path) -> None:
+        """A run that resumes has little or nothing of its schedule left for new objects."""
+        if (stored := folder / self.file_name).is_file() and (
+            new := _objects(self.annotations) - _objects(json.loads(stored.read_bytes()))
+        ):
+            raise UsageError(
+                f"The run in {folder} began without {len(new):,} of these training objects, such "
+                f"as one in {min(new)[0]}. To go on from its weights, give MODEL.WEIGHTS {folder} "
+                "and another OUTPUT_DIR."
+            )
+
+    @property
+    def file_name(self) -> str:
+        """Of the completed copy that detectron2 and pycocotools read."""
+        return f"{self.name}.json"
+
+    @property
+    def files(self) -> ImageList:
+        return ImageList.of(self.images, (each["file_name"] for each in self.annotations["images"]))
 
     @property
     def classes(self) -> list[tuple[int, str]]:
@@ -56,19 +110,20 @@ class OwnDataset:
         count = max(len(each.get("keypoints", ())) for each in self.annotations["annotations"]) // 3
         return [str(number) for number in range(count)]
 
-    def save(self, folder: Path) -> None:
-        """detectron2 and pycocotools read this completed copy."""
-        with write_result(folder / f"{self.name}.json", signature=b"") as file:
-            file.write(json.dumps(self.annotations).encode())
-
     def register(self, folder: Path) -> None:
         names = self.keypoint_names
         metadata = {"keypoint_names": names, "keypoint_flip_map": _mirrored(names)} if names else {}
-        register_coco_instances(self.name, metadata, f"{folder / self.name}.json", str(self.images))
+        register_coco_instances(self.name, metadata, str(folder / self.file_name), str(self.images))
 
 
-def use_own_data(cfg: CfgNode, train: OwnDataset | None, val: OwnDataset | None) -> None:
-    """Point the config at the data sets, and take the class and keypoint counts from them."""
+def use_own_data(
+    cfg: CfgNode, train: OwnDataset | None, val: OwnDataset | None, options: Collection[str] = ()
+) -> None:
+    """Point the config at the data sets, and take the class and keypoint counts from them.
+
+    Args:
+        options: The keys that the user has given.
+    """
     given = [each for each in (train, val) if each]
     if given[0].classes != given[-1].classes:
         odd = sorted(set(given[0].classes) ^ set(given[-1].classes))
@@ -81,6 +136,10 @@ def use_own_data(cfg: CfgNode, train: OwnDataset | None, val: OwnDataset | None)
         objects = (each for each in train.annotations["annotations"] if not each["iscrowd"])
         if any(isinstance(each["segmentation"], dict) for each in objects):
             cfg.INPUT.MASK_FORMAT = "bitmask"
+    sided = [name for _, name in given[0].classes if _SIDE.search(str(name))]
+    if sided and cfg.INPUT.RANDOM_FLIP == "horizontal" and "INPUT.RANDOM_FLIP" not in options:
+        cfg.INPUT.RANDOM_FLIP = "none"
+        console.say(f"A mirror would change the class {sided[0]}, so images are not flipped.")
     if cfg.MODEL.KEYPOINT_ON:
         count = cfg.MODEL.ROI_KEYPOINT_HEAD.NUM_KEYPOINTS = len(given[0].keypoint_names)
         if not _mirrored(given[0].keypoint_names) and cfg.INPUT.RANDOM_FLIP != "none":
@@ -162,22 +221,21 @@ def _mirrored(names: list[str]) -> list[tuple[str, str]]:
     return [(left, right) for left, right in pairs if left != right]
 
 
-def _leave_out_broken(content: dict[str, Any], folder: Path, decode: bool) -> None:
-    """Read each image's header, and with `decode` all of it: evaluation cannot replace one."""
-    broken = set()
-    for image in content["images"]:
-        try:
-            with open_photo(folder / image["file_name"]) as photo:
-                if decode:
-                    photo.rgb()
-        except BrokenImage as problem:
-            console.warn(f"Leaving out {problem.path}: {problem.reason}.")
-            broken.add(image["id"])
-            continue
-        if (photo.width, photo.height) != (image["width"], image["height"]):
-            raise UsageError(
-                f"{image['file_name']} is {photo.width}x{photo.height} when turned upright, but "
-                f"its annotations are for {image['width']}x{image['height']}."
-            )
-    content["images"] = [each for each in content["images"] if each["id"] not in broken]
-    content["annotations"] = [a for a in content["annotations"] if a["image_id"] not in broken]
+def _refuse_other_sizes(content: dict[str, Any], files: ImageList) -> None:
+    for row, image in enumerate(content["images"]):
+        with files.open(row) as photo:
+            if (photo.width, photo.height) != (image["width"], image["height"]):
+                raise UsageError(
+                    f"{image['file_name']} is {photo.width}x{photo.height} when turned upright, "
+                    f"but its annotations are for {image['width']}x{image['height']}."
+                )
+
+
+def _objects(content: dict[str, Any]) -> set[tuple[Any, ...]]:
+    """Each object's image, class and box, whatever their ids."""
+    files = {each["id"]: each["file_name"] for each in content["images"]}
+    names = {each["id"]: each["name"] for each in content["categories"]}
+    return {
+        (files[each["image_id"]], names[each["category_id"]], *each["bbox"])
+        for each in content["annotations"]
+    }

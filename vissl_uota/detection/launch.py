@@ -13,13 +13,14 @@ from detectron2.utils.env import seed_all_rng
 from detectron2.utils.logger import setup_logger
 
 from vissl_uota import console
-from vissl_uota.detection.config import load_config
+from vissl_uota.data.reading import Reading
+from vissl_uota.detection.config import find_config, load_config
 from vissl_uota.detection.datasets import OwnDataset, check_builtin_data, use_own_data
+from vissl_uota.detection.folder import LAST, OutputFolder
 from vissl_uota.detection.trainer import Trainer
 from vissl_uota.detection.weights import choose_weights, load_weights
 from vissl_uota.devices import gpu_fault, no_gpu_cause
 from vissl_uota.errors import UotaError, UsageError
-from vissl_uota.files import write_result
 
 _TASKS = {"bbox": "box", "segm": "mask", "keypoints": "keypoint"}
 
@@ -44,34 +45,27 @@ class Request(NamedTuple):
 def detect(options: Request) -> None:
     cfg = load_config(options.config_file, options.opts)
     processes = _processes(cfg, options)
-    train, val = (_own_dataset(options, split) for split in ("train", "val"))
-    own = [dataset for dataset in (train, val) if dataset]
-    if not own:
-        check_builtin_data([*(() if options.eval_only else cfg.DATASETS.TRAIN), *cfg.DATASETS.TEST])
-    elif val and (train or options.eval_only):
-        use_own_data(cfg, train, val)
+    given, training = options.opts[::2], not options.eval_only
+    train, val = _own_datasets(options)
+    if own := [dataset for dataset in (train, val) if dataset]:
+        use_own_data(cfg, train, val, given)
     else:
-        raise UsageError("Pass --train-images, --train-json, --val-images and --val-json together.")
-    choose_weights(cfg, options.resume, options.eval_only)
+        check_builtin_data([*(cfg.DATASETS.TRAIN if training else ()), *cfg.DATASETS.TEST])
+    images = train.files if train else None
+    reading = choose_weights(cfg, options.resume, options.eval_only, given, images)
 
-    folder = Path(cfg.OUTPUT_DIR)
-    if not options.eval_only:
-        _save_config(cfg, folder / "config.yaml")
+    path = Path(cfg.OUTPUT_DIR)
+    inputs = [find_config(options.config_file), options.train_json, options.val_json]
+    folder = OutputFolder(path, [each for each in inputs if each], training)
+    if training:
+        if train and (path / LAST).is_file():
+            train.refuse_other_run(path)
+        folder.keep_settings(cfg, reading)
     for dataset in own:
-        dataset.save(folder)
+        if training or dataset is val:
+            folder.write(dataset.file_name, json.dumps(dataset.annotations))
     machines = options.num_machines, options.machine_rank, options.dist_url
-    launch(_run, processes, *machines, args=(cfg, own, options.resume, options.eval_only))
-
-
-def _save_config(cfg: CfgNode, path: Path) -> None:
-    """An earlier run's begins with the same key, since all keys are written, in order."""
-    text = cfg.dump().encode()
-    if path.is_file() and not path.read_bytes().startswith(text.partition(b":")[0]):
-        raise UsageError(
-            f"{path} is not a run's, and is not overwritten. Choose another OUTPUT_DIR."
-        )
-    with write_result(path, signature=b"") as file:
-        file.write(text)
+    launch(_run, processes, *machines, args=(cfg, own, reading, options.resume, options.eval_only))
 
 
 def _processes(cfg: CfgNode, options: Request) -> int:
@@ -98,6 +92,19 @@ def _processes(cfg: CfgNode, options: Request) -> int:
     return processes
 
 
+def _own_datasets(options: Request) -> tuple[OwnDataset | None, OwnDataset | None]:
+    """Those to train and to score on. No image is in both."""
+    train, val = (_own_dataset(options, split) for split in ("train", "val"))
+    if val and not train and not options.eval_only:
+        raise UsageError("Training needs --train-images and --train-json too.")
+    if train and not (val := val and val.unseen_in(train)):
+        lack = "A score needs --val-images and --val-json with other images than those of training"
+        if options.eval_only:
+            raise UsageError(f"{lack}.")
+        console.note(f"{lack}, so this detector gets none.")
+    return train, val
+
+
 def _own_dataset(options: Request, split: str) -> OwnDataset | None:
     images, file = getattr(options, f"{split}_images"), getattr(options, f"{split}_json")
     if (images is None) != (file is None):
@@ -105,11 +112,14 @@ def _own_dataset(options: Request, split: str) -> OwnDataset | None:
     return OwnDataset.read(split, images, file) if file else None
 
 
-def _run(cfg: CfgNode, own: list[OwnDataset], resume: bool, eval_only: bool) -> None:
+def _run(
+    cfg: CfgNode, own: list[OwnDataset], reading: Reading, resume: bool, eval_only: bool
+) -> None:
     folder, weights = Path(cfg.OUTPUT_DIR), Path(cfg.MODEL.WEIGHTS)
     for name in ("detectron2", "fvcore"):
         setup_logger(str(folder / "log.txt"), comm.get_rank(), name=name).propagate = False
     seed_all_rng(None if cfg.SEED < 0 else cfg.SEED + comm.get_rank())
+    Trainer.reading = reading
     for dataset in own:
         dataset.register(folder)
 
@@ -145,6 +155,6 @@ def _report(results: dict[str, dict], datasets: tuple[str, ...], folder: Path) -
             if task in tasks
         ]
         console.table([dataset, "AP", "AP50", "AP75"], rows)
-    if not results:
+    if datasets and not results:
         console.warn("The detector found no objects, so there is no AP.")
     console.say(f"Checkpoints, metrics.json and log.txt are in {folder}")

@@ -22,6 +22,8 @@ from detectron2.evaluation import COCOEvaluator
 from detectron2.utils.logger import log_first_n
 
 from vissl_uota.data.decoding import BrokenImage, read_image
+from vissl_uota.data.reading import FULL, Reading
+from vissl_uota.detection.folder import WholeFiles
 from vissl_uota.errors import UotaError
 
 Record = dict[str, Any]
@@ -36,6 +38,7 @@ class Mapper(DatasetMapper):
     """
 
     spares: Sequence[Record] = ()
+    reading: Reading = FULL
 
     def __call__(self, record: Record) -> Record:
         try:
@@ -51,15 +54,28 @@ class Mapper(DatasetMapper):
         raise UotaError(f"None of {len(self.spares)} training images can be read, such as {cause}")
 
     def _map(self, record: Record) -> Record:
-        with mock.patch.object(detection_utils, "read_image", _read_rgb):
+        with mock.patch.object(detection_utils, "read_image", self._read_rgb):
             return super().__call__(record)
 
-
-def _read_rgb(file_name: str, format: str) -> np.ndarray:
-    return np.array(read_image(Path(file_name)))
+    def _read_rgb(self, file_name: str, format: str) -> np.ndarray:
+        return np.array(read_image(Path(file_name), self.reading))
 
 
 class Trainer(DefaultTrainer):
+    """detectron2 builds the loaders in class methods, so `reading` is set on the class."""
+
+    reading: Reading = FULL
+
+    def __init__(self, cfg: CfgNode) -> None:
+        super().__init__(cfg)
+        self.checkpointer.path_manager = WholeFiles()
+
+    @classmethod
+    def build_mapper(cls, cfg: CfgNode, is_train: bool) -> Mapper:
+        mapper = Mapper(cfg, is_train=is_train)
+        mapper.reading = cls.reading
+        return mapper
+
     @classmethod
     def build_train_loader(cls, cfg: CfgNode) -> Any:
         keypoints = cfg.MODEL.ROI_KEYPOINT_HEAD.MIN_KEYPOINTS_PER_IMAGE * cfg.MODEL.KEYPOINT_ON
@@ -67,13 +83,14 @@ class Trainer(DefaultTrainer):
         records = get_detection_dataset_dicts(
             cfg.DATASETS.TRAIN, cfg.DATALOADER.FILTER_EMPTY_ANNOTATIONS, keypoints, proposals
         )
-        mapper = Mapper(cfg, is_train=True)
+        mapper = cls.build_mapper(cfg, is_train=True)
         mapper.spares = random.sample(records, min(_SPARES, len(records)))
         return build_detection_train_loader(cfg, mapper=mapper, dataset=records)
 
     @classmethod
     def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Any:
-        return build_detection_test_loader(cfg, dataset_name, mapper=Mapper(cfg, is_train=False))
+        mapper = cls.build_mapper(cfg, is_train=False)
+        return build_detection_test_loader(cfg, dataset_name, mapper=mapper)
 
     @classmethod
     def build_evaluator(cls, cfg: CfgNode, dataset_name: str) -> COCOEvaluator:

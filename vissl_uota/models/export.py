@@ -41,7 +41,7 @@ def write_export(model: Pretrained, form: str, output: Path) -> str:
             weights._metadata = {DESCRIPTION: description}
             torch.save(weights, file)
             return f"torchvision.models.{name}() loads it, with fc = nn.Identity()"
-        settings = _detectron2_settings(model)
+        settings = detectron2_settings(model)
         content = {"__author__": "vissl-uota", "matching_heuristics": True, **description}
         content["settings"], renamed = json.dumps(settings), detectron2_weights(model)
         if output.suffix == ".pkl":  # detectron2 chooses its reader by the suffix
@@ -77,7 +77,7 @@ def detectron2_pixel_scale(model: Pretrained) -> tuple[list[float], list[float]]
     return [round(255 * value, 4) for value in mean], [round(255 * value, 4) for value in std]
 
 
-def _detectron2_settings(model: Pretrained) -> dict[str, object]:
+def detectron2_settings(model: Pretrained) -> dict[str, object]:
     mean, std = detectron2_pixel_scale(model)
     block: Any = model.network.get_submodule("layer1.0")
     bottleneck, groups = hasattr(block, "conv3"), block.conv2.groups
