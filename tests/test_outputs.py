@@ -6,6 +6,7 @@ import stat
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from tests.support import ROOT, refusal, succeed, tiny
@@ -62,6 +63,14 @@ def test_a_list_of_bare_ids_is_not_overwritten(data):
     (data / "train.csv").write_text("id,label\n7,cat\n")
     with pytest.raises(UsageError, match="is data"):
         predict(SORTER, data / "photos", data / "train.csv")
+
+
+def test_an_array_of_paths_stays_and_earlier_features_go(data):
+    np.save(data / "train.npy", [str(path) for path in data.glob("photos/*/*")])
+    with pytest.raises(UsageError, match="is data"):
+        embed(SORTER, data / "photos", output=data / "train.npy")
+    for _ in range(2):
+        embed(SORTER, data / "photos", output=data / "photos/features.npy")
 
 
 def write(path, content=b"new"):

@@ -186,7 +186,7 @@ def embed(
     opened, given, device = _opened(model, size), Collection(data), best_device()
     opened = _fed(opened, images := given.announced(split), intensity, tile, fitting=False)
     network, images = opened.network.to(device), images.read_as(opened.reading)
-    with _writing(output, opened, given) as file:
+    with _writing(output, opened, given, b"paths.npy") as file:
         found = extract_features(network, images, opened.image_size, opened.normalization, device)
         paths = [str(images.path(row)) for row in found.rows.tolist()]
         if file:

@@ -16,9 +16,10 @@ _DATA_SUFFIXES = {
     *(".tar", ".tgz", ".gz", ".zip", ".parquet", ".dcm", ".dicom", ".jfif", ".webp", ".avif"),
     *(".heic", ".heif", ".hif", ".jp2", ".j2k", ".j2c", ".jpf", ".jpx"),
 }
-# JPEG, PNG, TIFF, DICOM, tar and Parquet, whose files may have any name.
+# JPEG, PNG, TIFF, DICOM, tar, Parquet and VISSL's array of paths, whose files may have any name.
 _DATA_START = re.compile(
-    rb"\xff\xd8\xff\S.{2}(JFIF|Exif)|\x89PNG|II\*\0\x08|MM\0\*|.{128}DICM|.{257}ustar|PAR1",
+    rb"\xff\xd8\xff\S.{2}(JFIF|Exif)|\x89PNG|II\*\0\x08|MM\0\*|.{128}DICM|.{257}ustar|PAR1"
+    rb"|\x93NUMPY.{4}\{'descr': '.[US]",
     re.DOTALL,
 )
 _LIST_SUFFIXES = {

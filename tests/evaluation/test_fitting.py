@@ -97,6 +97,14 @@ def test_a_class_with_one_image_is_learnt_and_not_tested(model, tmp_path, capsys
     write_set(data, drawings.noise, {"lone": 1}, 1)
     found = evaluate(model, data, per_class=True)
     assert found["val_images"] == 12 and found["per_class"]["lone"] is None
+    assert evaluate(model, data, shots=1, draws=2)["val_images"] == 10
     fit_classifier(model, data, tmp_path / "sorter")
     said = capsys.readouterr().out
     assert f"right on {found['linear_top1']:.1f}%" in said and "too few labels" in said
+
+
+def test_the_images_that_shots_leave_over_test_the_classifier(model, scenes, tmp_path, capsys):
+    sorter = fit_classifier(model, scenes / "train", tmp_path / "sorter", shots=2)
+    said, found = " ".join(capsys.readouterr().out.split()), evaluate(sorter, scenes / "train")
+    assert found["val_images"] == 48 - 6 * 2
+    assert f"{found['top1']:.1f}% ± {found['top1_interval']:.1f} of 36 held-out" in said

@@ -87,9 +87,12 @@ def fit(
 
 
 def _training_data(data: LabelledData, shots: int | None) -> LabelledData:
+    """Without a val split, the images that `shots` leave over are that, if they are enough."""
     few_shots(data.labels["train"], data.classes, shots or 1, 0)  # refuses before the work
     data = (data.pool_for(shots) if shots else data).distinct()
     drawn = few_shots(data.labels["train"], data.classes, shots or 1, 0)
+    if shots and "val" not in data.images and (~drawn).sum() >= drawn.sum():
+        data = data.holding_out((~drawn).nonzero()[:, 0])
     return data.only("train", drawn.nonzero()[:, 0]) if shots else data
 
 

@@ -84,6 +84,14 @@ class LabelledData:
             labels=self.labels | {role: self.labels[role][rows]},
         )
 
+    def holding_out(self, rows: Tensor) -> "LabelledData":
+        """With those rows of "train" as "val" too."""
+        return replace(
+            self,
+            images=self.images | {"val": self.images["train"].only(rows.tolist())},
+            labels=self.labels | {"val": self.labels["train"][rows]},
+        )
+
     def pool_for(self, shots: int, draws: int = DRAWS) -> "LabelledData":
         """With only enough training images to draw from, so that a large set costs no more."""
         places = places_in_class(self.labels["train"], DRAWS)
@@ -138,14 +146,16 @@ def folds_of(labels: Tensor) -> Tensor:
     return places_in_class(labels, 0) % FOLDS
 
 
-def few_shots(labels: Tensor, classes: list[str], shots: int, seed: int, spare: int = 0) -> Tensor:
-    """Marks `shots` rows of each class, which must have `spare` more."""
+def few_shots(labels: Tensor, classes: list[str], shots: int, seed: int) -> Tensor:
+    """Marks `shots` rows of each class."""
     count, name = min(zip(labels.bincount(minlength=len(classes)).tolist(), classes, strict=True))
-    if count < shots + spare:
+    if not count:
         raise UsageError(
-            f"The class {name} has {count} image(s), too few for {shots} shot(s)"
-            + (" and one to test on." if spare else ".")
+            f"No image of the class {name} is left to learn from: each is broken, or identical to "
+            "one with another label."
         )
+    if count < shots:
+        raise UsageError(f"The class {name} has {count} image(s), too few for {shots} shot(s).")
     return places_in_class(labels, seed) < shots
 
 
@@ -156,7 +166,9 @@ def trials_of(
     rows = torch.arange(len(labels))
     few_shots(labels, classes, 1, 0)
     if shots:
-        learnt = [few_shots(labels, classes, shots, seed, not divided) for seed in range(draws)]
+        learnt = [few_shots(labels, classes, shots, seed) for seed in range(draws)]
+        if not divided and learnt[0].all():
+            raise UsageError(f"Each class has {shots} image(s), which leaves none to test on.")
         return [Trial(rows[each], None if divided else rows[~each]) for each in learnt]
     if divided:
         return [Trial(rows, None)]
