@@ -129,6 +129,16 @@ def test_a_run_does_not_measure_itself_on_copies(trained, scenes, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_linear_protocol_is_not_tested_on_copies(trained, scenes, tmp_path):
+    data = shutil.copytree(scenes, tmp_path / "data")
+    with_copies(data / "train", data / "val")
+    command = "train", "config=benchmark/linear_in100", f"model={trained('swav')}", f"data={data}"
+    for _ in range(2):  # the second time, it knows its images again
+        succeed(*command, f"output={tmp_path}/run", "epochs=1", "batch=8")
+    assert len(np.load(tmp_path / "run/test_labels.npy")) == 31
+
+
+@pytest.mark.slow
 def test_the_hint_after_training_compares_at_one_size(teacher, scenes, tmp_path):
     flat = shutil.copytree(scenes / "train/dots", tmp_path / "flat")
     settings = f"model={teacher}", "size=24", "epochs=1", "batch=4", f"output={tmp_path}/run"

@@ -27,6 +27,12 @@ def _digest(images: ImageList, row: int) -> int:
     return int.from_bytes(digest.digest()[:8], "little", signed=True)
 
 
+def rows_unlike(images: ImageList, others: ImageList) -> np.ndarray:
+    """The rows of `images` that are identical to none of `others`, broken ones included."""
+    digests = pixel_digests(images)
+    return np.flatnonzero((digests == UNREADABLE) | ~np.isin(digests, pixel_digests(others)))
+
+
 def first_copies(digests: np.ndarray) -> np.ndarray:
     """For each image, the row of the first that is identical to it, which may be its own."""
     _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)

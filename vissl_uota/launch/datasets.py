@@ -12,6 +12,7 @@ from vissl_uota.data.labels import with_labels_only
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.reading import Reading
 from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.duplicates import rows_unlike
 from vissl_uota.launch.labels import has_own_labels, with_class_labels
 from vissl_uota.launch.lists import Listing, as_before, kept_listing, list_file
 from vissl_uota.launch.locating import with_data_paths
@@ -20,6 +21,9 @@ from vissl_uota.launch.pipelines import with_pipeline
 from vissl_uota.models.loading import open_model
 from vissl_uota.runs.fingerprint import fingerprint
 from vissl_uota.vissl_ext import sources
+
+# A larger set, such as ImageNet, keeps its published split, so that figures can be compared.
+_MOST_COMPARED = 100_000
 
 
 def with_images(
@@ -39,7 +43,10 @@ def with_images(
         if data is None or recipe.data is None:
             labelled = bool(recipe.data and has_own_labels(split))
             data = Collection(recipe.data or split.data_paths, labelled, split.prefixes)
-        return _listing(recipe, name, data)
+        found = _listing(recipe, name, data)
+        if name == "TEST" and "TRAIN" in listings and has_own_labels(split):
+            return _without_copies(found, listings["TRAIN"].images)
+        return found
 
     for name, split in recipe.settings.splits.items():
         if split.data_sources != [sources.NAME]:
@@ -99,6 +106,19 @@ def _listing(recipe: Recipe, name: str, data: Collection) -> Listing:
     return Listing(list_file(recipe.folder, name), images, data.taken(split, images))
 
 
+def _without_copies(listing: Listing, train: ImageList) -> Listing:
+    """The validation images, less those that are identical to a training image."""
+    if len(train) > _MOST_COMPARED:
+        return listing
+    images = listing.images.read_as(train.reading)
+    if len(rows := rows_unlike(images, train)) == len(images):
+        return listing
+    if not len(rows):
+        raise UsageError(f"Every image of {images} is identical to a training image.")
+    about = f"{listing.about}, less {len(images) - len(rows):,} that are also training images"
+    return replace(listing, images=listing.images.only(rows.tolist()), about=about)
+
+
 def _reading(recipe: Recipe, images: ImageList, before: Recipe | None) -> Reading:
     """A resumed run keeps its own, and a frozen trunk is fed as it was trained."""
     settings, wanted = recipe.settings, recipe.settings.data.reading
@@ -111,9 +131,7 @@ def _reading(recipe: Recipe, images: ImageList, before: Recipe | None) -> Readin
         channels = settings.data.channels or own.channels
         wanted = replace(own, channels=channels, tile=wanted.tile, aspect=wanted.aspect)
         if own.tile:
-            raise UsageError(
-                f"{model} was trained on tiles. `eval` and `classify` average over them."
-            )
+            raise UsageError(f"{model} was trained on tiles. `eval` and `classify` pool them.")
     return chosen_reading(recipe, images, wanted)
 
 
@@ -121,7 +139,7 @@ def _in_tiles(recipe: Recipe, listing: Listing) -> Listing:
     if any(split.label_sources for split in recipe.settings.splits.values()):
         raise UsageError(
             f"{recipe.named('DATA.TILE')} is for pretraining: a tile need not show what its "
-            "image's label says. `eval` and `classify` average over the tiles."
+            "image's label says. `eval` and `classify` pool the tiles."
         )
     tiles, side = listing.images.tiled()[0], listing.images.reading.tile
     about = f"{listing.about}, as {len(tiles):,} tiles of {side} pixels"
