@@ -1,12 +1,18 @@
 """Which range a model reads deep images with, in each command."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tifffile
+import torch
 
 import vissl_uota as uota
 from tests.data.test_ranges import PATCH, frame, write
 from tests.support import ROOT, on_hub, relative_error, succeed, tiny
+from vissl_uota.data.reading import Reading
+from vissl_uota.models.classifier import Classifier
+from vissl_uota.models.export import write_safetensors
 from vissl_uota.models.loading import open_model
 
 
@@ -72,12 +78,38 @@ def test_onnx_scales_as_predict_does(teacher, tmp_path, data, field):
 
 
 @pytest.mark.slow
-def test_onnx_refuses_tiles_that_need_the_whole_images_range(teacher, tmp_path):
-    pytest.importorskip("onnxruntime")
-    data = two_classes(tmp_path, baselines=300)
-    sorter = uota.fit_classifier(teacher, data, tmp_path / "sorter.safetensors", tile=12)
-    with pytest.raises(uota.UsageError, match="cannot tell from one tile"):
-        uota.export(sorter, "onnx", tmp_path / "a.onnx")
+@pytest.mark.parametrize(
+    ("tile", "pooling", "interpolation"),
+    [(None, None, "bicubic"), (20, None, "bilinear"), (20, "max", "bicubic")],
+)
+def test_onnx_takes_an_images_own_range_from_the_whole_of_it(
+    teacher, tmp_path, tile, pooling, interpolation
+):
+    runtime = pytest.importorskip("onnxruntime")
+    own = {"ranges": ((0, 60_000),), "own_shares": (0.5,), "raw_channels": 1}
+    model, file = open_model(teacher), tmp_path / "model.safetensors"
+    model = replace(model, reading=Reading(**own, tile=tile, interpolation=interpolation))
+    with file.open("wb") as opened:
+        if pooling:
+            weight = torch.randn(2, model.network(model.example()).shape[1]) / 10
+            learnt = torch.empty(0, dtype=torch.int64)
+            Classifier(model, ["a", "b"], weight, torch.zeros(2), learnt, pooling).write(opened)
+        else:
+            write_safetensors(model, opened)
+    session = runtime.InferenceSession(uota.export(file, "onnx", tmp_path / "a.onnx"))
+    assert session.get_modelmeta().custom_metadata_map["batch"] == "whole_images"
+    rng = np.random.default_rng(0)
+    for shape in ((9, 13), (20, 20), (45, 131), (700, 750)):
+        frames = rng.normal(0, 10, (2, *shape)) + np.linspace(0, 60, shape[1])
+        frames = (frames + np.array([3000, 40_000])[:, None, None]).round()
+        frames[0, 2, 2] = 50_000  # a faulty pixel
+        write(tmp_path / "frames", frames)
+        (found,) = session.run(None, {"images": frames[..., None].astype("float32")})
+        if pooling:
+            rows = uota.predict(file, tmp_path / "frames")
+            assert found.max(1) == pytest.approx([row["confidence"] for row in rows], abs=2e-3)
+        else:
+            assert relative_error(found, uota.embed(file, tmp_path / "frames")[1]) < 5e-3
 
 
 @pytest.mark.slow

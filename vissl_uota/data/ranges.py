@@ -20,7 +20,7 @@ _LEAST_FOR_USUAL = 1 / 8  # the share of the levels that rare extremes must leav
 _OWN_SHARE = 0.5
 _FLAT = 1 / 8  # an image that fills less of the usual range is flat in it
 _FLAT_IMAGES = 0.25  # if so many are, each is also scaled by its own range
-_VALUES_AN_IMAGE = 500_000
+VALUES_AN_IMAGE = 500_000
 _WHITES = (1, 255, 1023, 4095, 16383, 65535)
 # What files hold for no data without saying so, as well as the ends of wide types. Away from the
 # image's edge, 65,535 is taken for an object that saturates the sensor.
@@ -83,9 +83,9 @@ def own_ranges(values: np.ndarray, known: np.ndarray, shared: bool) -> tuple[Ran
     return tuple(map(tuple, np.nan_to_num(_shared(found) if shared else found).tolist()))
 
 
-def stride(values: int) -> int:
+def _stride(values: int) -> int:
     """Of the rows and columns that stand for an image of so many values."""
-    return 1 + int(np.sqrt(values // _VALUES_AN_IMAGE))
+    return 1 + int(np.sqrt(values // VALUES_AN_IMAGE))
 
 
 def _inner_extremes(values: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -93,7 +93,7 @@ def _inner_extremes(values: np.ndarray, known: np.ndarray) -> np.ndarray:
 
     Percentiles would clip a small, hot object.
     """
-    step, found = stride(values.size), np.full((values.shape[2], 2), np.nan)
+    step, found = _stride(values.size), np.full((values.shape[2], 2), np.nan)
     for channel in range(values.shape[2]):
         plane = values[::step, ::step, channel]
         strays = int(STRAY_PIXELS * plane.size)

@@ -13,7 +13,12 @@ from vissl_uota.files import write_result
 from vissl_uota.models.classifier import Classifier
 from vissl_uota.models.export import input_description
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.models.onnx_input import FromPixels, example_images
+from vissl_uota.models.onnx_input import (
+    FromPixels,
+    PooledTiles,
+    example_images,
+    takes_whole_images,
+)
 
 _TOLERANCE = 1e-3
 
@@ -23,21 +28,23 @@ def write_onnx(model: Pretrained, output: Path) -> str:
     for module in ("onnx", "onnxscript", "onnxruntime"):
         runtime = import_extra(module, "onnx", "The format onnx")
     classifier = Classifier.of(model)
-    network = nn.Sequential(classifier, nn.Softmax(1)) if classifier else model.network
-    whole, gives = FromPixels(model, network).eval(), "scores" if classifier else "features"
+    whole, gives = _network(model, classifier).eval(), "scores" if classifier else "features"
     # Other images than those that are traced, and another number of them.
-    traced, tried = example_images(model, 5).split([2, 3])
-    facts = input_description(model)
+    traced, tried = example_images(model, 2), example_images(model, 3)
+    facts, axes = input_description(model), {0: "n"}
+    if any_size := takes_whole_images(model):
+        facts["batch"] = "whole_images"
+        axes |= {1: "height", 2: "width"}
     if classifier:
         facts |= {
             "classes": json.dumps(classifier.classes),
             "tile_pooling": classifier.tile_pooling,
         }
-    if joined := classifier is not None and classifier.joins_tiles:
+    if joined := classifier is not None and classifier.joins_tiles and not any_size:
         facts["batch"] = "tiles_of_one_image"
     with write_result(output, model.path) as file:
         try:
-            content = _converted(whole, traced, gives, facts)
+            content = _converted(whole, traced, axes, gives, facts)
             options = runtime.SessionOptions()
             options.intra_op_num_threads = torch.get_num_threads()  # it reads no OMP_NUM_THREADS
             session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
@@ -56,14 +63,27 @@ def write_onnx(model: Pretrained, output: Path) -> str:
     kind = "uint8 RGB" if model.reading.channels == 3 else "uint8"
     if model.reading.raw_channels:
         kind = f"raw float32 ({model.reading.ranges_in_words()})"
+    shape = ", ".join(axes.get(axis, str(size)) for axis, size in enumerate(tried.shape))
+    unchanged = ", neither resized nor cut," * any_size
     return (
-        f"from {kind} `images` [n, {', '.join(map(str, tried.shape[1:]))}] to `{gives}` "
+        f"from {kind} `images` [{shape}]{unchanged} to `{gives}` "
         f"[{1 if joined else 'n'}, {found.shape[1]}]{', for the n tiles of one image' * joined}. "
         f"onnxruntime agrees with PyTorch to {error:.0e}"
     )
 
 
-def _converted(network: nn.Module, example: Tensor, gives: str, facts: dict[str, str]) -> bytes:
+def _network(model: Pretrained, classifier: Classifier | None) -> nn.Module:
+    if model.reading.tile and takes_whole_images(model):
+        pooling = classifier.tile_pooling if classifier else "mean"
+        features = PooledTiles(FromPixels(model, model.network), pooling)
+        return nn.Sequential(features, classifier.layer, nn.Softmax(1)) if classifier else features
+    network = nn.Sequential(classifier, nn.Softmax(1)) if classifier else model.network
+    return FromPixels(model, network)
+
+
+def _converted(
+    network: nn.Module, example: Tensor, axes: dict[int, str], gives: str, facts: dict[str, str]
+) -> bytes:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # on the exporter's own internals
         program = torch.onnx.export(
@@ -71,7 +91,7 @@ def _converted(network: nn.Module, example: Tensor, gives: str, facts: dict[str,
             (example,),
             input_names=["images"],
             output_names=[gives],
-            dynamic_shapes=[{0: "n"}],
+            dynamic_shapes=[axes],
             verbose=False,
         )
     assert program is not None

@@ -3,9 +3,18 @@
 import torch
 from torch import Tensor, nn
 
-from vissl_uota.data.ranges import STRAY_PIXELS, Scaling, shared_scalings, stride
-from vissl_uota.errors import UsageError
+from vissl_uota.data.ranges import STRAY_PIXELS, VALUES_AN_IMAGE, Scaling, shared_scalings
+from vissl_uota.data.views.crops import shape_of
 from vissl_uota.models.loading import Pretrained
+from vissl_uota.models.onnx_views import number, resized, tiles_of
+from vissl_uota.models.tile_pooling import pool_tiles
+
+_MOST_STRAYS = int(2 * STRAY_PIXELS * VALUES_AN_IMAGE)
+
+
+def takes_whole_images(model: Pretrained) -> bool:
+    """An image's own range cannot be told from a tile of it, nor after it has been resized."""
+    return bool(model.reading.raw_channels and model.reading.own_shares)
 
 
 class FromPixels(nn.Module):
@@ -23,18 +32,31 @@ class FromPixels(nn.Module):
         self.scalings = nn.ModuleList()
         if reading.raw_channels:
             self.scalings.extend(map(_SharedScaling, shared_scalings(reading)))
-        if reading.raw_channels and reading.own_shares:
-            if reading.tile:
-                raise UsageError(
-                    f"{model.name} scales each image by the range of the whole of it, which an "
-                    "ONNX file cannot tell from one tile. Fit it with --range LEAST MOST."
-                )
+        self.whole, self.shape, self.reading = takes_whole_images(model), model.shape, reading
+        if self.whole:
             self.scalings.append(_OwnScaling(reading.own_shares))
 
     def forward(self, images: Tensor) -> Tensor:
         if self.scalings:  # one channel of grey broadcasts to three
             images = torch.stack([scaling(images) for scaling in self.scalings]).sum(0).round()
+        if self.whole:
+            if self.reading.tile:
+                images = tiles_of(images, shape_of(self.reading.tile, self.reading.aspect))
+            images = resized(images, self.shape, self.reading.interpolation)
         return self.network(((images.float() - self.mean) / self.std).permute(0, 3, 1, 2))
+
+
+class PooledTiles(nn.Module):
+    """One row of features for each image, from `network`'s rows for all of their tiles."""
+
+    def __init__(self, network: nn.Module, pooling: str) -> None:
+        super().__init__()
+        self.network, self.pooling = network, pooling
+
+    def forward(self, images: Tensor) -> Tensor:
+        features = self.network(images)
+        tiles = features.reshape(images.shape[0], -1, features.shape[1]).transpose(0, 1)
+        return pool_tiles(tiles, [self.pooling])[0]
 
 
 class _SharedScaling(nn.Module):
@@ -63,12 +85,16 @@ class _OwnScaling(nn.Module):
         self.register_buffer("weights", torch.tensor(shares))
 
     def forward(self, images: Tensor) -> Tensor:
-        step = stride(images.shape[1] * images.shape[2] * images.shape[3])
-        values = images[:, ::step, ::step].flatten(1, 2)
-        rank, known = 1 + int(STRAY_PIXELS * values.shape[1]), values.abs() < torch.inf
-        least, most = -_greatest(-values, known, 1), _greatest(values, known, 1)
+        _, height, width, channels = images.shape
+        step = 1 + (number(height * width * channels) // VALUES_AN_IMAGE).float().sqrt().long()
+        rows, columns = (torch.arange(length) % step == 0 for length in (height, width))
+        sampled = (rows[:, None] & columns).reshape(-1, 1)
+        values, rank = images.flatten(1, 2), (STRAY_PIXELS * sampled.sum().double()).long()
+        known = sampled & (values.abs() < torch.inf)
+        least, most = -_greatest(-values, known)[:, :1], _greatest(values, known)[:, :1]
         inner = known & (values > least) & (values < most)
-        low, high = -_greatest(-values, inner, rank), _greatest(values, inner, rank)
+        low = -_greatest(-values, inner).index_select(1, rank[None])
+        high = _greatest(values, inner).index_select(1, rank[None])
         span = high - low
         black = torch.where((span > 0) & (low - least > span), low, least)
         white = torch.where((span > 0) & (most - high > span), high, most)
@@ -78,9 +104,11 @@ class _OwnScaling(nn.Module):
         return self.weights * _clipped((images - black[:, None]) * gain[:, None])
 
 
-def _greatest(values: Tensor, among: Tensor, rank: int) -> Tensor:
-    """`[n, 1, channels]` from `[n, pixels, channels]`: the greatest but `rank - 1`."""
-    return torch.where(among, values, -torch.inf).topk(rank, dim=1).values[:, -1:]
+def _greatest(values: Tensor, among: Tensor) -> Tensor:
+    """The greatest few of `[n, pixels, channels]`, in falling order, and then -inf."""
+    chosen = torch.where(among, values, -torch.inf)
+    padded = nn.functional.pad(chosen, (0, 0, 0, _MOST_STRAYS), value=-torch.inf)
+    return padded.topk(_MOST_STRAYS, dim=1).values
 
 
 def _clipped(levels: Tensor) -> Tensor:
@@ -89,9 +117,13 @@ def _clipped(levels: Tensor) -> Tensor:
 
 
 def example_images(model: Pretrained, count: int) -> Tensor:
-    reading = model.reading
+    """Where any size is taken, theirs also follows from `count`."""
+    reading, shape = model.reading, model.shape
+    if takes_whole_images(model):
+        height, width = shape_of(reading.tile or model.image_size, reading.aspect)
+        shape = height + 3 * count, 2 * width + 5 * count
     channels = min(reading.raw_channels or reading.channels, reading.channels)
-    levels = torch.randint(256, (count, *model.shape, channels), dtype=torch.uint8)
+    levels = torch.randint(256, (count, *shape, channels), dtype=torch.uint8)
     if not reading.raw_channels:
         return levels
     black, white = torch.tensor(reading.ranges).T
