@@ -77,3 +77,18 @@ def test_a_preview_is_no_plane_and_separate_images_are_refused(tmp_path):
     page_by_page(tmp_path / "a.tif", [first, first.T])
     with pytest.raises(BrokenImage, match="holds 2 separate images"):
         decode(tmp_path / "a.tif", EXACT)
+
+
+@pytest.mark.parametrize("bands", [1, 3])
+@pytest.mark.parametrize("subfiletype", [0, 1])
+def test_a_preview_before_a_photo_is_passed_over(tmp_path, bands, subfiletype):
+    photo = np.dstack([STACK[2]] * bands).astype("uint8").squeeze()
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        file.write(photo[::2, ::2], subfiletype=subfiletype, metadata=None)
+        file.write(photo, metadata=None)
+    assert np.array_equal(decode(tmp_path / "a.tif", EXACT)[..., 0], STACK[2])
+
+
+def test_an_animation_of_16_bits_keeps_its_depth(tmp_path):
+    by_pillow(tmp_path / "a.png", (STACK + 1000).astype("uint16"), "PNG")
+    assert np.array_equal(decode(tmp_path / "a.png", Reading(1, ((1000, 1255),))), SEEN)

@@ -116,3 +116,11 @@ def test_lzw_keeps_its_no_data_without_imagecodecs(tmp_path):
     )
     said = subprocess.check_output([sys.executable, "-c", program, file], cwd=ROOT)
     assert int(said) == (LEVELS[..., :1] * ~OUTSIDE).sum()
+
+
+@pytest.mark.parametrize("order", ["contig", "separate"])
+def test_three_bands_of_eight_bits_that_are_no_colours_are_all_read(tmp_path, order):
+    bands = np.random.default_rng(0).integers(256, size=(12, 20, 3), dtype="uint8")
+    stored = bands if order == "contig" else bands.transpose(2, 0, 1)
+    file = write_geotiff(tmp_path / "a.tif", stored, photometric="minisblack", planarconfig=order)
+    assert np.array_equal(decode(file, Reading()), bands)

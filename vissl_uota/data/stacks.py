@@ -39,10 +39,13 @@ def projected(planes: Iterable[Raw]) -> Raw:
 
 def of_pictures(frames: Iterable[Image.Image], channels: int) -> Raw:
     """The frames of an animation, or the pages of a TIFF that only Pillow gives colours to."""
-    return projected(
-        Raw(np.asarray(frame.convert("RGBA") if channels == 4 else to_rgb(frame)))
-        for frame in frames
-    )
+    return projected(_plane(frame, channels) for frame in frames)
+
+
+def _plane(frame: Image.Image, channels: int) -> Raw:
+    if not frame.mode.startswith("I"):  # of 16 bits, which a conversion would clip
+        frame = frame.convert("RGBA") if channels == 4 else to_rgb(frame)
+    return Raw(np.atleast_3d(np.asarray(frame)))
 
 
 class _Bounds:

@@ -32,7 +32,7 @@ def read_tiff(file: BinaryIO, reading: Reading) -> Raw | None:
         page, stack, mask = layout.page, layout.stack, layout.mask
         marked = mask is not None or bool(layout.no_data)  # 0 is black as it is
         picture = not stack and (layout.coloured or (layout.picture and not layout.doubtful))
-        if picture and not marked:
+        if picture and not marked and not layout.page_number:
             return None
         refuse_oversize(layout.pixels, layout.bands)
         refuse_oversize(layout.values // max(3, layout.bands), 1)
@@ -41,14 +41,14 @@ def read_tiff(file: BinaryIO, reading: Reading) -> Raw | None:
             frames = enumerate(ImageSequence.Iterator(Image.open(file, formats=["TIFF"])))
             return stacks.of_pictures((each for n, each in frames if n in numbers), 3)
         if picture:
-            image = Image.open(file, formats=["TIFF"])
+            image = _by_pillow(file, layout.page_number)
             stored = np.atleast_3d(np.asarray(image))[..., :3]
             raw = Raw(np.asarray(to_rgb(image)), missing=_missing(stored, layout.no_data))
-        elif not _is_decodable(page) and layout.suits_pillow and _pillow_keeps_values(file):
+        elif not _is_decodable(page) and layout.suits_pillow and _pillow_keeps_values(file, layout):
             if reading.version == 1:
                 return None
             # Pillow has LZW without an extra, and turns the image upright itself.
-            values = np.atleast_3d(np.asarray(Image.open(file, formats=["TIFF"])))
+            values = np.atleast_3d(np.asarray(_by_pillow(file, layout.page_number)))
             raw = _described(values, layout, reading)
         else:
             raw = _decoded(layout, reading).upright(layout.orientation)
@@ -63,6 +63,7 @@ class _Layout:
 
     Attributes:
         parts: The series that hold its planes.
+        page_number: That of its first plane, which a preview may come before.
         alpha: The band that is declared as transparency.
         doubtful: That band may be a measurement all the same.
         picture: Its planes have the depth and the bands of a photo.
@@ -74,6 +75,7 @@ class _Layout:
         self.parts: list[Any] = _parts_of_image(tiff) if present else tiff.series[:1]
         series: Any = self.parts[0]
         self.page = page = series.keyframe
+        self.page_number = page.treeindex[0] if present else 0
         rows, columns, bands = _axes(series.axes, series.shape)
         self.bands = count = 1 if bands is None else series.shape[bands]
         self.pixels = series.shape[rows] * series.shape[columns]
@@ -84,7 +86,8 @@ class _Layout:
         self.mask = _mask_page(tiff, page) if present else None
         self.no_data = _no_data_value(page) if present else None
         self.orientation = page.tags.valueof(_ORIENTATION) or 1
-        plain = count == page.samplesperpixel and count - (self.alpha is not None) in (1, 3)
+        colours = (3 if page.photometric == _RGB else 1,) if present else (1, 3)
+        plain = count == page.samplesperpixel and count - (self.alpha is not None) in colours
         shallow = page.bitspersample <= 8 and page.sampleformat == 1
         self.picture = shallow and plain and (present or rows == 0)
         self.coloured = page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB)
@@ -198,13 +201,19 @@ def _is_decodable(page: Any) -> bool:
     return known and page.predictor in tifffile.TIFF.UNPREDICTORS and not page.bitspersample % 8
 
 
-def _pillow_keeps_values(file: BinaryIO) -> bool:
-    return pillow_mode(file).startswith(("I", "F", "RGBA"))
+def _by_pillow(file: BinaryIO, page_number: int) -> Image.Image:
+    image = Image.open(file, formats=["TIFF"])
+    image.seek(page_number)
+    return image
 
 
-def pillow_mode(file: BinaryIO) -> str:
+def _pillow_keeps_values(file: BinaryIO, layout: _Layout) -> bool:
+    return pillow_mode(file, layout.page_number).startswith(("I", "F", "RGBA"))
+
+
+def pillow_mode(file: BinaryIO, page_number: int = 0) -> str:
     """Nothing, for a file that Pillow cannot open."""
     try:
-        return Image.open(file, formats=["TIFF"]).mode
+        return _by_pillow(file, page_number).mode
     except Image.UnidentifiedImageError:
         return ""
