@@ -8,6 +8,7 @@ from PIL import Image
 from tests.data.pixels import EXACT, FIRST_FORMAT, chosen, decode
 from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.reading import Reading
+from vissl_uota.errors import UsageError
 
 STACK = np.full((6, 12, 20), 100)
 STACK[2, :4, :4], STACK[5, -4:, -4:] = 240, 20
@@ -92,3 +93,10 @@ def test_a_preview_before_a_photo_is_passed_over(tmp_path, bands, subfiletype):
 def test_an_animation_of_16_bits_keeps_its_depth(tmp_path):
     by_pillow(tmp_path / "a.png", (STACK + 1000).astype("uint16"), "PNG")
     assert np.array_equal(decode(tmp_path / "a.png", Reading(1, ((1000, 1255),))), SEEN)
+
+
+def test_stacks_of_several_depths_without_named_axes_are_told_of_them(tmp_path):
+    for depth in (5, 6):
+        tifffile.imwrite(tmp_path / f"{depth}.tif", STACK[:depth].astype("uint16"))
+    with pytest.raises(UsageError, match="If they are stacks, save them with named axes"):
+        chosen(tmp_path)

@@ -79,9 +79,10 @@ class Survey:
         kinds = {3 if count == 1 else count: count for count in self.channels}
         if len(kinds) > 1:
             named = (f"{self.channels[count]} has {count}" for count in list(kinds.values())[:3])
+            as_stacks = ' If they are stacks, save them with named axes, such as "ZYX".'
             raise UsageError(
                 f"The images have different numbers of channels: {', and '.join(named)}. Only "
-                "grey and RGB can be mixed."
+                f"grey and RGB can be mixed.{as_stacks * (max(kinds) > 4)}"
             )
         return next(iter(kinds), 3)
 

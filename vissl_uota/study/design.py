@@ -12,17 +12,17 @@ from vissl_uota.config.pixels import chosen_reading
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.schedule import with_the_users_rate
 from vissl_uota.config.tree import matches
-from vissl_uota.data.reading import VERSION, Reading
+from vissl_uota.data.reading import Reading
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.launch.datasets import check_one_batch
 from vissl_uota.launch.plan import with_models
 from vissl_uota.launch.steering import with_steering
-from vissl_uota.runs import checkpoints
 from vissl_uota.study.arms import WARMUP, overrides_of
 from vissl_uota.study.identity import TRUNK_RATES, definition_of, models_of, recipe_of, steering_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
 from vissl_uota.study.ledger import Definition, Ledger, Settings
+from vissl_uota.study.older import OlderStudy
 from vissl_uota.study.results import Key, read_results
 from vissl_uota.study.slots import fitted_to_slot
 
@@ -49,6 +49,7 @@ class Study:
     Attributes:
         recipes: Those of the warm-up and of each arm, without seed and folder.
         switch: The number of warm-up epochs. An arm that is steered sooner trains its own.
+        changed_models: Those of an `older` study that no new run can have as its runs did.
     """
 
     recipes: dict[str, Recipe]
@@ -57,6 +58,8 @@ class Study:
     foreign_rate: float
     folder: Path
     csv: Path
+    older: OlderStudy | None = None
+    changed_models: Sequence[str] = ()
 
     @property
     def on_cluster(self) -> bool:
@@ -76,6 +79,9 @@ class Study:
                 recipe = self._recipe(key.arm, seed)
                 after = warmup if self._branches(key.arm) else None
                 jobs.append(ArmJob(recipe, after, key, self.csv, self.definition))
+        if self.older:
+            for section in self.changed_models:
+                self.older.refuse_needing(section, jobs)
         return jobs
 
     def _branches(self, arm: str) -> bool:
@@ -116,8 +122,8 @@ def design_study(
         folder = folder.with_name(f"{folder.name}_study")
     csv = (csv or folder / "results.csv").absolute()
     recorded = Ledger(csv).shared() or Ledger(folder / "results.csv").shared()
-    older = _older_reading(folder)
-    reading = older or chosen_reading(given, data.images["train"])
+    older = OlderStudy.of(folder)
+    reading = older.reading if older else chosen_reading(given, data.images["train"])
 
     recipes = {WARMUP: _composed([*common, "config.UOTA.ENABLED=false"], recorded)}
     shared = _completed(recipes[WARMUP], reading)
@@ -140,7 +146,7 @@ def design_study(
             raise UsageError(f"In the arm {name}: {problem}") from problem
         if _shares_warmup(completed, switch):
             refuse_misfit_branch(shared, completed, f"The arm {name}")
-        sources[name] = steering_of(completed)
+        sources[name] = steering_of(older.with_its_digests(completed) if older else completed)
     _warn_of_unused(given, [recipes[name] for name in arms])
 
     facts: dict[str, int | str] = {
@@ -149,27 +155,21 @@ def design_study(
     }
     if (passes := shared.settings.data.train.accumulation_steps) > 1:
         facts["passes a step"] = passes
+    models = models_of(older.with_its_digests(shared) if older else shared)
     study = Study(
         recipes,
-        definition_of(recipes, data, facts | models_of(shared), sources),
+        definition_of(recipes, data, facts | models, sources),
         switch,
         foreign_rate,
         folder,
         csv,
+        older,
+        older.changed_models(shared) if older else (),
     )
     _register(study)
     slotted = {name: fitted_to_slot(recipes[name], shared.settings, at_once) for name in recipes}
-    kept = {"DATA.READING": older.as_text()} if older else {}
+    kept = {"DATA.READING": older.reading.as_text()} if older else {}
     return replace(study, recipes={name: each.changed(kept) for name, each in slotted.items()})
-
-
-def _older_reading(folder: Path) -> Reading | None:
-    """That of a study which began under older rules, so that new seeds read the images alike."""
-    for run in sorted(folder.glob("seed*/*/")):
-        if file := checkpoints.newest(run)[0]:
-            reading = Reading.stored(checkpoints.read(file)["config"]["DATA"].get("READING"))
-            return reading if reading.version < VERSION else None
-    return None
 
 
 def _composed(arguments: Sequence[str], recorded: Settings) -> Recipe:
