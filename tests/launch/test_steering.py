@@ -56,7 +56,8 @@ def test_steered_views_show_only_their_own_images_subject(pipeline, tmp_path):
     assert darkest[0] < -2 and darkest[1] > 2  # the switch comes after two epochs
 
 
-@pytest.mark.parametrize("method", ["swav", *(pytest.param(m, marks=slow) for m in METHODS[1:])])
+@slow
+@pytest.mark.parametrize("method", METHODS)
 def test_own_maps_steer_from_the_switch_and_resume_exactly(method, trained, scenes, tmp_path):
     steered, plain = trained(method, STEER), trained(method)
     assert losses(steered)[:2] == losses(plain)[:2] and losses(steered)[2] != losses(plain)[2]
