@@ -207,7 +207,11 @@ def test_the_best_epoch_is_kept_by_labels_from_another_folder(teacher, scenes, t
     found = json.loads((run / "comparison.json").read_text())
     curve = [found["start"], *(line["knn_top1"] for line in epochs.read(run))]
     assert (found["best"], found["best_epochs"]) == (max(curve), curve.index(max(curve)))
-    rows = evaluate([teacher, run, run / "model_best.torch"], scenes, knn_only=True)
+    start = shutil.copytree(teacher, tmp_path / "start")  # to be resized as a run resizes
+    (start / "config.json").write_text(
+        (teacher / "config.json").read_text().replace("bicubic", "bilinear")
+    )
+    rows = evaluate([start, run, run / "model_best.torch"], scenes, knn_only=True)
     assert [row["knn_top1"] for row in rows] == [curve[0], curve[-1], max(curve)]
     succeed("report", run, "--images", 8)
 

@@ -206,8 +206,8 @@ def test_oblong_views_evaluate_report_and_export(scenes, tmp_path, capsys):
     succeed(
         *tiny("moco", scenes, run := tmp_path / "run", f"config.DATA.TRAIN.TRANSFORMS=[{crops}]")
     )
-    pixels = np.asarray(Image.open(forms.files_of(scenes / "val")[0]))[:18, :37]
-    view = pixels[None, 1:17, 2:34]
+    pixels = np.asarray(Image.open(forms.files_of(scenes / "val")[0]))[:16, :32]
+    view = pixels[None]
     expected = uota.load_backbone(run)(torch.tensor(view).permute(0, 3, 1, 2) / 255)
     assert relative_error(uota.embed(run, [pixels])[1], expected) < 1e-5
     assert relative_error(in_onnx(run, tmp_path / "net.onnx", view), expected) < 1e-4
