@@ -31,11 +31,12 @@ def test_an_export_gives_the_features_that_it_gave(scenes, tmp_path):
     np.testing.assert_allclose(features[:3], EXPECTED["export"], atol=1e-5)
 
 
-def test_a_distillation_finishes_as_it_would_have(scenes, tmp_path):
+def test_a_distillation_finishes_as_it_would_have(tmp_path):
+    """Its images are frozen too: it knows their checksums, which depend on the PNG encoder."""
     run = Run(shutil.copytree(DISTIL / "run", tmp_path / "run"))
     models = [f"model={DISTIL}/start.safetensors", f"teacher={DISTIL}/teacher", "size=32"]
     said = succeed(
-        "train", f"config={DISTIL}/recipe.yaml", f"data={scenes}", f"output={run}", *models
+        "train", f"config={DISTIL}/recipe.yaml", f"data={DISTIL}/images", f"output={run}", *models
     )
     assert "resuming from model_phase1.torch" in said.out and run.finished
     expected = json.loads((DISTIL / "expected.json").read_text())
