@@ -275,13 +275,20 @@ def test_an_export_keeps_the_pooling_that_it_states(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "mean"), [("vit", 0.5), ("clip_vision_model", 0.48145466), ("dinov2", 0.485)]
+    ("kind", "mean"),
+    [("siglip_vision_model", 0.5), ("clip_vision_model", 0.48145466), ("dinov2", 0.485)],
 )
 def test_a_folder_without_a_processor_is_fed_as_its_family_is(kind, mean, tmp_path):
     config = transformers.AutoConfig.for_model(kind, **LAYERS, image_size=32, patch_size=16)
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
     fed = load_backbone(tmp_path).pretrained_cfg
     assert (fed["mean"][0], fed["input_size"]) == (mean, (3, 32, 32))
+
+
+def test_a_vit_without_a_processor_is_refused_because_its_makers_differ(tmp_path):
+    transformers.ViTModel(transformers.ViTConfig(**LAYERS)).save_pretrained(tmp_path)
+    with pytest.raises(UsageError, match="vit without its image processor"):
+        load_backbone(tmp_path)
 
 
 def test_what_cannot_be_fed_is_refused_by_name(tmp_path):

@@ -19,7 +19,7 @@ from vissl_uota.models.recognition import nearest_resnet
 
 _OF_A_TASK = ("architectures", "id2label", "label2id", "auto_map", "torch_dtype", "dtype")
 # These can do without a saved processor. Their makers use ImageNet's mean and std, or else the
-# defaults of the family's processor.
+# defaults of the family's processor. ViT is not here: Google's and DINO's differ.
 _FED_AS_FOR_IMAGENET = (
     *("convnext", "convnextv2", "deit", "dinov2", "dinov2_with_registers", "regnet", "resnet"),
     *("swin", "swinv2", "vit_mae", "vit_msn"),
@@ -27,7 +27,6 @@ _FED_AS_FOR_IMAGENET = (
 _DEFAULT_PROCESSORS = {
     "clip_vision_model": "CLIPImageProcessor",
     "siglip_vision_model": "SiglipImageProcessor",
-    "vit": "ViTImageProcessor",
 }
 _WITHOUT_PROCESSOR = ", with its family's usual mean and std in place of a saved image processor"
 
