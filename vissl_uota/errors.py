@@ -34,3 +34,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     spellings = {candidate.lower(): candidate for candidate in known}
     near = difflib.get_close_matches(name.lower(), spellings, n=3)
     return f" Did you mean {' or '.join(spellings[match] for match in near)}?" if near else ""
+
+
+def first_few(names: list[str], count: int = 5) -> str:
+    """For a message: the first `count` names, and how many more there are."""
+    return ", ".join(names[:count]) + f" and {len(names) - count} more" * (len(names) > count)

@@ -11,7 +11,7 @@ import numpy as np
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources.cells import doubt_about, text_of
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, first_few
 
 _HOW = "Labelled data has one folder a class, or is a list with a column called label."
 
@@ -114,8 +114,5 @@ def numbered(
     classes = sorted(seen) if classes is None else classes
     number = class_numbers(classes)
     if extra := sorted(seen.keys() - number.keys()):
-        more = f" and {len(extra) - 5} more" if len(extra) > 5 else ""
-        raise UsageError(
-            f"{place} has classes that the training images lack: {', '.join(extra[:5])}{more}."
-        )
+        raise UsageError(f"{place} has classes that the training images lack: {first_few(extra)}.")
     return np.array([number[name] for name in seen], np.int64)[np.asarray(numbers)], list(classes)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from vissl_uota.data.labels import class_numbers
 from vissl_uota.data.listing import ImageList
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, first_few
 from vissl_uota.evaluation.accuracy import Scores
 from vissl_uota.evaluation.confusion import Confusion, balanced_accuracy
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
@@ -41,7 +41,7 @@ def score_classifier(classifier: Classifier, data: LabelledData) -> Scores:
     if extra := [data.classes[n] for n in present if data.classes[n] not in known]:
         raise UsageError(
             f"{data.images[role]} has classes that {classifier.model.name} does not know: "
-            f"{_some(extra)}. It knows {_some(classifier.classes)}."
+            f"{first_few(extra)}. It knows {first_few(classifier.classes)}."
         )
     labels = torch.tensor([known.get(name, -1) for name in data.classes])[data.labels[role]]
     return _scores(classifier, data.images[role], labels)
@@ -60,7 +60,3 @@ def _scores(classifier: Classifier, images: ImageList, labels: Tensor) -> Scores
         "val_images": len(truth),
     }
     return Scores(figures, {"top1": hits}, "top1", confusion)
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)

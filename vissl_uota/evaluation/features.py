@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from vissl_uota import console
+from vissl_uota.data.broken import BROKEN_SHARE, too_many_broken
 from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import normalize
@@ -25,7 +26,6 @@ from vissl_uota.models.tile_pooling import pool_tiles
 from vissl_uota.process import loader_workers
 
 _Made = TypeVar("_Made")
-_BROKEN_SHARE, _BROKEN_FILES = 0.05, 10
 
 # The numbers of the images that could be read, what was made of each, and why others failed.
 Batch = tuple[list[int], list[Any], list[BrokenImage]]
@@ -106,11 +106,10 @@ def _report_broken(images: ImageList, broken: list[BrokenImage], quiet: bool) ->
     files = len(images)
     if images.reading.tile:
         files = sum(not each.tile or each.tile[0] == 0 for each in images.entries())
-    many = len(broken) >= _BROKEN_FILES and len(broken) > _BROKEN_SHARE * files
-    if many or len(broken) > files / 2:
+    if too_many_broken(len(broken), files):
         raise UsageError(
             f"{len(broken):,} of the {files:,} images in {images} cannot be read, which is over "
-            f"{_BROKEN_SHARE:.0%}. Mend or remove them:{named}"
+            f"{BROKEN_SHARE:.0%}. Mend or remove them:{named}"
         )
     console.warn(f"Left out {len(broken)} of {files} images, which are broken:{named}")
 

@@ -20,7 +20,7 @@ class Prediction(TypedDict):
 CSV_HEADER = ",".join(Prediction.__annotations__).encode()
 
 
-def logits_of(classifier: Classifier, images: ImageList, quiet: bool = False) -> Features:
+def logits_of(classifier: Classifier, images: ImageList) -> Features:
     model, device = classifier.model, best_device()
     classifier.to(device)
     return extract_features(
@@ -29,7 +29,6 @@ def logits_of(classifier: Classifier, images: ImageList, quiet: bool = False) ->
         model.image_size,
         model.normalization,
         device,
-        quiet,
         poolings=[classifier.tile_pooling],
         head=classifier.layer,
     )

@@ -26,8 +26,8 @@ from vissl_uota.study.older import OlderStudy
 from vissl_uota.study.results import Key, read_results
 from vissl_uota.study.slots import fitted_to_slot
 
-# A study sets these itself. Where the user does, this is what to do in their place.
 _DECAY = "OPTIMIZER.layer_decay"
+# A study sets these itself. Where the user does, this is what to do in their place.
 _RESERVED = {
     "SEED_VALUE": "Use --seeds.",
     "DATA.FOREIGN_RATE": "Use --foreign-rate.",

@@ -16,7 +16,7 @@ from vissl_uota.data.sources.vocabulary import (
     split_in,
     splits_among,
 )
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, first_few
 
 Record: TypeAlias = Mapping[str, object]  # a row's cells by their titles
 _MOST_VALUES = 100  # a column with more holds neither splits, nor yes and no
@@ -215,5 +215,4 @@ def _one_hot(titles: list[str], binary: list[str]) -> list[str]:
 
 
 def _quoted(titles: list[str]) -> str:
-    more = f" and {len(titles) - 6} more" if len(titles) > 6 else ""
-    return ", ".join(map(repr, titles[:6])) + more
+    return first_few(list(map(repr, titles)), 6)

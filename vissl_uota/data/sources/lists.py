@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from vissl_uota import console
+from vissl_uota.data.broken import BROKEN_FILES, too_many_broken
 from vissl_uota.data.listing import ImageList, Packer
 from vissl_uota.data.sources.cells import BAR
 from vissl_uota.data.sources.entries import Entry
@@ -23,8 +24,7 @@ METADATA = {
     **dict.fromkeys(("metadata.csv", "metadata.jsonl"), "file_name"),
     ROBOFLOW_CLASSES: "filename",
 }
-_LEAST_MISSING, _MOST_MISSING = 10, 0.05
-_FIRST_ROWS = 100 * _LEAST_MISSING
+_FIRST_ROWS = 100 * BROKEN_FILES
 
 
 def listed(file: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
@@ -140,8 +140,7 @@ class _Images:
             raise UsageError(f"The file list {file} is empty.")
         named = "".join(f"\n  line {row.line}: {file.parent / row.path}" for row in missing[:5])
         text = f"{len(missing):,} of {count:,} row(s) of {file} name a file that does not exist:"
-        many = len(missing) >= _LEAST_MISSING and len(missing) > _MOST_MISSING * count
-        if 2 * len(missing) > count or many:
+        if too_many_broken(len(missing), count):
             raise UsageError(text + named)
         if missing:
             console.warn(text + named)

@@ -8,12 +8,12 @@ import torch.distributed as dist
 
 from vissl_uota import console
 from vissl_uota.arbitration.ranks import rank, world_size
+from vissl_uota.data.broken import BROKEN_SHARE, too_many_broken
 from vissl_uota.errors import UotaError
 from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.task import UotaTask
 
-_BROKEN_SHARE, _BROKEN_FILES = 0.05, 10
 _BROKEN_ON_CONSOLE = 5
 _MOST_SECONDS = 5  # between log points: a stop signal may leave only 30 to save in
 
@@ -83,9 +83,8 @@ def _report_broken(task: UotaTask, news: dict[str, str]) -> None:
             report = console.warn if len(task.broken) <= _BROKEN_ON_CONSOLE else logging.warning
             report(f"Passing over {path}: {reason}.")
     images = sum(map(len, task.datasets.values()))
-    many = len(task.broken) >= _BROKEN_FILES and len(task.broken) > _BROKEN_SHARE * images
-    if many or len(task.broken) > images / 2:
+    if too_many_broken(len(task.broken), images):
         raise UotaError(
             f"{len(task.broken)} of {images} images could not be read, which is over "
-            f"{_BROKEN_SHARE:.0%}. {task.checkpoint_folder}/log.txt names them."
+            f"{BROKEN_SHARE:.0%}. {task.checkpoint_folder}/log.txt names them."
         )
