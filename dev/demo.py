@@ -1,4 +1,8 @@
-"""Pretrains on generated scenes with UOTA and without, on the same seed, and compares the two."""
+"""Shows what steering the crops by true bounding boxes gains when the subjects are tiny.
+
+It pretrains twice on generated scenes, with the same seed: plain SwAV, and SwAV whose crops are
+steered to the true boxes and weighted by UOTA. It does not show what the weights do alone.
+"""
 
 import argparse
 import io
@@ -66,7 +70,7 @@ def demo(folder: Path, seeds: list[int]) -> None:
     console.say(f"Drawing scenes, each a small patterned subject on clutter, into {folder}")
     write_data(folder)
     console.say(
-        "Two runs train side by side, with no class labels. One knows where the subjects are."
+        "Two runs train side by side, with no class labels. One is given the subjects' true boxes."
     )
     with ProcessPoolExecutor(len(ARMS), multiprocessing.get_context("spawn")) as pool:
         scores = np.array([[*pool.map(partial(accuracy, folder, seed), ARMS)] for seed in seeds])
@@ -75,9 +79,10 @@ def demo(folder: Path, seeds: list[int]) -> None:
     console.say(f"kNN top-1 in percent, on close-ups of {len(CLASSES)} kinds of subject:")
     rows = zip(seeds, *scores.T, gains, strict=True)
     console.table(
-        ["seed", "SwAV", "with UOTA's steering and weights", "gain"],
+        ["seed", "plain SwAV", "steered by true boxes, and weighted", "gain"],
         [[f"{seed}", f"{a:.1f}", f"{b:.1f}", f"{gain:+.1f}"] for seed, a, b, gain in rows],
     )
+    console.say("The second run had boxes, so this does not show what UOTA's weights do alone.")
     console.say(f"What steering did to the crops is in {report}")
     if gains.min() < LEAST_GAIN:
         sys.exit(f"The gain should be at least {LEAST_GAIN} points on every seed.")

@@ -248,6 +248,6 @@ def composed(*arguments):
 
 
 def planned(*arguments):
-    from vissl_uota.launch.plan import plan_run
+    from vissl_uota.planning.plan import plan_run
 
     return plan_run(composed(*arguments))

@@ -106,3 +106,9 @@ def test_the_core_works_without_vissl(scenes, trained):
         "uota.embed(*sys.argv[1:]); assert not {'vissl', 'classy_vision'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, trained("swav"), scenes], cwd=ROOT, check=True)
+
+
+def test_the_function_export_is_not_hidden_by_its_package():
+    import vissl_uota.export.safetensors  # noqa: F401
+
+    assert uota.export is uota.api.export

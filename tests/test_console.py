@@ -45,7 +45,7 @@ def test_a_result_is_exact_unless_a_terminal_shows_it(terminal, written, capsys,
 @pytest.mark.slow
 def test_detectron2_gets_category_names_that_it_can_print(tmp_path):
     pytest.importorskip("detectron2")
-    from vissl_uota.detection.datasets import OwnDataset
+    from vissl_uota.detection.coco_datasets import CustomDataset
 
     Image.new("RGB", (8, 8)).save(tmp_path / "0.png")
     content = {
@@ -54,7 +54,7 @@ def test_detectron2_gets_category_names_that_it_can_print(tmp_path):
         "annotations": [{"image_id": 1, "category_id": 1, "bbox": [0, 0, 4, 4]}],
     }
     (file := tmp_path / "boxes.json").write_text(json.dumps(content))
-    assert OwnDataset.read("train", tmp_path, file).classes == [(1, SHOWN)]
+    assert CustomDataset.read("train", tmp_path, file).classes == [(1, SHOWN)]
 
 
 @pytest.mark.slow

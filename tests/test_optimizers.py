@@ -6,7 +6,7 @@ import torch
 
 from tests.support import DEVICES, relative_error
 from vissl_uota.optimizers import FusedSGD, Larc, Lars
-from vissl_uota.vissl_ext.optimizers import OPTIMIZERS
+from vissl_uota.vissl_ext.classy_optimizers import OPTIMIZERS
 
 from vissl.optimizers.lars import _LARS
 

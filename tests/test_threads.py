@@ -12,7 +12,7 @@ from vissl_uota.cli import main
 from vissl_uota.config.machine import fitted_to_machine
 from vissl_uota.data.finding import find_images
 from vissl_uota.evaluation.features import read_batches
-from vissl_uota.process import borrowed_process
+from vissl_uota.process import preserved_process_state
 
 
 @pytest.fixture(autouse=True)
@@ -54,11 +54,11 @@ def test_workers_keep_within_it_unless_they_feed_a_gpu(
 
 
 def test_a_call_keeps_within_a_limit_that_was_set_after_the_imports(monkeypatch):
-    with borrowed_process():
+    with preserved_process_state():
         torch.set_num_threads(2)
         cv2.setNumThreads(2)
         monkeypatch.setenv("OMP_NUM_THREADS", "1")
-        with borrowed_process():
+        with preserved_process_state():
             assert (torch.get_num_threads(), cv2.getNumThreads()) == (1, 1)
         assert (torch.get_num_threads(), cv2.getNumThreads()) == (2, 2)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         evaluate,
         export,
         fit_classifier,
+        fit_task,
         inspect,
         load_backbone,
         predict,
@@ -33,6 +34,7 @@ __all__ = [
     "evaluate",
     "export",
     "fit_classifier",
+    "fit_task",
     "inspect",
     "load_backbone",
     "predict",
@@ -46,6 +48,11 @@ _HOMES = {
     "Run": "runs.run",
     **dict.fromkeys(("RunningCovariance", "robust_view_weights", "view_weights"), "arbitration"),
 }
+
+
+# Python binds a package to its name when it is first imported, which would hide the function.
+import_module(f"{__name__}.export")
+del globals()["export"]
 
 
 def __getattr__(name: str) -> object:

@@ -9,14 +9,14 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 from vissl_uota import console
 from vissl_uota.errors import UsageError
 from vissl_uota.files import write_result
-from vissl_uota.process import borrowed_process
+from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
     import numpy as np
@@ -25,9 +25,6 @@ if TYPE_CHECKING:
 
     from vissl_uota.config.assignments import Assignment
     from vissl_uota.data.collection import Collection
-    from vissl_uota.data.listing import ImageList
-    from vissl_uota.evaluation.predicting import Prediction
-    from vissl_uota.models.classifier import Classifier
     from vissl_uota.models.loading import Pretrained
     from vissl_uota.runs.run import Run
 
@@ -38,7 +35,7 @@ Overrides = Mapping[str, object] | Sequence[str] | None
 FORMATS = ("torchvision", "safetensors", "detectron2", "onnx")
 
 
-@borrowed_process()
+@preserved_process_state()
 def train(
     config: Place,
     *,
@@ -62,24 +59,23 @@ def train(
         overrides: Such as `{"UOTA.TAU": 200}`, or as in a command, `["config.UOTA.TAU=200"]`.
     """
     from vissl_uota.config.assignments import CALL, Assignment
-    from vissl_uota.data.collection import as_given
+    from vissl_uota.data.collection import as_data_argument
     from vissl_uota.launch.start import start
     from vissl_uota.runs.run import Run
 
     paths = {"config": config, "output": output, "model": model, "teacher": teacher}
-    given: list[str | Assignment] = [
-        f"{k}={os.fspath(v)}" for k, v in paths.items() if v is not None
-    ]
+    given: list[str | Assignment] = []
+    given += [f"{key}={os.fspath(path)}" for key, path in paths.items() if path is not None]
     settings = _settings(overrides, size=size, epochs=epochs, batch=batch)
     with ExitStack() as held:
         if data is not None:
-            if not isinstance(found := as_given(data), tuple):
+            if not isinstance(found := as_data_argument(data), tuple):
                 found = held.enter_context(found.for_other_processes())
             given.append(Assignment("data", found, CALL))  # type: ignore[arg-type]
         return Run(start(given + settings))
 
 
-@borrowed_process()
+@preserved_process_state()
 def inspect(
     data: Data,
     *,
@@ -89,7 +85,7 @@ def inspect(
     images: int = 20_000,
     output: Place | None = None,
 ) -> dict[str, Any]:
-    """What training `config` would read, as docs/data.md describes.
+    """Return what training `config` would read from `data`, as docs/data.md describes.
 
     Args:
         images: The most that are opened in each split.
@@ -109,7 +105,7 @@ def inspect(
     return inspect_data(found, recipe, _count("images", images, 20_000), sheet)
 
 
-@borrowed_process()
+@preserved_process_state()
 def evaluate(
     model: Place | Sequence[Place],
     data: Data,
@@ -123,10 +119,10 @@ def evaluate(
     draws: int | None = None,
     per_class: bool = False,
 ) -> Any:
-    """Accuracies in percent, as a dict. For a list of models, a list of dicts.
+    """Score a model on labelled images, and return a dict. For several, return a list of dicts.
 
-    A classifier is scored as it is, and a backbone by kNN and a linear probe. `shots` and
-    `knn_only` ask for those, so with them a classifier stands for its backbone.
+    A task model is scored as it is, and a backbone by kNN and a linear probe. `shots` and
+    `knn_only` ask for those, so with them a task model stands for its backbone.
 
     Args:
         data: Labelled images, with or without splits.
@@ -137,8 +133,9 @@ def evaluate(
         shots: Learn from so many images a class, and average over `draws` choices of them.
         per_class: Add each class's accuracy, and the confusion matrix.
     """
-    from vissl_uota.evaluation.comparison import compare
     from vissl_uota.evaluation.splits import DRAWS, LabelledData
+    from vissl_uota.tasks.comparison import compare
+    from vissl_uota.tasks.task_model import TaskModel, adapt_for_fitting, is_task_model, task_of
 
     models = [model] if isinstance(model, str | os.PathLike) else list(model)
     if not models:
@@ -147,14 +144,17 @@ def evaluate(
         raise UsageError("draws are the choices of a few images a class, so they need shots.")
     shots, draws = _count("shots", shots, 0), _count("draws", draws, DRAWS)
     opened = [_opened(each, size) for each in models]
-    as_it_is = ["classes" in each.description and not (shots or knn_only) for each in opened]
-    labelled = (LabelledData.to_test_on if all(as_it_is) else LabelledData.find)(data, split)
+    tile, as_backbones = _count("tile", tile, 0), bool(shots or knn_only)
+    if all(map(is_task_model, opened)) and not as_backbones:
+        labelled = LabelledData.to_test_on(data, split, task_of(opened[0]).labelled)
+    else:
+        labelled = LabelledData.find(data, split)
     console.note(f"Reading {labelled.about}")
     fed = [
-        _classifier(each, labelled.images[labelled.test_role], intensity, tile)
-        if whole
-        else _for_a_new_probe(each, labelled.images["train"], intensity, tile)
-        for each, whole in zip(opened, as_it_is, strict=True)
+        TaskModel.for_images(each, labelled.images[labelled.test_role], intensity, tile)
+        if is_task_model(each) and not as_backbones
+        else adapt_for_fitting(each, labelled.images["train"], intensity, tile)
+        for each in opened
     ]
     rows = compare(fed, labelled, not knn_only, shots, draws, per_class)
     if isinstance(model, str | os.PathLike):
@@ -162,7 +162,7 @@ def evaluate(
     return [{"model": os.fspath(name), **row} for name, row in zip(models, rows, strict=True)]
 
 
-@borrowed_process()
+@preserved_process_state()
 def embed(
     model: Place,
     data: Data,
@@ -173,28 +173,30 @@ def embed(
     size: int | None = None,
     output: Place | None = None,
 ) -> tuple[list[str], np.ndarray]:
-    """The images' paths, and their features `[images, width]`. `output` gets both as an .npz.
+    """Return the images' paths, and their features `[images, width]`.
 
-    A model without an intensity range scales each deep image by its own, unless given `intensity`.
+    `output` gets both as an .npz file. The other arguments are those of `evaluate`. A model without
+    an intensity range scales each deep image by its own, unless it is given `intensity`.
     """
     import numpy as np
 
     from vissl_uota.data.collection import Collection
     from vissl_uota.devices import best_device
+    from vissl_uota.evaluation.adaptation import adapt_to_images
     from vissl_uota.evaluation.features import extract_features
 
     opened, given, device = _opened(model, size), Collection(data), best_device()
-    opened = _fed(opened, images := given.announced(split), intensity, tile, fitting=False)
-    network, images = opened.network.to(device), images.read_as(opened.reading)
+    images = given.select(split)
+    opened = adapt_to_images(opened, images, intensity, _count("tile", tile, 0), fitting=False)
+    network, images = opened.network.to(device), images.read_as(opened.preprocessing)
     with _writing(output, opened, given, b"paths.npy") as file:
-        found = extract_features(network, images, opened.image_size, opened.normalization, device)
+        found = extract_features(network, images, device)
         paths = [str(images.path(row)) for row in found.rows.tolist()]
         if file:
             np.savez(file, paths=np.array(paths), features=found.values.numpy())
     return paths, found.values.numpy()
 
 
-@borrowed_process()
 def fit_classifier(
     model: Place,
     data: Data,
@@ -208,32 +210,57 @@ def fit_classifier(
     finetune: bool = False,
     epochs: int | None = None,
 ) -> Path:
-    """Fit a linear probe to `data`, or its train split, and write it with the backbone as one file.
+    """Fit a linear probe to labelled images, and write it with the backbone as one file.
+
+    The arguments are those of `fit_task`. A finetuned network is kept only if it is better.
+    """
+    return fit_task("classifier", **locals())
+
+
+@preserved_process_state()
+def fit_task(
+    task: str,
+    model: Place,
+    data: Data,
+    output: Place,
+    *,
+    split: str | None = None,
+    intensity: Intensity = None,
+    tile: int | None = None,
+    size: int | None = None,
+    shots: int | None = None,
+    finetune: bool = False,
+    epochs: int | None = None,
+) -> Path:
+    """Fit a registered task's head to `data`, or its train split, and write the task model.
 
     Args:
+        split: The one to test on. This, `intensity` and `tile` are as in `evaluate`.
         shots: Learn from only so many images a class.
-        finetune: Then train the whole network, for so many `epochs`, and keep it if it is better.
+        finetune: Then train the whole network.
+        epochs: The passes over the images. A classifier's probe needs none.
     """
     from vissl_uota.data.collection import Collection
-    from vissl_uota.evaluation.classifying import fit
     from vissl_uota.evaluation.splits import LabelledData
-    from vissl_uota.models.export import describe
+    from vissl_uota.models.description import describe
+    from vissl_uota.tasks.base import task_named
+    from vissl_uota.tasks.fitting import FitOptions, fit
+    from vissl_uota.tasks.task_model import adapt_for_fitting
 
-    if epochs is not None and not finetune:
-        raise UsageError("A probe is solved exactly, so epochs need finetune.")
-    shots, epochs = _count("shots", shots, 0), _count("epochs", epochs, 20 * bool(finetune))
-    given = Collection(data, labelled=True)
-    labelled = LabelledData.find(given, split)
+    kind, given = task_named(task), Collection(data, labelled=True)
+    options = FitOptions(_count("shots", shots, 0), finetune, _count("epochs", epochs, 0))
+    labelled = LabelledData.find(given, split, kind.labelled, kind.labels_are_classes)
     console.note(f"Reading {labelled.about}")
-    opened = _for_a_new_probe(_opened(model, size), labelled.images["train"], intensity, tile)
+    opened, tile = _opened(model, size), _count("tile", tile, 0)
+    opened = adapt_for_fitting(opened, labelled.images["train"], intensity, tile)
     describe(opened)  # refuses a backbone that cannot be written, before the work
     with write_result(_path(output), opened.path, given.paths) as file:
-        fit(opened, labelled, shots, epochs).write(file)
+        (kind.fitter or fit)(kind, opened, labelled, options).write(file)
     console.say(f"Wrote {_path(output)}")
     return _path(output)
 
 
-@borrowed_process()
+@preserved_process_state()
 def predict(
     classifier: Place,
     data: Data,
@@ -241,50 +268,44 @@ def predict(
     *,
     split: str = "all",
     intensity: Intensity = None,
-) -> list[Prediction]:
-    """A dict of `path`, `label` and `confidence` for each image. `output` gets them as a CSV."""
+) -> list[dict[str, Any]]:
+    """Apply a task model, and return a dict for each image. `output` gets them as a CSV file.
+
+    Each has the image's `path` and the task's columns. A classifier's are `label` and `confidence`.
+    """
     from vissl_uota.data.collection import Collection
-    from vissl_uota.evaluation.predicting import CSV_HEADER, as_csv, predictions
+    from vissl_uota.tasks.predicting import as_csv, predictions
+    from vissl_uota.tasks.task_model import TaskModel, task_of
 
     opened, given = _opened(classifier), Collection(data)
-    if "classes" not in opened.description:
-        raise UsageError(
-            f"{opened.name} is a backbone, and knows no classes. Run `classify` first."
-        )
-    whole = _classifier(opened, images := given.announced(split), intensity)
-    with _writing(output, opened, given, CSV_HEADER) as file:
-        rows = predictions(whole, images)
+    header = ",".join(["path", *task_of(opened).columns]).encode()
+    images = given.select(split)
+    task_model = TaskModel.for_images(opened, images, intensity)
+    with _writing(output, opened, given, header) as file:
+        rows = predictions(task_model, images)
         if file:
             file.write(as_csv(rows))
     return rows
 
 
-@borrowed_process()
+@preserved_process_state()
 def export(model: Place, format: str, output: Place, *, size: int | None = None) -> Path:
-    """Write the backbone in one of `FORMATS`. "onnx" takes a classifier whole."""
-    from vissl_uota.models.export import write_export
-    from vissl_uota.models.onnx_export import write_onnx
+    """Write the backbone in one of `FORMATS`. The format "onnx" takes a task model whole."""
+    from vissl_uota.tasks.task_model import is_task_model
 
     if format not in FORMATS:
         raise UsageError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     opened, file = _opened(model, size), _path(output)
-    if "classes" in opened.description:
-        if format != "onnx":
-            console.warn("Only its backbone is written. The format onnx keeps a classifier whole.")
-        else:
-            _refuse_other_size(opened)
-    if format == "onnx":
-        console.say(f"Wrote {file}: {write_onnx(opened, file)}.")
-        return file
-    console.say(f"Wrote {file}: {write_export(opened, format, file)}.")
-    mean, std = opened.normalization.mean, opened.normalization.std
-    console.say(f"It takes {opened.image_size} pixels, with mean {mean} and std {std}.")
-    if opened.reading.ranges:
-        console.say(opened.reading.scaling_in_words())
+    how = import_module(f"vissl_uota.export.{format}").write(opened, file)
+    console.say(f"Wrote {file}: {how}.")
+    if format != "onnx":  # which holds its own preprocessing
+        console.say(opened.preprocessing.in_words())
+        if is_task_model(opened):
+            console.warn("Only its backbone is written. The format onnx keeps its head too.")
     return file
 
 
-@borrowed_process()
+@preserved_process_state()
 def write_report(
     run: Place,
     data: Data | None = None,
@@ -295,7 +316,7 @@ def write_report(
 ) -> Path:
     """Write the run's report.html, with a sample of so many `images` of `data` or of its own.
 
-    Their subjects are taken from `boxes` in COCO JSON, or else mapped by the model `teacher`.
+    Their subjects are taken from `boxes` (COCO JSON or YOLO), or else mapped by `teacher`.
     """
     from vissl_uota.data.collection import Collection
     from vissl_uota.report.page import write_page
@@ -305,9 +326,9 @@ def write_report(
     return write_page(_path(run), given, _count("images", images, 512), *sources)
 
 
-@borrowed_process()
+@preserved_process_state()
 def load_backbone(model: Place) -> nn.Module:
-    """A plain module in eval mode, from normalised images `[n, c, h, w]` to `[n, features]`.
+    """Return a plain module in eval mode, from normalised images `[n, c, h, w]` to `[n, features]`.
 
     Its `pretrained_cfg` has the model's size and normalisation, in timm's form. A tensor that is
     missing or misshapen is an error.
@@ -322,45 +343,6 @@ def _opened(model: Place, size: int | None = None) -> Pretrained:
     opened = open_model(model)
     console.note(f"Loaded {opened}")
     return opened.at_size(size) if size else opened
-
-
-def _fed(
-    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None, fitting: bool
-) -> Pretrained:
-    from vissl_uota.evaluation.feeding import fitted_to
-
-    return fitted_to(model, images, intensity, _count("tile", tile, 0), fitting=fitting)
-
-
-def _for_a_new_probe(
-    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None
-) -> Pretrained:
-    """It sees whole images, even from a file that was written for a central crop."""
-    if "classes" in model.description:
-        console.note(f"Only the backbone of {model.name} is used, and not its classes.")
-    whole = replace(model, reading=replace(model.reading, crop_share=None))
-    return _fed(whole, images, intensity, tile, fitting=True)
-
-
-def _classifier(
-    model: Pretrained, images: ImageList, intensity: Intensity, tile: int | None = None
-) -> Classifier:
-    from vissl_uota.evaluation.feeding import fitted_to
-    from vissl_uota.models.classifier import Classifier
-
-    _refuse_other_size(model)
-    if tile not in (None, model.reading.tile):
-        raise UsageError(f"{model.name} was not fitted to tiles of {tile}. Give `classify` those.")
-    if (whole := Classifier.of(fitted_to(model, images, intensity, adapt=False))) is None:
-        raise UsageError(f"{model.name} names classes, but lacks their layer.")
-    return whole
-
-
-def _refuse_other_size(classifier: Pretrained) -> None:
-    if (fitted := int(classifier.description["image_size"])) != classifier.image_size:
-        raise UsageError(
-            f"{classifier.name} was fitted at {fitted} pixels. Give `classify` the size instead."
-        )
 
 
 def _settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Assignment]:

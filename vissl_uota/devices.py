@@ -13,18 +13,18 @@ _INSTALL = "https://pytorch.org/get-started/locally lists the builds"
 
 
 def core_count() -> int:
-    """The cores that this process may use, within its affinity and its container's quota."""
+    """Return how many cores this process may use, within its affinity and its CPU quota."""
     return joblib.cpu_count()
 
 
 def cpu_has_bfloat16() -> bool:
-    """Elsewhere bfloat16 is emulated, and far slower than float32."""
+    """Return whether the CPU has native bfloat16. Emulated, it is far slower than float32."""
     processors = Path("/proc/cpuinfo")
     return processors.exists() and bool(re.search("(avx512|amx)_bf16", processors.read_text()))
 
 
 def gpu_fault(count: int) -> str | None:
-    """Why the first `count` GPUs, which PyTorch counts, cannot be used, and what to do about it.
+    """Return why the first `count` GPUs cannot be used and what to do, or None if they can.
 
     No CUDA context is made, so a launcher that asks takes no memory from its ranks.
     """
@@ -44,10 +44,8 @@ def gpu_fault(count: int) -> str | None:
     for index in range(count if kernels else 0):  # a ROCm build names none in this form
         major, minor = torch.cuda.get_device_capability(index)
         # A binary runs on later GPUs of its generation, and PTX on all later GPUs.
-        if not any(
-            (int(first), int(second)) <= (major, minor) and (kind != "sm" or int(first) == major)
-            for kind, first, second in kernels
-        ):
+        older = (kernel for kernel in kernels if (int(kernel[1]), int(kernel[2])) <= (major, minor))
+        if not any(kind != "sm" or int(generation) == major for kind, generation, _ in older):
             return (
                 f"{build} has no kernels for GPU {index}, {torch.cuda.get_device_name(index)} "
                 f"(sm_{major}{minor}), only for {', '.join(torch.cuda.get_arch_list())}. Install a "
@@ -58,14 +56,14 @@ def gpu_fault(count: int) -> str | None:
 
 
 def no_gpu_cause() -> str:
-    """What is known of why PyTorch counts no GPU, as a sentence to add to a message."""
+    """Return a sentence on why PyTorch finds no GPU, to append to a message, or ""."""
     if torch.backends.cuda.is_built():
         return ""
     return f" This PyTorch, {torch.__version__}, is a build without CUDA ({_INSTALL})."
 
 
 def best_device() -> torch.device:
-    """For work that gives the same result anywhere: the first GPU if it works, else the CPU."""
+    """Return the first GPU if it works, and otherwise the CPU."""
     if not torch.cuda.device_count():
         return torch.device("cpu")
     if fault := gpu_fault(1):

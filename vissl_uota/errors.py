@@ -1,7 +1,8 @@
 """Failures that the command line shows as one message, without a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class UotaError(Exception):
@@ -17,25 +18,45 @@ class UsageError(UotaError, ValueError):
 
 
 class Stopped(UotaError):
-    """The run ended early because it was asked to. It is no failure."""
+    """The run ended early because it was asked to. This is not a failure."""
 
     exit_code = 75  # EX_TEMPFAIL: run the same command again
 
     @property
     def summary(self) -> str:
+        """The message, without the advice on resuming."""
         return self.args[0]
 
     def __str__(self) -> str:
         return f"{self.summary} The same command resumes."
 
 
+def cause_of(problem: Exception) -> str:
+    """Return what a library's exception says, on one line and without a full stop."""
+    text = repr(problem) if isinstance(problem, KeyError) else str(problem)
+    text = getattr(problem, "strerror", None) or text or type(problem).__name__
+    return " ".join(text.split())[:500].rstrip(".")  # some list every tensor of a network
+
+
+@contextmanager
+def as_usage_error(message: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Turn exceptions of these `kinds` into a `UsageError` that adds the cause to `message`."""
+    try:
+        yield
+    except UotaError:
+        raise
+    except kinds as problem:
+        raise UsageError(f"{message}: {cause_of(problem)}.") from problem
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence that names the near matches of `name`, or nothing when there are none."""
+    """Return a sentence that suggests the near matches of `name`, or "" if there are none."""
     spellings = {candidate.lower(): candidate for candidate in known}
     near = difflib.get_close_matches(name.lower(), spellings, n=3)
     return f" Did you mean {' or '.join(spellings[match] for match in near)}?" if near else ""
 
 
 def first_few(names: list[str], count: int = 5) -> str:
-    """For a message: the first `count` names, and how many more there are."""
-    return ", ".join(names[:count]) + f" and {len(names) - count} more" * (len(names) > count)
+    """Join the first `count` names for a message, and say how many more there are."""
+    first = ", ".join(names[:count])
+    return f"{first} and {len(names) - count:,} more" if len(names) > count else first

@@ -7,13 +7,13 @@ from vissl_uota.errors import UsageError
 
 
 class MissingExtra(UsageError):
-    """Its message holds the `pip install` that adds the library."""
+    """An optional library is missing. The message has the `pip install` that adds it."""
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import `module`, or raise `MissingExtra` to say that `purpose` needs the `extra`."""
     try:
         return import_module(module)
     except ImportError as problem:
-        raise MissingExtra(
-            f"{purpose} needs {module}, which is missing: pip install 'vissl-uota[{extra}]'"
-        ) from problem
+        install = f"pip install 'vissl-uota[{extra}]'"
+        raise MissingExtra(f"{purpose} needs {module}, which is missing: {install}") from problem

@@ -15,22 +15,26 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.output_guard import reason_to_keep
 
 _THIS_HOST = f"{zlib.crc32(socket.gethostname().encode()):08x}"
 _PARTIAL = re.compile(r"\.[0-9a-f]{32}(\.(?P<host>[0-9a-f]{8}))?\.partial")
 _DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+")
-_DAY = 24 * 3600
+DAY = 24 * 3600
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
+    """Return an absolute path with `~` expanded. Links are not resolved."""
     return Path(path).expanduser().absolute()
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Write aside, flush to the disk, and rename to `path`, which keeps its permissions."""
+    """Open a temporary file that replaces `path` if the block succeeds.
+
+    It is flushed to the disk first, and takes the permissions of the file that it replaces.
+    """
     remove_stale_partials(path.parent)
     with _partial_beside(path) as (partial, file):
         yield file
@@ -46,12 +50,12 @@ def write_result(
     inputs: Sequence[Path] = (),
     signature: bytes | None = None,
 ) -> Iterator[BinaryIO]:
-    """Every file that the user names is written through this. Enter it before the work.
+    """Write a file that the user has named, atomically, unless that would destroy data.
 
-    A link or a pipe stays one, and gets the result once it is whole. The other arguments are
-    those of `reason_to_keep`.
+    Enter it before the work, so that a refusal comes early. A link or a pipe stays one, and gets
+    the result once it is complete. See `reason_to_keep` for the other arguments.
     """
-    try:
+    with as_usage_error(f"Cannot write {path}", OSError):
         if path.is_dir():
             raise UsageError(f"{path} is a folder. Name the file to write.")
         if is_stream(path):
@@ -62,18 +66,16 @@ def write_result(
                     shutil.copyfileobj(file, stream)
             return
         target = Path(os.path.realpath(path))
-        for name in (path.parent.resolve() / path.name, target) * os.path.lexists(target):
+        for name in (path.parent.resolve() / path.name, target) if os.path.lexists(target) else ():
             if why := reason_to_keep(name, model, inputs, signature):
                 raise UsageError(f"{path} {why}, and is not overwritten. Choose another name.")
         target.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(target) as file:
             yield file
-    except OSError as problem:
-        raise UsageError(f"Cannot write {path}: {problem.strerror}.") from problem
 
 
 def is_stream(path: Path) -> bool:
-    """A pipe, a device, or a file that the shell has opened for this process."""
+    """Return whether `path` is a pipe, a device, or a descriptor such as /dev/stdout."""
     return bool(_DESCRIPTOR.fullmatch(str(path))) or (path.exists() and not path.is_file())
 
 
@@ -87,13 +89,13 @@ def remove_stale_partials(folder: Path) -> None:
             continue
         with suppress(OSError), partial.open("r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if name["host"] in (None, _THIS_HOST) or time.time() - partial.stat().st_mtime > _DAY:
+            if name["host"] in (None, _THIS_HOST) or time.time() - partial.stat().st_mtime > DAY:
                 partial.unlink()
 
 
 @contextmanager
 def _partial_beside(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
-    """A new, locked file that nobody can read who cannot read `path`."""
+    """Create a locked temporary file beside `path`, readable by no more people than it."""
     before = path.stat() if path.is_file() else None
     mode = 0o600 if before else 0o666
     while True:
@@ -113,7 +115,7 @@ def _partial_beside(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
 
 
 def _copy_permissions(source: os.stat_result, descriptor: int) -> None:
-    """Only root may keep another user's ownership, and some disks have no permissions."""
+    """Copy owner and mode where possible. Only root may keep another user's ownership."""
     for owner, group in ((-1, source.st_gid), (source.st_uid, -1)):
         with suppress(OSError):
             os.fchown(descriptor, owner, group)

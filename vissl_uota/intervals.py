@@ -9,7 +9,7 @@ FEWEST_TEST_IMAGES = 30  # with fewer, finding no difference says nothing
 
 
 def student_margin(values: np.ndarray) -> float:
-    """Half of Student's 95% interval for their mean."""
+    """Return half the width of Student's 95% interval for the mean of `values`."""
     from scipy import stats  # slow to import, and most users of a run's folder do not need it
 
     if len(values) < 2:
@@ -18,16 +18,16 @@ def student_margin(values: np.ndarray) -> float:
 
 
 def unseen_share(images: int) -> float:
-    """The share of cases that so many test images miss altogether, one time in 40.
+    """Return the largest rate of an event that so many test images miss one time in 40.
 
     This is the Clopper-Pearson bound for no event. A spread that is measured on the test images
-    cannot show these cases, and is zero where all of them agree.
+    cannot show such events, and is zero if all images agree.
     """
     return 1 - 0.025 ** (1 / images) if images else 1.0
 
 
 def mean_and_margin(values: np.ndarray) -> tuple[float, float]:
-    """In points: their mean, and half its 95% interval over both the test images and the trials.
+    """Return the mean and half its 95% interval over test images and trials, in percent.
 
     Args:
         values: `[trials, test images]`. Hits, or the differences between two models' hits. NaN
@@ -41,4 +41,5 @@ def mean_and_margin(values: np.ndarray) -> tuple[float, float]:
 
 
 def percent(share: SupportsFloat) -> float:
+    """Convert a fraction to percent, with two decimals."""
     return round(100 * float(share), 2)

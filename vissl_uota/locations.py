@@ -10,6 +10,6 @@ UPSTREAM = _PACKAGE / "_upstream"
 
 
 def cache_folder() -> Path:
-    """For what is shared between runs, and can be computed again."""
+    """Return the folder for results that runs share, and that can be computed again."""
     usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "vissl-uota")
     return Path(os.environ.get("VISSL_UOTA_CACHE") or usual).expanduser().absolute()

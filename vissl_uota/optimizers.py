@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,10 +10,11 @@ from torch import Tensor
 from torch.optim.optimizer import ParamsT
 
 _BLOCK = 4096
-_LARS_SETTINGS = ("lr", "momentum", "weight_decay", "eta", "exclude")
 
 
 class Larc(NamedTuple):
+    """LARC's settings. With `clip`, a tensor's rate never exceeds the global one."""
+
     trust_coefficient: float = 0.02
     clip: bool = True
     eps: float = 1e-8
@@ -32,6 +33,7 @@ class FusedSGD(torch.optim.SGD):
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
+        """Update the parameters, after scaling their gradients by LARC if it is on."""
         if self.larc is None:
             super().step(closure)
             return
@@ -64,6 +66,10 @@ class Lars(torch.optim.Optimizer):
     """LARS (You et al., 2017), with the arithmetic and the saved state of VISSL's.
 
     Args:
+        params: The parameters, or their groups.
+        lr: The learning rate.
+        momentum: The momentum.
+        eta: The trust coefficient.
         exclude: Leave vectors, such as biases, without a trust ratio.
     """
 
@@ -75,34 +81,27 @@ class Lars(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
+        """Update the parameters that have a gradient."""
         for group in self.param_groups:
             if weights := [each for each in group["params"] if each.grad is not None]:
-                self._descend(weights, *(group[key] for key in _LARS_SETTINGS))
+                self._descend(weights, group)
 
-    def _descend(
-        self,
-        weights: list[Tensor],
-        lr: float,
-        momentum: float,
-        decay: float,
-        eta: float,
-        exclude: bool,
-    ) -> None:
+    def _descend(self, weights: list[Tensor], group: dict[str, Any]) -> None:
         gradients = _gradients(weights)
-        if decay:
+        if decay := group["weight_decay"]:
             torch._foreach_add_(gradients, weights, alpha=decay)
-        if adapted := [each for each in weights if each.ndim != 1 or not exclude]:
+        if adapted := [each for each in weights if each.ndim != 1 or not group["exclude"]]:
             updates = _gradients(adapted)
             weight_norms, update_norms = _norms(adapted), _norms(updates)
-            ratios = eta * weight_norms / update_norms
+            ratios = group["eta"] * weight_norms / update_norms
             _scale_each(updates, ratios.masked_fill((weight_norms == 0) | (update_norms == 0), 1))
         for weight in weights:
             if "mu" not in self.state[weight]:
                 self.state[weight]["mu"] = torch.zeros_like(weight)
         velocities = [self.state[weight]["mu"] for weight in weights]
-        torch._foreach_mul_(velocities, momentum)
+        torch._foreach_mul_(velocities, group["momentum"])
         torch._foreach_add_(velocities, gradients)
-        torch._foreach_add_(weights, velocities, alpha=-lr)
+        torch._foreach_add_(weights, velocities, alpha=-group["lr"])
 
 
 def _gradients(weights: list[Tensor]) -> list[Tensor]:
@@ -124,6 +123,5 @@ def _scale_each(tensors: list[Tensor], factors: Tensor) -> None:
     by_block = factors.index_select(0, owners.to(factors.device, non_blocking=True))
     spread = by_block[:, None].repeat(1, _BLOCK)
     starts = zip(tensors, accumulate(blocks, initial=0), strict=False)
-    torch._foreach_mul_(
-        tensors, [spread.as_strided(each.shape, each.stride(), _BLOCK * n) for each, n in starts]
-    )
+    views = [spread.as_strided(each.shape, each.stride(), _BLOCK * n) for each, n in starts]
+    torch._foreach_mul_(tensors, views)

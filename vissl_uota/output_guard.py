@@ -6,51 +6,47 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from vissl_uota import file_types
+
 RUN_FILES = re.compile(
-    r"epochs\.jsonl|train_config\.yaml|comparison\.json|metrics\.json|classes\.json"
+    r"epochs\.jsonl|train_config\.yaml|(manifest|comparison|metrics|classes)\.json"
     r"|teacher_features\.npy|subject_maps\.npy|(train|test|knn)_(images\.bin|labels\.npy)"
 )
 _MODEL_FILES = ("*config.json", "model*.safetensors*", "pytorch_model*")
-# Images, and files that hold them, beside those that `mimetypes` knows as images.
-_DATA_SUFFIXES = {
-    *(".tar", ".tgz", ".gz", ".zip", ".parquet", ".dcm", ".dicom", ".jfif", ".webp", ".avif"),
-    *(".heic", ".heif", ".hif", ".jp2", ".j2k", ".j2c", ".jpf", ".jpx"),
-}
+_DATA_SUFFIXES = {*file_types.IMAGE_SUFFIXES, ".tar", ".tgz", ".gz", ".zip", ".parquet"}
 # JPEG, PNG, TIFF, DICOM, tar, Parquet and VISSL's array of paths, whose files may have any name.
 _DATA_START = re.compile(
     rb"\xff\xd8\xff\S.{2}(JFIF|Exif)|\x89PNG|II\*\0\x08|MM\0\*|.{128}DICM|.{257}ustar|PAR1"
     rb"|\x93NUMPY.{4}\{'descr': '.[US]",
     re.DOTALL,
 )
-_LIST_SUFFIXES = {
-    *(".csv", ".tsv", ".txt", ".lst", ".json", ".jsonl", ".xml", ".yaml", ".yml", ".npy"),
-}
+_ANNOTATION_SUFFIXES = {*file_types.LIST_SUFFIXES, *file_types.YAML_SUFFIXES, ".json", ".xml"}
 # A header such as id,label, for a list that names its images without their extension.
 _LABEL_COLUMN = re.compile(rb'(.*[,;\t])?[ "]*(label|class|category|target)"?[,;\t\r\n]', re.I)
-_IMAGE_NAME = re.compile(rb"\w\.(jpe?g|png|tiff?|bmp|gif|webp|avif|heic|jp2|dcm)\b", re.IGNORECASE)
+_IMAGE_NAME = re.compile(rf"\w{file_types.IMAGE_SUFFIX_PATTERN}\b".encode(), re.IGNORECASE)
 _BYTES_READ, _SIGNATURE_WITHIN = 1 << 16, 256
 
 
 def reason_to_keep(
     path: Path, model: Path | None, inputs: Sequence[Path], signature: bytes | None
 ) -> str | None:
-    """Why the regular file `path` must stay, as the rest of a sentence.
+    """Return why the existing file `path` must not be replaced, as in "is data", or None.
 
     Args:
+        path: The regular file that a command is about to write.
         model: The file or folder of the model that the result is made from.
         inputs: The other files and folders that the command reads.
         signature: What an earlier result of this kind has near its start. Pass `b""` for a file
             that has been read, and found to be ours.
     """
     suffix = path.suffix.lower()
-    of_model = (
-        [model, *(file for name in _MODEL_FILES for file in model.glob(name))] if model else []
-    )
+    of_model = [model, *(f for name in _MODEL_FILES for f in model.glob(name))] if model else []
     if suffix == ".torch" or _is_among(path, of_model):
         return "is a checkpoint"
     if _is_among(path, inputs):
         return "is data"
-    if (RUN_FILES.fullmatch(path.name) or path.name == "log.txt") and _is_run_folder(path.parent):
+    named_as_in_a_run = RUN_FILES.fullmatch(path.name) or path.name == "log.txt"
+    if named_as_in_a_run and any(any(path.parent.glob(x)) for x in ("*.torch", "*_images.bin")):
         return "belongs to a run"
     if not os.access(path, os.W_OK):
         return "is write-protected"
@@ -63,13 +59,9 @@ def reason_to_keep(
         return "is data"
     among_the_data = any(path.is_relative_to(each.resolve()) for each in inputs)
     is_list = among_the_data or _IMAGE_NAME.search(start) or _LABEL_COLUMN.match(start)
-    if suffix in _LIST_SUFFIXES and is_list:
+    if suffix in _ANNOTATION_SUFFIXES and is_list:
         return "is data, such as a list of images or their labels"
     return None
-
-
-def _is_run_folder(folder: Path) -> bool:
-    return any(folder.glob("*.torch")) or any(folder.glob("*_images.bin"))
 
 
 def _is_among(path: Path, others: Sequence[Path]) -> bool:

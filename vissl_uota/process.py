@@ -1,5 +1,6 @@
-"""Lending the caller's process to libraries that change it, and giving it back as it was."""
+"""This process's global state: its thread limits, and undoing what libraries change in it."""
 
+import inspect
 import logging
 import multiprocessing
 import os
@@ -9,42 +10,71 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from unittest import mock
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "MKL_NUM_THREADS")
 _MOST_WORKERS = 16
 
 
 def allowed_threads(wanted: int) -> int:
-    """`wanted`, or fewer if one of the variables that PyTorch obeys says so."""
+    """Return `wanted`, or fewer if OMP_NUM_THREADS or a similar variable says so."""
     # OpenMP takes a list, such as 4,2, whose first number is for the outermost level.
     given = (re.match(r"\s*([1-9]\d*)", os.environ.get(name, "")) for name in _THREAD_LIMITS)
     return min([wanted, *(int(number[1]) for number in given if number)])
 
 
 def loader_workers(cores: int, on_gpu: bool) -> int:
-    """How many processes read images for a process that has `cores` to itself.
+    """Return how many loader workers suit a process that has `cores` to itself.
 
-    On the CPU the network is most of the work, so few get a core of their own, and a limit on
-    threads is one on cores. Beside a GPU it is not: torchrun sets it to 1 to leave them the cores.
+    On the CPU the network is most of the work, so workers get few cores, and a limit on threads
+    limits them too. With a GPU it does not: torchrun sets it to 1 to leave the workers the cores.
     """
     return min(_MOST_WORKERS, max(1, cores - 1) if on_gpu else allowed_threads(cores) // 4)
 
 
 @contextmanager
-def borrowed_process() -> Iterator[None]:
-    """Inside, the libraries' log goes nowhere until a run opens its log.txt."""
+def patched(owner: object, name: str, value: object) -> Iterator[None]:
+    """Set an attribute of a module, class or object to `value`, and restore it afterwards.
+
+    This is for libraries that offer no extension point. Every thread sees the change.
+    """
+    original = inspect.getattr_static(owner, name)  # `getattr` would bind a class method
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
+
+
+@contextmanager
+def environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """Set environment variables, and restore the whole environment afterwards."""
+    original = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - original.keys():
+            del os.environ[name]
+        os.environ.update(original)
+
+
+@contextmanager
+def preserved_process_state() -> Iterator[None]:
+    """Restore the environment, logging, random state and thread counts after the block.
+
+    Inside, the libraries' log goes nowhere until a run opens its log.txt.
+    """
     with ExitStack() as undo:
-        undo.enter_context(mock.patch.dict(os.environ))
+        undo.enter_context(environment({}))
         # Read when PyTorch loads. Threads that spin while they wait make one other busy process
         # cost a run many times its share.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         undo.enter_context(warnings.catch_warnings())
         undo.callback(setattr, sys, "excepthook", sys.excepthook)  # a process group wraps it
-        _borrow_logging(undo)
-        _borrow_numerics(undo)
+        _preserve_logging(undo)
+        _preserve_numerics(undo)
         started_by = multiprocessing.get_start_method(allow_none=True)
         undo.callback(multiprocessing.set_start_method, started_by, force=True)
         if threading.current_thread() is threading.main_thread():  # a DataLoader leaves a handler
@@ -53,12 +83,12 @@ def borrowed_process() -> Iterator[None]:
         yield
 
 
-def _borrow_logging(undo: ExitStack) -> None:
+def _preserve_logging(undo: ExitStack) -> None:
     root = logging.getLogger()
     undo.callback(root.setLevel, root.level)
     # On a full disk, the failed checkpoint tells the cause.
-    undo.enter_context(mock.patch.object(logging, "raiseExceptions", False))
-    undo.enter_context(mock.patch.object(root, "handlers", [logging.NullHandler()]))
+    undo.enter_context(patched(logging, "raiseExceptions", False))
+    undo.enter_context(patched(root, "handlers", [logging.NullHandler()]))
 
     @undo.callback
     def close_the_log() -> None:
@@ -66,7 +96,7 @@ def _borrow_logging(undo: ExitStack) -> None:
             handler.close()
 
 
-def _borrow_numerics(undo: ExitStack) -> None:
+def _preserve_numerics(undo: ExitStack) -> None:
     import cv2
     import numpy as np
     import torch

@@ -16,11 +16,16 @@ _VERDICT = "verdict"  # empty when all ranks have arrived, and otherwise why the
 def join_ranks(
     url: str, backend: str, rank: int, ranks: int, timeout: timedelta, patient: bool
 ) -> None:
-    """Form the default group, whose collectives give up after `timeout`.
+    """Meet the other ranks, and form torch.distributed's default process group.
 
     Args:
+        url: Where they meet, such as tcp://HOST:PORT.
+        backend: "gloo" or "nccl".
+        rank: This process's rank.
+        ranks: The world size.
+        timeout: How long a collective waits.
         patient: Wait up to `PATIENCE` for the others to arrive. Nodes that copy the images first
-            can end their copies hours apart.
+            can finish their copies hours apart.
     """
     store, _, _ = next(dist.rendezvous(url, rank, ranks, timeout=_wait(timeout, patient)))
     join_at(store, backend, rank, ranks, timeout, patient)
@@ -29,6 +34,7 @@ def join_ranks(
 def join_at(
     store: dist.Store, backend: str, rank: int, ranks: int, timeout: timedelta, patient: bool
 ) -> None:
+    """Like `join_ranks`, at a store that exists already."""
     if store.add("arrived", 1) == ranks:
         store.set(_VERDICT, "")
     store.wait([_VERDICT], _wait(timeout, patient))
@@ -39,12 +45,12 @@ def join_at(
 
 
 def call_off(store: dist.Store, reason: str) -> None:
-    """End the wait of the ranks that are at `store`, or still come."""
+    """Make all ranks that wait at `store`, or arrive later, fail with `reason`."""
     store.set(_VERDICT, reason)
 
 
 def unused_part(store: dist.Store, rank: int, ranks: int) -> dist.Store:
-    """Keys of `store` that no earlier meeting has used. Every rank must call this.
+    """Return `store` under a prefix that no earlier meeting used. Every rank must call this.
 
     torchrun keeps its store when it restarts the ranks, and its nodes count restarts differently.
     So each rank asks rank 0 for a new prefix, under a name that cannot have an old answer.

@@ -19,15 +19,17 @@ class StopRequest:
 
     @property
     def received(self) -> bool:
+        """Whether the run has been asked to stop."""
         return bool(self.signals)
 
     @property
     def impatient(self) -> bool:
+        """Whether Ctrl-C was pressed twice, which means to quit without saving."""
         return self.signals.count(signal.SIGINT) > 1
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """Inside, a stop signal is noted, and passed on to the processes started there.
+        """Record stop signals during the block, and pass them on to processes started in it.
 
         A second Ctrl-C kills those, and is a KeyboardInterrupt. Only the main thread gets signals.
         """
@@ -53,10 +55,10 @@ class StopRequest:
 
 @contextmanager
 def stop_signals_blocked() -> Iterator[None]:
-    """Processes started inside never see the stop signals.
+    """Block the stop signals during the block, and for good in processes started in it.
 
-    A terminal and SLURM signal every process of a job. A worker that died of it would break the
-    run before it has saved.
+    A terminal and SLURM signal every process of a job. A worker that died of it would break the run
+    before it has saved.
     """
     before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     resource_tracker.ensure_running()  # which unblocks some of them again, the first time

@@ -1,30 +1,22 @@
-"""The base of all typed settings, their kinds of number, and pydantic's findings in sentences."""
+"""The base classes and number types of typed settings, and readable validation errors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-)
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, WrapValidator
 
 from vissl_uota.errors import UsageError, did_you_mean
 
 
 class Section(BaseModel):
-    """Settings that cannot change, and that are converted from nothing but whole numbers."""
+    """Immutable, strictly typed settings. The only conversion is from int to float."""
 
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
 
 
 class UpperSection(Section):
-    """A section whose keys are upper-case in a recipe. It need not name all of them."""
+    """A section whose keys are upper-case in a recipe. Keys that it lacks are ignored."""
 
     model_config = ConfigDict(alias_generator=str.upper, populate_by_name=True, extra="ignore")
 
@@ -36,9 +28,9 @@ def _ascending(ends: list[float]) -> list[float]:
 
 
 def called(expected: str) -> WrapValidator:
-    """For a union, whose members would each make their own complaint."""
+    """Return a validator that reports any failure of a union as "must be `expected`"."""
 
-    def validate(value: object, check: ValidatorFunctionWrapHandler) -> object:
+    def validate(value: object, check: Callable[[object], object]) -> object:
         try:
             return check(value)
         except ValidationError:
@@ -76,7 +68,7 @@ _EXPECTED = {
 
 
 class SettingError(UsageError):
-    """The dotted `key`, with what is wrong with it."""
+    """The setting with the dotted `key` is invalid, and `complaint` says why."""
 
     def __init__(self, key: str, complaint: str) -> None:
         super().__init__(key, complaint)
@@ -88,7 +80,7 @@ class SettingError(UsageError):
 
 @contextmanager
 def explained(section: str = "") -> Iterator[None]:
-    """Inside, pydantic's first finding is raised as a `SettingError` on a key of `section`."""
+    """Turn pydantic's first error into a `SettingError` on a key below `section`."""
     try:
         yield
     except ValidationError as findings:

@@ -7,13 +7,13 @@ from pathlib import Path
 import torch
 import torch.nn.functional as F
 
-import vissl_uota.compat  # noqa: F401
+import vissl_uota.vissl_ext  # noqa: F401
 from benchmarks.common import median_seconds
 from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.devices import best_device
 from vissl_uota.memory import keep_freed_memory
-from vissl_uota.methods import METHODS, Network, Progress, Setup
-from vissl_uota.methods.objective import Batch, Objective
+from vissl_uota.methods import METHODS, Batch, Network, Progress, Setup
+from vissl_uota.methods.objective import Objective
 
 from classy_vision.generic.distributed_util import set_cpu_device
 from vissl.losses.swav_loss import SwAVCriterion

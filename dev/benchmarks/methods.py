@@ -19,7 +19,7 @@ from sys import stderr
 import vissl_uota
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.errors import UsageError
-from vissl_uota.launch.plan import plan_run
+from vissl_uota.planning.plan import plan_run
 
 UNIT = "percent or seconds"
 METHODS = ("swav", "moco", "byol", "dino", "simclr")

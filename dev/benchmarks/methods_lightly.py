@@ -20,8 +20,9 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from vissl_uota.config.recipe import Recipe
+from vissl_uota.data.preprocessing import IMAGENET
 from vissl_uota.devices import core_count
-from vissl_uota.models.backbone import IMAGENET, create_backbone
+from vissl_uota.models.architectures import create_model
 
 Views = list[Tensor]
 
@@ -48,7 +49,7 @@ class _Method(nn.Module):
         model = recipe.settings.model
         self.recipe, self.steps, self.own = recipe, steps, recipe[f"LOSS.{recipe['LOSS.name']}"]
         self.shape = recipe["MODEL.HEAD.PARAMS.0.1"]
-        backbone = create_backbone(recipe["MODEL.TRUNK.TIMM.NAME"], {})
+        backbone = create_model(recipe["MODEL.TRUNK.TIMM.NAME"], {})
         mixed = getattr(torch, model.amp_params.dtype) if model.amp_params.use_amp else None
         self.student = _Encoder(backbone, self.build(*self.shape["dims"]), mixed)
         if "momentum" in self.own:

@@ -1,6 +1,6 @@
 """The same images from a folder, from shards and from Parquet, to shuffled batches of views.
 
-Nothing is kept decoded. `parquet_first` builds its index anew in each epoch, as a first epoch does.
+Nothing is kept decoded. `parquet_first` extracts its images in each epoch, as a first epoch does.
 """
 
 import io
@@ -21,8 +21,8 @@ import torch
 from benchmarks.common import photographs
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.data.finding import find_images
-from vissl_uota.launch.plan import plan_run
 from vissl_uota.memory import keep_freed_memory
+from vissl_uota.planning.plan import plan_run
 from vissl_uota.vissl_ext.datasets import SeededDataset, build_dataset
 
 UNIT = "images a second, relative to the folder"
@@ -94,5 +94,5 @@ def measure(data: Path | None) -> dict[str, float]:
             results |= {
                 f"{recipe} {name}": seconds["folder"] / each for name, each in seconds.items()
             }
-        kept = sum(file.stat().st_size for file in work.glob("cache_parquet/*/*/*"))
-        return results | {"index, as a share of the images' bytes": kept / sum(map(len, contents))}
+        kept = sum(file.stat().st_size for file in work.glob("cache_parquet/*/*/*.images"))
+        return results | {"cache, as a share of the images' bytes": kept / sum(map(len, contents))}

@@ -20,7 +20,7 @@ from vissl_uota.config.compose import compose_recipe
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.views import batch
 from vissl_uota.data.views.sampler import Steering, ViewSampler
-from vissl_uota.data.views.transforms import Normalization
+from vissl_uota.data.views.transforms import normalization_of
 from vissl_uota.memory import keep_freed_memory
 
 UNIT = "time of a step, relative to an unsteered one"
@@ -39,7 +39,7 @@ def measure(data: Path | None) -> dict[str, float]:
         for (name, (size, steps)), pipeline in product(LENGTHS.items(), ("opencv", "device")):
             recipe = compose_recipe([f"config=pretrain/{name}"])
             transforms = recipe.settings.data.train.transforms
-            sampler, normalization = ViewSampler.of(transforms), Normalization.of(transforms)
+            sampler, normalization = ViewSampler.of(transforms), normalization_of(transforms)
             network = timm.create_model(recipe["MODEL.TRUNK.TIMM.NAME"], num_classes=0)
             network.to(memory_format=torch.channels_last)
             seconds = {0: [], USUAL_SHARE: []}

@@ -22,8 +22,8 @@ from benchmarks.stopwatch import Length
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.data.finding import find_images
 from vissl_uota.errors import UsageError
-from vissl_uota.launch.plan import plan_run
 from vissl_uota.memory import keep_freed_memory
+from vissl_uota.planning.plan import plan_run
 
 UNIT = "images per second"
 GPU = torch.cuda.is_available()

@@ -7,7 +7,7 @@ import torch
 from benchmarks.common import median_seconds
 from benchmarks.stopwatch import Length, Stopwatch
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.methods.objective import Batch
+from vissl_uota.methods import Batch
 from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.engine import LauncherChannel
 from vissl_uota.vissl_ext.hooks.base import Hook
@@ -49,7 +49,7 @@ def _weighting_seconds(task: UotaTask) -> float:
 
 def time_step(recipe: Recipe, length: Length, stock: bool) -> tuple[float, float]:
     """The seconds of a step, and those of its weighting."""
-    cfg = AttrDict(recipe.tree)
+    cfg = AttrDict(recipe.for_vissl())
     if stock:
         _make_stock(cfg)
 

@@ -22,9 +22,9 @@ from torch.utils.data import DataLoader, Dataset, default_collate
 from benchmarks.common import photographs
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.data.finding import find_images
-from vissl_uota.data.workers import start_worker
-from vissl_uota.launch.plan import plan_run
+from vissl_uota.data.loader import start_worker
 from vissl_uota.memory import keep_freed_memory
+from vissl_uota.planning.plan import plan_run
 from vissl_uota.vissl_ext.datasets import build_dataset
 
 from vissl.data.collators.multicrop_collator import multicrop_collator
@@ -95,8 +95,7 @@ def _seconds(loader: DataLoader, finish: Callable[[Any], Any] | None) -> tuple[f
 def _workers(folder: Path, run: str, paths: list[Path]) -> tuple[dict[str, Any], dict[str, Any]]:
     settings = [f"data={folder}", f"output={run}", "config.DATA.TRAIN.BATCHSIZE_PER_REPLICA=2"]
     settings += ["config=pretrain/swav_uota_8crop", "config.UOTA.ENABLED=false"]
-    unlisted = {"DATA.TRAIN.IMAGE_LIST": None, "DATA.TRAIN.DATA_PATHS": [str(folder)]}
-    recipe = plan_run(compose_recipe(settings)).recipe.changed(unlisted)
+    recipe = plan_run(compose_recipe(settings)).recipe.with_facts(images={})  # no list is saved
     opencv, device, cached = (
         build_dataset(recipe.changed({"DATA.VIEW_PIPELINE": pipeline}), "TRAIN")
         for pipeline in ("opencv", "device", "device")

@@ -8,7 +8,6 @@ import csv
 import sys
 import zlib
 from contextlib import redirect_stdout
-from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -48,15 +47,9 @@ def trained(folder: Path, name: str, epochs: int, settings: list[str]) -> Path:
 
 
 def scores(folder: Path, arm: str, epochs: int, seed: str, settings: list[str]) -> list[float]:
-    """Until the switch, the model's own arm is the unsteered one, so both go on from one run."""
-    train = partial(trained, folder, epochs=epochs)
-    settings = [*settings, f"SEED_VALUE={seed}"]
-    if arm in ("unsteered", "model"):
-        shared = [each for each in settings if not each.startswith("UOTA.")]
-        stop = f"CHECKPOINT.STOP_AFTER_EPOCHS={epochs // 2}"
-        warmup = train(f"warmup{seed}", settings=[*shared, stop])
-        settings.append(f"CHECKPOINT.BRANCH_FROM={warmup}")
-    run = train(f"{arm}{seed}", settings=[*settings_of(arm, folder), *settings])
+    """Train one arm, and return its kNN accuracy and that of a probe with ten labels a class."""
+    settings = [*settings_of(arm, folder), *settings, f"SEED_VALUE={seed}"]
+    run = trained(folder, f"{arm}{seed}", epochs, settings)
     knn = uota.evaluate(run, folder / "labelled", knn_only=True)["knn_top1"]
     return [knn, uota.evaluate(run, folder / "labelled", shots=10)["linear_top1"]]
 
@@ -64,7 +57,7 @@ def scores(folder: Path, arm: str, epochs: int, seed: str, settings: list[str]) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="one of the sets")
-    parser.add_argument("arms", help="of untrained,unsteered,center,model,teacher,boxes,misplaced")
+    parser.add_argument("arms", help="of untrained,unsteered,center,teacher,boxes,misplaced")
     parser.add_argument("settings", nargs="*", help="more of them, without `config.`")
     parser.add_argument("--seeds", default="0,1,2")
     parser.add_argument("--epochs", type=int)

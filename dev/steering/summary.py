@@ -17,7 +17,7 @@ from vissl_uota import console
 from vissl_uota.arbitration.subjects import SIDE, map_of_boxes
 from vissl_uota.data.boxes import Boxes
 from vissl_uota.data.finding import find_images
-from vissl_uota.runs.subject_maps import NAME
+from vissl_uota.runs.image_tables import SUBJECT_MAPS
 
 METRICS = ("ten_shots", "knn_top1")
 
@@ -52,9 +52,9 @@ def _gain(own: dict, other: dict, metric: str) -> str:
 def maps(work: Path) -> None:
     """The mean over images of the AUROC with which a map finds the cells of the true boxes."""
     lines = []
-    for name, arm in product(("hit_uav", "pasted"), ("center", "model", "teacher")):
+    for name, arm in product(("hit_uav", "pasted"), ("center", "teacher")):
         images, boxes = find_images(work / name / "images"), Boxes(work / name / "boxes.json")
-        cells = np.load(min((work / name).glob(f"runs/{arm}0-*/{NAME}")))[:1000]
+        cells = np.load(min((work / name).glob(f"runs/{arm}0-*/{SUBJECT_MAPS}")))[:1000]
         truths = (map_of_boxes(boxes.of(images, row), SIDE) > 0 for row in range(len(cells)))
         pairs = zip(truths, cells, strict=True)
         found = [roc_auc_score(a.ravel(), b.ravel()) for a, b in pairs if a.any() and not a.all()]

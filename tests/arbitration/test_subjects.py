@@ -8,9 +8,14 @@ import torch
 from scipy import ndimage
 
 from vissl_uota.arbitration import subjects
+from vissl_uota.data.preprocessing import IMAGENET
 from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.sampler import Steering, ViewSampler
-from vissl_uota.models.local_features import local_features
+from vissl_uota.evaluation.features import as_input
+from vissl_uota.models.timm_models import TimmBackbone
+from vissl_uota.teachers.subject_sources import FeatureMaps
+
+CPU = torch.device("cpu")
 
 VIEWS = ViewSampler([RandomCrop(32, (0.25, 1))] * 2 + [RandomCrop(16, (0.08, 0.3))] * 4, [])
 
@@ -81,16 +86,16 @@ def test_a_map_marks_what_differs_from_the_border_and_nothing_in_a_blank():
 
 @pytest.mark.parametrize("name", ["resnet18", "test_vit", "test_convnext", "test_mambaout"])
 @torch.no_grad()
-def test_local_features_are_timms_last_map(name):
+def test_subjects_are_found_in_timms_last_map(name):
     options = {"img_size": 224} if "vit" in name else {}
-    network, images = (
-        timm.create_model(name, num_classes=0, **options).eval(),
-        torch.randn(2, 3, 224, 224),
-    )
-    local, pooled = local_features(network, images)
-    expected = network.forward_features(images)
+    network = timm.create_model(name, num_classes=0, **options).eval()
+    views = list(np.random.default_rng(0).integers(256, size=(2, 224, 224, 3), dtype=np.uint8))
+    images = as_input(views, IMAGENET, CPU)
+    rows = FeatureMaps(TimmBackbone(network), 224, IMAGENET, CPU).with_features(views)
+    last = network.forward_features(images)
     if "vit" in name:
-        expected = expected[:, 1:].unflatten(1, (14, 14))
+        last = last[:, 1:].unflatten(1, (14, 14))
     elif "mamba" not in name:
-        expected = expected.movedim(1, -1)
-    assert torch.equal(pooled, network(images)) and torch.equal(local, expected)
+        last = last.movedim(1, -1)
+    expected = torch.cat([network(images), subjects.maps_of_features(last).flatten(1)], 1)
+    assert np.array_equal(rows, expected.numpy())

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import composed, planned
 from vissl_uota.arbitration.arbiter import Arbiter
-from vissl_uota.config.files import shipped_recipes
+from vissl_uota.config.recipe_files import shipped_recipes
 from vissl_uota.config.tree import leaves
 from vissl_uota.errors import UsageError
 from vissl_uota.methods import METHODS

@@ -2,24 +2,25 @@
 
 import tifffile
 
-from vissl_uota.data.decoding import open_photo
+from vissl_uota.data.decoding import open_image
 from vissl_uota.data.finding import find_images
-from vissl_uota.data.reading import Reading
-from vissl_uota.data.survey import Survey
+from vissl_uota.data.image_stats import ImageStats
+from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.runs.migrations import upgrade_preprocessing
 
 # As a model of the first format has it stored.
-FIRST_FORMAT = Reading.stored('{"channels": 1, "ranges": [[0, 255]]}')
-EXACT = Reading(1, ((0, 255),))  # a level is a value
+FIRST_FORMAT = upgrade_preprocessing('{"channels": 1, "ranges": [[0, 255]]}')
+EXACT = Preprocessing(1, ((0, 255),))  # a level is a value
 
 
-def decode(path, reading):
-    with open_photo(path, reading) as photo:
+def decode(path, preprocessing):
+    with open_image(path, preprocessing) as photo:
         return photo.pixels()
 
 
 def chosen(folder):
-    survey = Survey.of(find_images(folder), Reading())
-    return survey.completed(Reading(survey.network_channels()))
+    stats = ImageStats.collect(find_images(folder), Preprocessing())
+    return stats.complete(Preprocessing(stats.network_channels()))
 
 
 def write_geotiff(path, values, no_data=None, **options):

@@ -9,7 +9,7 @@ from vissl_uota import UsageError
 from vissl_uota.data.boxes import Boxes
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.finding import find_images
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.preprocessing import Preprocessing
 
 BOX = [20, 10, 40, 30]
 
@@ -56,7 +56,7 @@ def test_an_image_finds_its_own_boxes(images, tmp_path, names, boxed, encoding):
 def test_boxes_follow_a_resized_copy_and_its_tiles(images, tmp_path):
     boxes = boxes_for(tmp_path, "cats/1.png", width=400, height=200)
     assert boxes.of(images, 0).tolist() == [[0.05, 0.05, 0.15, 0.2]]
-    tiles = images.read_as(Reading(tile=100)).tiled()[0]
+    tiles = images.read_as(Preprocessing(tile=100)).tiled()[0]
     assert boxes.of(tiles, 0)[0] == pytest.approx([0.1, 0.05, 0.3, 0.2])
     assert boxes.of(tiles, 1)[0, 2] < 0
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from tests.support import IMAGES, refusal, succeed, tiny
-from vissl_uota.data.decoding import BrokenImage, open_photo, read_image
+from vissl_uota.data.decoding import BrokenImage, open_image, read_image
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.scenes import numbered_scene
 from vissl_uota.runs import epochs
@@ -20,7 +20,7 @@ GREY = np.repeat(PICTURE[..., :1], 3, axis=2)
 
 def decode(path):
     """Through both of the ways in, which must agree."""
-    with open_photo(path) as photo:
+    with open_image(path) as photo:
         pixels = photo.pixels()
         assert pixels.shape == (photo.height, photo.width, 3) and pixels.dtype == np.uint8
     assert np.abs(pixels - np.asarray(read_image(path), int)).max() <= 1

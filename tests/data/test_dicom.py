@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.data.pixels import EXACT, FIRST_FORMAT, chosen, decode
-from vissl_uota.data.reading import Reading
-from vissl_uota.data.survey import with_range
+from vissl_uota.data.image_stats import with_range
+from vissl_uota.data.preprocessing import Preprocessing
 
 pydicom = pytest.importorskip("pydicom")
 
@@ -56,8 +56,8 @@ def groups(rescale, window):
 )
 def test_an_enhanced_file_is_rescaled_and_windowed(tmp_path, places):
     file, units = write(tmp_path / "a.dcm", **places), 2.0 * STORED - 2000
-    assert np.abs(decode(file, Reading(1)) - windowed(units)).max() < 0.51
-    by_hand = decode(file, with_range(Reading(1), [-1000, 1000]))[..., 0]
+    assert np.abs(decode(file, Preprocessing(1)) - windowed(units)).max() < 0.51
+    by_hand = decode(file, with_range(Preprocessing(1), [-1000, 1000]))[..., 0]
     assert np.abs(by_hand - 255 * (units / 2000 + 0.5)).max() < 0.51
 
 
@@ -65,7 +65,7 @@ def test_each_frame_has_its_own_rescale(tmp_path):
     each = [groups({"RescaleSlope": 2, "RescaleIntercept": n}, WINDOW) for n in (-2000, -2200)]
     frames = np.stack([STORED, STORED + 100])
     file = write(tmp_path / "a.dcm", frames, PerFrameFunctionalGroupsSequence=each)
-    assert np.abs(decode(file, Reading(1)) - windowed(2.0 * STORED - 2000)).max() < 0.51
+    assert np.abs(decode(file, Preprocessing(1)) - windowed(2.0 * STORED - 2000)).max() < 0.51
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_an_empty_tag_is_an_absent_one(tmp_path, empty):
 
 def test_an_empty_function_leaves_the_window_linear(tmp_path):
     file = write(tmp_path / "a.dcm", **RESCALE, **WINDOW, VOILUTFunction=None)
-    assert np.abs(decode(file, Reading(1)) - windowed(2.0 * STORED - 2000)).max() < 0.51
+    assert np.abs(decode(file, Preprocessing(1)) - windowed(2.0 * STORED - 2000)).max() < 0.51
 
 
 def test_padding_is_black_and_no_part_of_the_range(tmp_path):
@@ -104,7 +104,7 @@ def test_padding_is_black_and_no_part_of_the_range(tmp_path):
 def test_an_inverse_presentation_is_inverted_once(tmp_path, kind):
     negative = {"PhotometricInterpretation": kind, "PresentationLUTShape": "INVERSE"}
     file = write(tmp_path / "a.dcm", **RESCALE, **WINDOW, **negative)
-    assert np.abs(255 - decode(file, Reading(1)) - windowed(2.0 * STORED - 2000)).max() < 0.51
+    assert np.abs(255 - decode(file, Preprocessing(1)) - windowed(2.0 * STORED - 2000)).max() < 0.51
 
 
 def test_all_frames_are_seen_but_by_a_model_of_the_first_format(tmp_path):

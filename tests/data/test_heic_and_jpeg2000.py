@@ -9,7 +9,7 @@ import vissl_uota as uota
 from tests.data.pixels import chosen, decode
 from tests.support import ROOT
 from vissl_uota.data.decoding import BrokenImage
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.preprocessing import Preprocessing
 
 # Stored on its side, as a phone does. Upright, it is 48 by 32 pixels with these quarters.
 HEIC = ROOT / "tests/fixtures/turned.heic"
@@ -25,11 +25,11 @@ def test_all_nine_images_of_the_saved_phone_folder_are_read(shared_data, teacher
 
 def test_heic_is_upright_under_any_name(tmp_path):
     pytest.importorskip("pi_heif")
-    pixels = decode(shutil.copy(HEIC, tmp_path / "a.jpg"), Reading())
+    pixels = decode(shutil.copy(HEIC, tmp_path / "a.jpg"), Preprocessing())
     assert pixels.shape == (32, 48, 3) and np.abs(pixels[8::16, 12::24] - QUARTERS).max() < 4
     (tmp_path / "half.heic").write_bytes(HEIC.read_bytes()[:-100])
     with pytest.raises(BrokenImage, match=r"half\.heic"):
-        decode(tmp_path / "half.heic", Reading())
+        decode(tmp_path / "half.heic", Preprocessing())
 
 
 @pytest.mark.parametrize(("name", "others"), [("IMG_1.HEIC", 300), ("renamed.jpg", 3)])
@@ -48,7 +48,7 @@ def test_jpeg_2000_from_pillow(tmp_path, name, kind, bands):
     levels = LEVELS[..., :bands]
     Image.fromarray(levels.squeeze().astype(kind)).save(tmp_path / name)
     assert chosen(tmp_path).channels == 3
-    assert np.array_equal(decode(tmp_path / name, Reading(bands, ((0, 255),))), levels)
+    assert np.array_equal(decode(tmp_path / name, Preprocessing(bands, ((0, 255),))), levels)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,6 @@ def test_deep_jpeg_2000_keeps_its_values(tmp_path, kind, bits, bands):
     encode, levels = pytest.importorskip("imagecodecs").jpeg2k_encode, LEVELS[..., :bands]
     values = (3000 + levels).astype(kind)
     (tmp_path / "a.jp2").write_bytes(encode(values, bitspersample=bits, reversible=True))
-    reading = chosen(tmp_path)
-    assert set(reading.ranges) == {(3000, 3255)}
-    assert np.array_equal(decode(tmp_path / "a.jp2", reading)[..., :bands], levels)
+    preprocessing = chosen(tmp_path)
+    assert set(preprocessing.ranges) == {(3000, 3255)}
+    assert np.array_equal(decode(tmp_path / "a.jp2", preprocessing)[..., :bands], levels)

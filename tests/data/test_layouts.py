@@ -10,7 +10,7 @@ from tests.data.test_sources import tar_of
 from vissl_uota import UsageError
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.finding import find_images
-from vissl_uota.data.labels import class_names, numbered, with_labels_only
+from vissl_uota.data.labels import class_names, encode_labels, with_labels_only
 
 
 @pytest.fixture
@@ -159,7 +159,7 @@ def test_unclear_labels_are_refused_only_where_labels_are_needed(table, labels, 
 
 
 def test_stored_classes_that_were_spelt_as_floats_are_known_again():
-    numbers, names = numbered(["2", "1", "2.0"], "It", ["1.0", "2.0"])
+    numbers, names = encode_labels(["2", "1", "2.0"], "It", ["1.0", "2.0"])
     assert (numbers.tolist(), names) == ([1, 0, 1], ["1.0", "2.0"])
 
 
@@ -272,7 +272,7 @@ def test_files_that_are_passed_over_are_counted(tmp_path, capsys):
 
 def test_what_lies_beside_the_splits_is_named(tmp_path, capsys):
     touch(tmp_path, "train/a/1.jpg", "val/a/2.jpg", "more/a/3.jpg", "4.jpg", "labels.csv")
-    Collection(tmp_path).announced("train")
+    Collection(tmp_path).select("train")
     said = capsys.readouterr().err
     assert "1 .csv, 1 image(s) outside the splits' folders" in said and "more/" in said
 

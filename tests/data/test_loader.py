@@ -75,7 +75,7 @@ def test_fast_batches_are_laid_out_as_vissls(scenes, tmp_path, recipe):
             dataset(scenes, tmp_path, p, recipe, clean_from=0) for p in ("vissl", "opencv")
         )
     )
-    assert stock.keys() == fast.keys()
+    assert stock.keys() | {"geometry"} == fast.keys()
     for key in stock.keys() - {"broken"}:
         assert layout(fast[key]) == layout(stock[key])
     for key in ("label", "data_idx", "data_valid", "clean"):

@@ -13,10 +13,10 @@ from PIL import Image
 from tests.data import forms
 from tests.data.pixels import chosen, decode
 from vissl_uota import UsageError
-from vissl_uota.data.decoding import BrokenImage, open_photo
+from vissl_uota.data.decoding import BrokenImage, open_image
 from vissl_uota.data.finding import find_images
-from vissl_uota.data.reading import FULL, Reading
-from vissl_uota.data.survey import with_range
+from vissl_uota.data.image_stats import with_range
+from vissl_uota.data.preprocessing import FULL, Preprocessing
 from vissl_uota.data.tiles import grid
 
 LEVELS = np.random.default_rng(0).integers(0, 256, (12, 20, 7))
@@ -41,7 +41,7 @@ def test_any_type_and_number_of_channels_in_any_layout(tmp_path, kind, channels)
         layouts += [(first, as_gdal | {"planarconfig": "separate", "tile": (16, 16)})]
     for array, options in layouts:
         tifffile.imwrite(tmp_path / "a.tif", array, **options)
-        found = decode(tmp_path / "a.tif", Reading(channels, ((1000, 1510),)))
+        found = decode(tmp_path / "a.tif", Preprocessing(channels, ((1000, 1510),)))
         assert np.array_equal(found, levels), options
 
 
@@ -51,8 +51,8 @@ def test_sixteen_bits_from_opencv_keep_their_lower_byte(tmp_path, name, channels
     if (name, channels) == ("lzw.tif", 3):
         pytest.importorskip("imagecodecs")
     cv2.imwrite(str(tmp_path / name), (7800 + LEVELS[..., :channels][..., ::-1]).astype(np.uint16))
-    reading = Reading(channels, ((7800, 8055),))
-    assert np.array_equal(decode(tmp_path / name, reading), LEVELS[..., :channels])
+    preprocessing = Preprocessing(channels, ((7800, 8055),))
+    assert np.array_equal(decode(tmp_path / name, preprocessing), LEVELS[..., :channels])
 
 
 def test_a_fourth_channel_of_eight_bits_is_a_band_unless_it_is_transparency(tmp_path):
@@ -62,7 +62,7 @@ def test_a_fourth_channel_of_eight_bits_is_a_band_unless_it_is_transparency(tmp_
     for name in ("a.tif", "a.png"):
         Image.fromarray(levels).save(tmp_path / name)
         assert chosen(tmp_path).channels == 3
-        assert np.array_equal(decode(tmp_path / name, Reading(4)), levels)
+        assert np.array_equal(decode(tmp_path / name, Preprocessing(4)), levels)
 
 
 @pytest.mark.parametrize(
@@ -88,15 +88,15 @@ def test_the_range_keeps_a_small_object_and_passes_over_markers(
 
 
 def test_each_band_gets_its_own_range_and_mixed_channels_are_refused(scenes, tmp_path):
-    reading = chosen(forms.as_measurements(scenes, tmp_path, forms.five_bands))
+    preprocessing = chosen(forms.as_measurements(scenes, tmp_path, forms.five_bands))
     file = forms.files_of(scenes / "val")[0]
-    found = decode(tmp_path / file.relative_to(scenes).with_suffix(".tif"), reading)
+    found = decode(tmp_path / file.relative_to(scenes).with_suffix(".tif"), preprocessing)
     assert np.abs(found - np.asarray(Image.open(file), int)[..., [0, 1, 2, 1, 0]]).max() < 20
     Image.open(file).save(tmp_path / "photo.png")
     with pytest.raises(UsageError, match=r"different numbers of channels: .*photo\.png has 3"):
         chosen(tmp_path)
     with pytest.raises(BrokenImage, match=r"3 channel.*where 5"):
-        decode(tmp_path / "photo.png", reading)
+        decode(tmp_path / "photo.png", preprocessing)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_each_band_gets_its_own_range_and_mixed_channels_are_refused(scenes, tmp
 def test_an_enormous_tiff_is_refused_from_its_header(tmp_path, shape, cause):
     tifffile.imwrite(tmp_path / "a.tif", shape=shape, dtype="uint16")  # sparse
     with pytest.raises(BrokenImage, match=f"over [0-9,]+ {cause}"):
-        decode(tmp_path / "a.tif", Reading())
+        decode(tmp_path / "a.tif", Preprocessing())
 
 
 @pytest.fixture
@@ -138,9 +138,9 @@ def test_pydicoms_samples_are_shown_as_it_shows_them_or_refused_by_name(samples)
                 expected = displayed(file)
         except Exception:
             with pytest.raises(BrokenImage, match=file.name.replace("+", ".")):
-                decode(file, Reading())
+                decode(file, Preprocessing())
             continue
-        found = decode(file, Reading(expected.shape[2])).ravel()
+        found = decode(file, Preprocessing(expected.shape[2])).ravel()
         if np.ptp(expected) == 0:  # two frames, each the other's negative
             assert np.ptp(found) == 0
             continue
@@ -159,10 +159,13 @@ def test_rescale_window_and_inversion_follow_the_standard(samples, tmp_path, kin
     facts.WindowCenter, facts.WindowWidth = [40, 0], [400, 10]
     facts.save_as(tmp_path / "IM0001")
     assert list(find_images(tmp_path).names()) == ["IM0001"] and chosen(tmp_path).ranges == ()
-    by_hand = with_range(Reading(1), [-1000, 1000])
-    for reading, share in ((Reading(1), (units - 39.5) / 399 + 0.5), (by_hand, units / 2000 + 0.5)):
+    by_hand = with_range(Preprocessing(1), [-1000, 1000])
+    for preprocessing, share in (
+        (Preprocessing(1), (units - 39.5) / 399 + 0.5),
+        (by_hand, units / 2000 + 0.5),
+    ):
         expected = 255 * (share if kind == "MONOCHROME2" else 1 - share).clip(0, 1)
-        assert np.abs(decode(tmp_path / "IM0001", reading) - expected).max() < 0.51
+        assert np.abs(decode(tmp_path / "IM0001", preprocessing) - expected).max() < 0.51
 
 
 def test_dicom_without_pydicom_says_what_to_install(tmp_path, monkeypatch):
@@ -176,13 +179,13 @@ def test_dicom_without_pydicom_says_what_to_install(tmp_path, monkeypatch):
 def test_a_square_patch_may_have_more_bands_than_rows(tmp_path, axis):
     cube = np.random.RandomState(0).randint(65536, size=(8, 8, 20)).astype(np.uint16)
     tifffile.imwrite(tmp_path / "cube.tif", np.moveaxis(cube, 2, axis))
-    with open_photo(tmp_path / "cube.tif", Reading(20)) as photo:
+    with open_image(tmp_path / "cube.tif", Preprocessing(20)) as photo:
         assert np.array_equal(photo.raw.values, cube)
 
 
 def test_oblong_views_get_oblong_tiles(tmp_path):
     Image.new("L", (32, 32)).save(tmp_path / "1.png")
-    tiles, _ = find_images(tmp_path).read_as(Reading(tile=16, aspect=2)).tiled()
+    tiles, _ = find_images(tmp_path).read_as(Preprocessing(tile=16, aspect=2)).tiled()
     assert [each.tile[1:] for each in tiles.entries()] == [(0, 0, 32, 16), (0, 16, 32, 16)]
 
 

@@ -29,8 +29,8 @@ def test_one_extreme_object_in_sixty_images_is_not_clipped(tmp_path, heat, even)
     frames = [frame(number) for number in range(60)]
     frames[0][PATCH] = 3000 + heat + (0 if even else frames[0][PATCH] - 3150)
     write(tmp_path, frames)
-    reading = chosen(tmp_path)
-    rare, usual = (decode(tmp_path / f"{n}.tif", reading).astype(int) for n in (0, 1))
+    preprocessing = chosen(tmp_path)
+    rare, usual = (decode(tmp_path / f"{n}.tif", preprocessing).astype(int) for n in (0, 1))
     apart = rare[PATCH].min() - usual.max() if heat > 0 else usual.min() - rare[PATCH].max()
     assert apart > 150 and np.ptp(usual) >= 28
 
@@ -56,8 +56,8 @@ def test_markers_that_no_tag_names_and_lone_pixels_leave_the_range_alone(tmp_pat
 
 def test_images_whose_baselines_differ_keep_their_detail_and_their_order(tmp_path):
     write(tmp_path, [frame(0) + 1000 * number for number in range(20)])
-    reading = chosen(tmp_path)
-    levels = np.stack([decode(tmp_path / f"{n}.tif", reading)[..., 0] for n in range(20)])
+    preprocessing = chosen(tmp_path)
+    levels = np.stack([decode(tmp_path / f"{n}.tif", preprocessing)[..., 0] for n in range(20)])
     assert np.ptp(levels, axis=(1, 2)).min() > 120
     assert min(np.corrcoef(each.ravel(), frame(0).ravel())[0, 1] for each in levels) > 0.999
     assert (np.diff(levels.mean(axis=(1, 2))) > 0).all()

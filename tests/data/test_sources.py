@@ -1,9 +1,13 @@
 """Shards, Parquet and Datasets give what a folder gives, and say what is wrong with them."""
 
 import io
+import os
 import pickle
+import shutil
 import tarfile
+import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +18,10 @@ from torchvision.transforms import ToTensor
 from tests.data import forms
 from vissl_uota import UotaError, UsageError, embed, evaluate
 from vissl_uota.data.collection import Collection
+from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.labels import class_names
+from vissl_uota.data.sources import parquet
 
 FORMS = {
     "shards": forms.as_shards,
@@ -81,9 +87,7 @@ def test_a_shard_that_is_cut_anywhere_is_refused(tmp_path):
 
 @pytest.mark.parametrize("compression", ["none", "snappy", "zstd", "gzip"])
 @pytest.mark.parametrize("dictionary", [True, False])
-def test_parquet_gives_every_byte_back_and_keeps_few(
-    tmp_path, monkeypatch, compression, dictionary
-):
+def test_parquet_gives_every_byte_back(tmp_path, monkeypatch, compression, dictionary):
     monkeypatch.setenv("VISSL_UOTA_CACHE", str(tmp_path / "cache"))
     rng = np.random.default_rng(0)
     contents = [b"header" * 100 + rng.bytes(rng.integers(50_000, 90_000)) for _ in range(60)]
@@ -92,11 +96,101 @@ def test_parquet_gives_every_byte_back_and_keeps_few(
     images = find_images(forms.write_parquet(tmp_path / "a.parquet", {"jpg": contents}, **options))
     order = rng.permutation(60)
     assert [images.content(n) for n in order] == [contents[n] for n in order]
-    kept = sum(file.stat().st_size for file in (tmp_path / "cache").glob("*/*/*"))
-    assert compression in ("zstd", "gzip") or 0 < kept < 0.08 * sum(map(len, contents))
+    kept = sum(file.stat().st_size for file in (tmp_path / "cache").glob("*/*/*.images"))
+    assert 0 < kept - sum(map(len, contents)) < 2000
 
     forms.write_parquet(tmp_path / "a.parquet", {"jpg": contents[::-1]}, **options)
     assert find_images(tmp_path / "a.parquet").content(0) == contents[-1]
+
+
+@pytest.fixture
+def two_rows(tmp_path, monkeypatch):
+    """`two_rows(name, *contents)`: an uncompressed Parquet file's images, with an empty cache."""
+    monkeypatch.setenv("VISSL_UOTA_CACHE", str(tmp_path / "cache"))
+
+    def write(name, *contents):
+        return find_images(forms.write_parquet(tmp_path / name, {"a": contents}, compression=None))
+
+    return write
+
+
+def test_a_parquet_file_that_changes_in_place_is_extracted_again(two_rows, tmp_path):
+    images = two_rows("a.parquet", b"one", b"two")
+    assert images.content(1) == b"two"
+    before = (file := tmp_path / "a.parquet").stat()
+    time.sleep(0.02)  # a tick of the file system's clock
+    file.write_bytes(file.read_bytes().replace(b"two", b"2nd"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert images.content(1) == b"2nd"
+    two_rows("a.parquet", b"only")
+    with pytest.raises(BrokenImage, match="lost rows"), images.open(1):
+        pass
+
+
+def test_an_extraction_that_fails_halfway_is_not_served(two_rows, monkeypatch):
+    def one_then_full(*_):
+        yield b"one"
+        raise OSError(28, "No space left on device")
+
+    images = two_rows("a.parquet", b"one", b"two")
+    with monkeypatch.context() as patch, pytest.raises(UotaError, match="No space left"):
+        patch.setattr(parquet, "_images", one_then_full)
+        images.content(0)
+    assert [images.content(n) for n in (0, 1)] == [b"one", b"two"]
+
+
+def test_readers_that_want_one_row_group_at_once_extract_it_once(two_rows, monkeypatch):
+    images, extract, calls = two_rows("a.parquet", b"one", b"two"), parquet._images, []
+
+    def slowly(*arguments):
+        calls.append(time.sleep(0.05))
+        return extract(*arguments)
+
+    monkeypatch.setattr(parquet, "_images", slowly)
+    assert list(images.map(images.content)) == [b"one", b"two"] and len(calls) == 1
+
+
+def test_extracts_of_files_that_are_gone_are_deleted_after_a_day(two_rows, tmp_path):
+    def sources():
+        return {(each / "source").readlink().stem for each in tmp_path.glob("cache/parquet/*")}
+
+    for name in ("kept", "gone"):
+        two_rows(f"{name}.parquet", b"one", b"two").content(0)
+    for folder in tmp_path.glob("cache/parquet/*"):
+        os.utime(folder, (0, time.time() - 25 * 3600))
+    two_rows("recent.parquet", b"one", b"two").content(0)
+    (tmp_path / "gone.parquet").unlink()
+    (tmp_path / "recent.parquet").unlink()
+    parquet._remove_stale_extracts.cache_clear()  # as in a new process
+    two_rows("new.parquet", b"one", b"two").content(0)
+    assert sources() == {"kept", "recent", "new"}
+
+
+def test_a_clean_up_leaves_the_users_folders_in_the_cache_alone(two_rows, tmp_path):
+    (own := tmp_path / "cache/parquet/train").mkdir(parents=True)
+    (own / "0.parquet").write_bytes(b"mine")
+    os.utime(own, (0, time.time() - 25 * 3600))
+    parquet._remove_stale_extracts.cache_clear()
+    assert two_rows("a.parquet", b"one", b"two").content(0) == b"one"
+    assert (own / "0.parquet").read_bytes() == b"mine"
+
+
+def test_a_clean_up_at_the_moment_of_reading_loses_no_image(two_rows, tmp_path, monkeypatch):
+    images, open_file = two_rows("a.parquet", b"one", b"two"), Path.open
+    assert images.content(0) == b"one"
+
+    def clean_up_first(*arguments, **options):
+        monkeypatch.setattr(Path, "open", open_file)
+        shutil.rmtree(tmp_path / "cache")
+        return open_file(*arguments, **options)
+
+    monkeypatch.setattr(Path, "open", clean_up_first)
+    assert images.content(1) == b"two"
+
+
+def test_labels_in_a_shard_must_be_utf8(tmp_path):
+    with pytest.raises(UsageError, match=r"s\.tar has a \.cls or \.json that is not UTF-8"):
+        find_images(tar_of(tmp_path / "s.tar", {"a.jpg": b"A", "a.cls": "é".encode("latin-1")}))
 
 
 def test_a_table_of_metadata_does_not_hide_the_pictures_beside_it(tmp_path):

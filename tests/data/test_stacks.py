@@ -7,7 +7,7 @@ from PIL import Image
 
 from tests.data.pixels import EXACT, FIRST_FORMAT, chosen, decode
 from vissl_uota.data.decoding import BrokenImage
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.errors import UsageError
 
 STACK = np.full((6, 12, 20), 100)
@@ -18,9 +18,9 @@ SEEN[:4, :4], SEEN[-4:, -4:] = 170, 60
 
 def test_the_disc_of_the_saved_stacks_is_seen(shared_data):
     folder = shared_data("as_saved") / "stacks"
-    reading = chosen(folder)
+    preprocessing = chosen(folder)
     for file in folder.glob("*.tif"):
-        disc, levels = tifffile.imread(file)[4] > 1500, decode(file, reading).astype(int)
+        disc, levels = tifffile.imread(file)[4] > 1500, decode(file, preprocessing).astype(int)
         assert levels[disc].min() > levels[~disc].max() + 128
 
 
@@ -68,7 +68,9 @@ def test_channels_stay_apart(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", both, imagej=True, metadata={"axes": "ZCYX"})
     tifffile.imwrite(tmp_path / "b.tif", both.transpose(0, 2, 3, 1))
     for file in tmp_path.iterdir():
-        assert np.array_equal(decode(file, Reading(2, ((0, 255),))), np.dstack([SEEN, 250 - SEEN]))
+        assert np.array_equal(
+            decode(file, Preprocessing(2, ((0, 255),))), np.dstack([SEEN, 250 - SEEN])
+        )
 
 
 def test_a_preview_is_no_plane_and_separate_images_are_refused(tmp_path):
@@ -92,7 +94,7 @@ def test_a_preview_before_a_photo_is_passed_over(tmp_path, bands, subfiletype):
 
 def test_an_animation_of_16_bits_keeps_its_depth(tmp_path):
     by_pillow(tmp_path / "a.png", (STACK + 1000).astype("uint16"), "PNG")
-    assert np.array_equal(decode(tmp_path / "a.png", Reading(1, ((1000, 1255),))), SEEN)
+    assert np.array_equal(decode(tmp_path / "a.png", Preprocessing(1, ((1000, 1255),))), SEEN)
 
 
 def test_stacks_of_several_depths_without_named_axes_are_told_of_them(tmp_path):

@@ -10,7 +10,7 @@ import tifffile
 import vissl_uota as uota
 from tests.data.pixels import EXACT, chosen, decode, write_geotiff
 from tests.support import ROOT
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.preprocessing import Preprocessing
 
 LEVELS = np.random.default_rng(0).integers(1, 255, (16, 20, 5))
 OUTSIDE = np.tri(16, 20, -6, bool)[..., None]
@@ -44,10 +44,12 @@ def test_no_data_is_black_and_no_part_of_the_range(tmp_path, kind, marker, tag):
     tiles = {"whole": data, "part": np.where(OUTSIDE, marker, data), "none": 0 * data + marker}
     for name, values in tiles.items():
         write_geotiff(tmp_path / f"{name}.tif", values[..., 0].astype(kind), tag)
-    reading = chosen(tmp_path)
-    assert reading.ranges == ((500, 755),)
-    assert np.array_equal(decode(tmp_path / "part.tif", reading)[..., :1], ~OUTSIDE * (data - 500))
-    assert not decode(tmp_path / "none.tif", reading).any()
+    preprocessing = chosen(tmp_path)
+    assert preprocessing.ranges == ((500, 755),)
+    assert np.array_equal(
+        decode(tmp_path / "part.tif", preprocessing)[..., :1], ~OUTSIDE * (data - 500)
+    )
+    assert not decode(tmp_path / "none.tif", preprocessing).any()
 
 
 @pytest.mark.parametrize("tag", ["", "None"])
@@ -62,7 +64,7 @@ def test_eight_bits_have_no_data_where_all_bands_say_so(tmp_path, bands):
     levels[0, :, 0] = 255
     options = BANDS if bands == 5 else {}
     file = write_geotiff(tmp_path / "a.tif", np.where(OUTSIDE, 255, levels), "255", **options)
-    assert np.array_equal(decode(file, Reading(bands)), levels * ~OUTSIDE)
+    assert np.array_equal(decode(file, Preprocessing(bands)), levels * ~OUTSIDE)
 
 
 @pytest.mark.parametrize("kind", ["uint8", "uint16"])
@@ -72,7 +74,9 @@ def test_a_mask_page_marks_no_data_and_an_overview_is_no_plane(tmp_path, kind):
         file.write(levels, metadata=None)
         file.write(~OUTSIDE[..., 0], subfiletype=4, photometric="mask", metadata=None)
         file.write(levels[::2, ::2], subfiletype=1, metadata=None)
-    assert np.array_equal(decode(tmp_path / "a.tif", Reading(3, ((0, 255),))), levels * ~OUTSIDE)
+    assert np.array_equal(
+        decode(tmp_path / "a.tif", Preprocessing(3, ((0, 255),))), levels * ~OUTSIDE
+    )
 
 
 @pytest.mark.parametrize("kind", ["uint8", "uint16"])
@@ -83,7 +87,7 @@ def test_infrared_is_a_band_even_where_gdal_calls_it_alpha(tmp_path, kind, decla
     water = levels * np.array([1, 1, 1, 0], kind)
     write_geotiff(tmp_path / "water.tif", water, photometric="rgb", extrasamples=[declared])
     assert chosen(tmp_path).channels == 4
-    assert np.array_equal(decode(tmp_path / "land.tif", Reading(4, ((0, 255),))), levels)
+    assert np.array_equal(decode(tmp_path / "land.tif", Preprocessing(4, ((0, 255),))), levels)
 
 
 @pytest.mark.parametrize(("bands", "opaque"), [(3, 65535), (3, 255), (5, 65535)])
@@ -94,15 +98,17 @@ def test_an_alpha_band_is_no_channel_and_what_it_hides_is_not_in_the_range(tmp_p
     kinds = {"extrasamples": ["unspecified"] * (bands - 1) + ["unassalpha"], **BANDS}
     kinds = kinds if bands == 5 else {"extrasamples": ["unassalpha"], "photometric": "rgb"}
     file = write_geotiff(tmp_path / "a.tif", values.astype("uint16"), **kinds)
-    reading = chosen(tmp_path)
-    assert reading.channels == bands and set(reading.ranges) == {(500, 755)}
-    assert np.array_equal(decode(file, reading), np.where(OUTSIDE, 255, data - 500))
+    preprocessing = chosen(tmp_path)
+    assert preprocessing.channels == bands and set(preprocessing.ranges) == {(500, 755)}
+    assert np.array_equal(decode(file, preprocessing), np.where(OUTSIDE, 255, data - 500))
 
 
 def test_a_premultiplied_colour_is_not_darkened_twice(tmp_path):
     values = np.array([[[0, 100 * 257 // 5, 0, 65535 // 5]]], "uint16")
     tifffile.imwrite(tmp_path / "a.tif", values, photometric="rgb", extrasamples=["assocalpha"])
-    assert decode(tmp_path / "a.tif", Reading(3, ((0, 65535),))).tolist() == [[[204, 224, 204]]]
+    assert decode(tmp_path / "a.tif", Preprocessing(3, ((0, 65535),))).tolist() == [
+        [[204, 224, 204]]
+    ]
 
 
 @pytest.mark.slow
@@ -123,4 +129,4 @@ def test_three_bands_of_eight_bits_that_are_no_colours_are_all_read(tmp_path, or
     bands = np.random.default_rng(0).integers(256, size=(12, 20, 3), dtype="uint8")
     stored = bands if order == "contig" else bands.transpose(2, 0, 1)
     file = write_geotiff(tmp_path / "a.tif", stored, photometric="minisblack", planarconfig=order)
-    assert np.array_equal(decode(file, Reading()), bands)
+    assert np.array_equal(decode(file, Preprocessing()), bands)

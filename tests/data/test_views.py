@@ -12,17 +12,18 @@ from pydantic import TypeAdapter
 from scipy.stats import ks_2samp
 from torchvision.transforms import RandomResizedCrop
 
-import vissl_uota.compat  # noqa: F401
+import vissl_uota.vissl_ext  # noqa: F401
 from tests.support import DEVICES, composed
-from vissl_uota.data.decoding import open_photo, read_image
+from vissl_uota.data.decoding import open_image, read_image
+from vissl_uota.data.preprocessing import Normalization
 from vissl_uota.data.scenes import numbered_scene
 from vissl_uota.data.views import batch, buffers, device, opencv
 from vissl_uota.data.views.crops import Crop, RandomCrop, cut, harmless_reduction, resize
+from vissl_uota.data.views.device import resize_boxes
 from vissl_uota.data.views.operations import SKIP, Operation
-from vissl_uota.data.views.resizing import resize_boxes
 from vissl_uota.data.views.sampler import ViewSampler
-from vissl_uota.data.views.transforms import AnyTransform, Normalization, UnsupportedTransform
-from vissl_uota.vissl_ext.transforms import RandomQuarterTurn
+from vissl_uota.data.views.transforms import AnyTransform, UnsupportedTransform
+from vissl_uota.vissl_ext.quarter_turn import RandomQuarterTurn
 
 from vissl.data.ssl_transforms import get_transform
 
@@ -142,7 +143,7 @@ def test_chains_keep_each_views_own_order(views, pipeline):
 def test_crops_are_antialiased_as_in_pillow(tmp_path, box, size):
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 300, 3), np.uint8))
     noise.save(tmp_path / "noise.png")
-    with open_photo(tmp_path / "noise.png") as photo:
+    with open_image(tmp_path / "noise.png") as photo:
         (view,) = cut(photo, [Crop(*box, size)])
     left, top, width, height = box
     assert (
@@ -185,9 +186,9 @@ def test_large_jpegs_are_decoded_small_without_loss(tmp_path, orientation):
     crops = [Crop(101, 57, 1300, 1100, 96), Crop(603, 411, 790, 801, 96)]
     assert harmless_reduction(crops) == 4
     assert harmless_reduction([*crops, Crop(0, 0, 380, 500, 96)]) == 1
-    with open_photo(tmp_path / "large.jpg") as photo:
+    with open_image(tmp_path / "large.jpg") as photo:
         assert max(photo.rgb(4).size) == 512
-    with open_photo(tmp_path / "large.jpg") as photo:
+    with open_image(tmp_path / "large.jpg") as photo:
         views = cut(photo, crops)
     whole = ImageOps.exif_transpose(Image.open(tmp_path / "large.jpg"))
     for view, (left, top, width, height, size, _) in zip(views, crops, strict=True):

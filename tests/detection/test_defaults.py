@@ -13,6 +13,7 @@ from safetensors.torch import save_file
 from tests.detection.test_detect import command, last_metrics, needs_detectron2, own_flags
 from tests.support import refusal, succeed
 from vissl_uota.cli import main
+from vissl_uota.models import weight_files
 
 pytestmark = needs_detectron2
 ONE_STEP = ["SOLVER.MAX_ITER", "1"]
@@ -96,6 +97,44 @@ def test_no_training_image_is_scored(prepared, data, tmp_path):
     scored = json.loads((tmp_path / "out/own_val.json").read_text())
     assert [each["file_name"] for each in scored["images"]] == ["5.png"]
     assert [each["image_id"] for each in scored["annotations"]] == [5]
+
+
+def test_the_copy_for_detectron2_says_what_the_users_file_does(prepared, data, tmp_path):
+    def vary(content):
+        content["annotations"][0].update(bbox=[0.1, 20.7, 30.2, 40.33], area=7, iscrowd=1)
+        del content["annotations"][1]["keypoints"]
+
+    edit(data / "all.json", vary)
+    prepared(own_flags(data))
+    given = json.loads((data / "all.json").read_bytes())
+    copy = json.loads((tmp_path / "out/own_train.json").read_bytes())
+    assert copy["images"] == given["images"]
+    for old, new in zip(given["annotations"], copy["annotations"], strict=True):
+        filled = {"iscrowd": 0, "area": old["bbox"][2] * old["bbox"][3], "keypoints": [0] * 9}
+        counted = {"id": old["id"] + 1, "num_keypoints": 3 if "keypoints" in old else 0}
+        assert new == filled | old | counted
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"category_id": 99}, "0.png lacks its width or height, or has an object"),
+        ({"bbox": []}, "0.png lacks its width or height, or has an object"),
+        ({"bbox": [9, 9, -5, 5]}, "gives the image 0 the bbox"),
+    ],
+)
+def test_an_object_that_cannot_be_learnt_is_refused(prepared, data, capsys, change, cause):
+    edit(data / "all.json", lambda content: content["annotations"][0].update(change))
+    with pytest.raises(SystemExit):
+        prepared(own_flags(data))
+    assert cause in capsys.readouterr().err
+
+
+def test_the_starting_model_is_read_once(prepared, own_data, monkeypatch):
+    reads, read = [], weight_files._read
+    monkeypatch.setattr(weight_files, "_read", lambda path: reads.append(path) or read(path))
+    prepared(own_flags(own_data))
+    assert len(reads) == 1
 
 
 def test_images_that_are_mostly_broken_stop_it(prepared, data, capsys):

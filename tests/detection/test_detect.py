@@ -2,7 +2,6 @@ import importlib.util
 import json
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -58,18 +57,18 @@ def test_converted_features_match_the_runs(resnet50_run, tmp_path, route):
     from detectron2.modeling import build_model
 
     from vissl_uota.detection.config import load_config
-    from vissl_uota.detection.weights import choose_weights, load_weights
+    from vissl_uota.detection.starting_weights import choose_weights
 
     options = ["MODEL.WEIGHTS", str(resnet50_run), "OUTPUT_DIR", str(tmp_path), *SMALL]
     cfg = load_config("mask_rcnn_R_50_FPN_1x", options)
-    choose_weights(cfg, resume=False, eval_only=False)
+    weights = choose_weights(cfg, resume=False, eval_only=False, options=(), images=None)
     cfg.MODEL.RESNETS.STRIDE_IN_1X1 = route == "stride in 1x1"
     detector = build_model(cfg).eval()
     if route.startswith("export"):  # by detectron2's own loader
         succeed("export", resnet50_run, "--format", "detectron2", "-o", tmp_path / route)
         DetectionCheckpointer(detector).load(str(tmp_path / route))
     else:
-        load_weights(detector, Path(cfg.MODEL.WEIGHTS))
+        weights.load_into(detector)
     image = torch.randint(256, (3, 64, 96), dtype=torch.uint8, generator=torch.manual_seed(0))
     found = detector.backbone.bottom_up(detector.preprocess_image([{"image": image}]).tensor)
 
@@ -120,7 +119,7 @@ def test_trains_resumes_and_evaluates(resnet50_run, own_data, shared_data, tmp_p
         ("mask", None, [], "datasets/coco/annotations/instances_train2017.json"),
         ("keypoint", "boxes.json", [], "has none"),
         ("mask", "boxes.json", [], "needs a segmentation"),
-        ("faster", "0.png", [], "not COCO-format"),
+        ("faster", "0.png", [], "not COCO JSON"),
         ("faster", "all.json", ["MODEL.RESNETS.STRIDE_IN_1X1", "True"], "3x3"),
         ("faster", "all.json", ["MODEL.RESNETS.DEPTH", "101"], "res4.6.conv1.weight is missing"),
         ("faster", "all.json", ["SOLVER.MAX_ITERS", "1"], "Did you mean SOLVER.MAX_ITER"),
@@ -142,7 +141,7 @@ def test_refuses_a_backbone_that_is_no_resnet(trained, own_data, tmp_path):
 
 @needs_detectron2
 def test_left_and_right_keypoints_are_paired_however_they_are_spelt():
-    from vissl_uota.detection.datasets import _mirrored
+    from vissl_uota.detection.coco_datasets import _mirrored
 
     pairs = [
         ("LEFT_EYE", "RIGHT_EYE"),

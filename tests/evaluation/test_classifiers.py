@@ -46,8 +46,10 @@ def test_probe_agrees_with_scikit_learn_across_chunks(problem, device, monkeypat
     expected = make_pipeline(StandardScaler(), regression).fit(features, labels).predict_proba(test)
     np.testing.assert_allclose(torch.cat([*probe.scores(test)]).softmax(1), expected, atol=5e-3)
     for k in (1, 5):
-        accuracy = knn.Answers.of(torch.tensor(expected).split(70), truth).accuracy(k)
-        assert accuracy == pytest.approx(100 * top_k_accuracy_score(truth, expected, k=k))
+        hits = knn.Answers.of(torch.tensor(expected).split(70), truth).ranks <= k
+        assert hits.double().mean().item() == pytest.approx(
+            top_k_accuracy_score(truth, expected, k=k)
+        )
 
 
 def test_the_decay_has_the_least_cross_validated_loss(problem):
@@ -61,4 +63,4 @@ def test_the_decay_has_the_least_cross_validated_loss(problem):
 
 def test_ties_and_nans_score_no_hits():
     scores = torch.tensor([[1.0, 0, 0], [0, 0, 0], [torch.nan] * 3])
-    assert knn.Answers.of([scores], torch.tensor([1, 0, 0])).accuracy(k=2) == 0
+    assert knn.Answers.of([scores], torch.tensor([1, 0, 0])).ranks.tolist() == [3, 3, 3]

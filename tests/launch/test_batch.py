@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-import vissl_uota.compat  # noqa: F401
+import vissl_uota.vissl_ext  # noqa: F401
 from tests.support import (
     BATCH,
     TWO_RANKS,

@@ -25,9 +25,9 @@ from tests.support import (
     tiny,
 )
 from vissl_uota import UsageError, evaluate, export, load_backbone
-from vissl_uota.data.views.transforms import Normalization
-from vissl_uota.models.feature_cache import FeatureCache
+from vissl_uota.data.views.transforms import normalization_of
 from vissl_uota.runs import epochs
+from vissl_uota.teachers.feature_cache import FeatureCache
 
 
 def distil(data, teacher, folder, *settings):
@@ -43,7 +43,9 @@ def teachers_features(teacher, paths):
 
 def _keep_the_last_batch(task):
     sample = task.last_batch.sample
-    torch.save({key: sample[key] for key in ("taught", "clean") if key in sample}, "taught.pt")
+    torch.save(
+        {key: sample[key] for key in ("teacher_features", "clean") if key in sample}, "kept.pt"
+    )
     torch.save(sample["target"], "indices.pt")
 
 
@@ -54,9 +56,9 @@ def test_each_view_is_taught_its_own_image_and_weighted(scenes, teacher, tmp_pat
     arguments = distil(data, teacher, tmp_path / "run", "config.DATA.VIEW_PIPELINE=vissl")
     succeed(*arguments, cwd=tmp_path, prepare=before_step(14, _keep_the_last_batch))
     expected = teachers_features(teacher, paths[:5] + paths[6:])
-    indices, batch = torch.load(tmp_path / "indices.pt")[:12], torch.load(tmp_path / "taught.pt")
+    indices, batch = torch.load(tmp_path / "indices.pt")[:12], torch.load(tmp_path / "kept.pt")
     own = (expected - expected.mean(0))[indices - (indices > 5).long()]
-    assert relative_error(batch["taught"], own) < 0.03  # resizing rounds differently
+    assert relative_error(batch["teacher_features"], own) < 0.03  # resizing rounds differently
     assert "clean" not in batch  # the teacher's features stand for it
     history = epochs.read(tmp_path / "run")
     assert [line["weight_ess"] < 1 for line in history] == [False, False, True, True]
@@ -104,16 +106,16 @@ def test_a_stopped_run_ends_the_same_and_needs_its_teacher_no_more(scenes, teach
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, capsys):
     def cache(folder):
-        return FeatureCache(folder, lambda views: np.stack([2.0 * each for each in views]))
+        return FeatureCache(folder, 999, lambda views: 2.0 * np.stack(views), limit=1e9)
 
     views = [np.full(999, number, np.uint8) for number in range(200)]
     for part in (views[:50], views[50:120], views[120:]):
         (first := cache(tmp_path)).features(part)
         first.save()
-    _, middle, largest = sorted(tmp_path.glob("*.npz"), key=lambda file: file.stat().st_size)
+    _, middle, largest = sorted(tmp_path.iterdir(), key=lambda file: file.stat().st_size)
     largest.write_bytes(b"")
     middle.write_bytes(middle.read_bytes()[:9000] + b"x" + middle.read_bytes()[9001:])
-    for again, missing in ((cache(tmp_path), 150), (cache(largest / "inside"), 200)):
+    for again, missing in ((cache(tmp_path), 80 + 1), (cache(largest / "inside"), 200)):
         assert again.features(views[::-1])[:, 0].tolist() == list(range(398, -1, -2))
         assert again.computed == missing
         again.save()
@@ -131,11 +133,12 @@ def test_a_recipe_follows_the_model_that_it_starts_from(teacher, many, tmp_path)
         ("swav_uota_small", [], [32, 16]),
         ("adapt_uota", ["size=64"], [64]),
     ]:
-        found = plan(recipe, f"model={odd}", *settings).settings
+        complete = plan(recipe, f"model={odd}", *settings)
+        found, manifest = complete.settings, complete.manifest
         assert found.data.train.transforms[0].size_crops == sizes
-        assert Normalization.of(found.data.train.transforms).mean == (0.3, 0.4, 0.5)
+        assert normalization_of(found.data.train.transforms).mean == (0.3, 0.4, 0.5)
         assert found.model.trunk.timm.args["embed_dim"] == 24
-    assert (found.teacher.size, found.teacher.digest) == (40, found.start.digest)
+    assert (manifest.teacher.size, manifest.teacher.digest) == (40, manifest.start.digest)
     fresh = plan("distil_uota", "model=resnet10t", f"teacher={teacher}")
     assert fresh["MODEL.TRUNK.TIMM.NAME"] == "resnet10t"
     assert fresh["MODEL.HEAD.PARAMS.0.1.dims"] == [512, 24]

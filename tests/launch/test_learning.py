@@ -29,6 +29,7 @@ def _write_tinted(folder, count, seed):
         cv2.imwrite(f"{folder}/{number % 4}/{number}.png", (shading + tint).astype(np.uint8))
 
 
+@pytest.mark.slow
 def test_accuracy_rises_well_above_an_untrained_networks_unless_the_gradient_is_flipped(tmp_path):
     _write_tinted(tmp_path / "data/train", 384, seed=0)
     _write_tinted(tmp_path / "data/val", 192, seed=1)

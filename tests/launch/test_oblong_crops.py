@@ -7,11 +7,11 @@ import pytest
 from PIL import Image
 
 import vissl_uota as uota
-import vissl_uota.compat
+import vissl_uota.vissl_ext
 from tests.support import composed, planned, succeed, tiny
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.views.sampler import ViewSampler
-from vissl_uota.evaluation.scorer import view_maker
+from vissl_uota.evaluation.scorer import fixed_views
 from vissl_uota.models.loading import open_model
 
 from classy_vision.dataset.transforms import build_transform
@@ -30,12 +30,12 @@ def test_oblong_views_have_their_shape_and_are_not_stretched(tmp_path, pipeline)
         views = [np.asarray(each) for each in cut(Image.fromarray(image))]
     else:
         crops = ViewSampler.of(recipe.settings.data.train.transforms).crops
-        views = view_maker(ViewSampler(crops, [[]] * 6), 0)(find_images(tmp_path), 0).pixels
+        views = fixed_views(ViewSampler(crops, [[]] * 6), 0, find_images(tmp_path), 0).pixels
     assert [each.shape[:2] for each in views] == 2 * [(32, 96)] + 4 * [(24, 16)]
     for view in views:
         across, down = np.ptp(view[..., 0]) / view.shape[1], np.ptp(view[..., 1]) / view.shape[0]
         assert 0.65 < across / down < 1.5
-    assert recipe.settings.data.reading.aspect == 3
+    assert recipe.preprocessing.aspect == 3
 
 
 def test_one_oblong_view_is_enough_to_rule_out_turns(many, tmp_path):
@@ -50,5 +50,5 @@ def test_one_oblong_view_is_enough_to_rule_out_turns(many, tmp_path):
 def test_a_run_on_oblong_crops_keeps_their_shape(scenes, tmp_path, pipeline):
     settings = f"{SIZES}=[[16,32],[12,8]]", f"config.DATA.VIEW_PIPELINE={pipeline}"
     succeed(*tiny("swav", scenes, tmp_path, *settings, "config.UOTA.CENTER=clean"))
-    assert uota.Run(tmp_path).finished and open_model(tmp_path).shape == (16, 32)
+    assert uota.Run(tmp_path).finished and open_model(tmp_path).preprocessing.shape == (16, 32)
     assert re.search("32 . 16 px", uota.write_report(tmp_path, images=8).read_text())

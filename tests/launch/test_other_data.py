@@ -124,14 +124,14 @@ def test_an_old_run_goes_on_with_the_splits_that_it_took(scenes, tmp_path):
     arguments = tiny("swav", data, tmp_path / "run", "config.CHECKPOINT.STOP_AFTER_EPOCHS=1")
     succeed(*arguments, "config.DATA.TRAIN.SPLIT=all")
     content = torch.load(file := tmp_path / "run/model_phase0.torch")
-    for key in ("SPLIT", "IMAGE_ROOT", "ABOUT"):
-        del content["config"]["DATA"]["TRAIN"][key]
-    del content["config"]["DATA"]["READING"]
+    listed, train = content.pop("manifest")["images"]["TRAIN"], content["config"]["DATA"]["TRAIN"]
+    train |= {"IMAGE_LIST": listed["file"], "FINGERPRINT": listed["fingerprint"]}
+    del train["SPLIT"]
     torch.save(content, file)
     for place in ("data", "moved"):
         data = data.rename(tmp_path / place)
         plan = planned(*arguments[1:], f"data={data}")
-        assert len(plan.listings["TRAIN"].images) == 79 and plan.recipe.settings.data.reading.full
+        assert len(plan.listings["TRAIN"].images) == 79 and plan.recipe.preprocessing.full
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_measurements_go_from_files_to_onnx(trained, scenes, tmp_path, change, c
     assert uota.evaluate([run, trained("swav")], data, knn_only=True)[0]["val_images"] == 31
 
     sorter = uota.fit_classifier(run, data, tmp_path / "sorter.safetensors")
-    assert open_model(sorter).reading == open_model(run).reading
+    assert open_model(sorter).preprocessing == open_model(run).preprocessing
     raw = np.atleast_3d(tifffile.imread(next(data.glob("val/*/*"))))[10:42, 10:42]
     tifffile.imwrite(tmp_path / "one.tif", raw)
     (said,) = uota.predict(sorter, tmp_path / "one.tif")
@@ -173,7 +173,7 @@ def test_a_first_layer_is_adapted_as_timm_adapts_it(teacher, channels):
     ours = open_model(teacher).with_channels(channels)
     theirs = timm.create_model(f"local-dir:{teacher}", pretrained=True, in_chans=channels)
     assert torch.equal(ours.network.patch_embed.proj.weight, theirs.patch_embed.proj.weight)
-    assert len(ours.normalization.mean) == channels
+    assert len(ours.preprocessing.normalization.mean) == channels
 
 
 @pytest.mark.slow
@@ -211,7 +211,9 @@ def test_oblong_views_evaluate_report_and_export(scenes, tmp_path, capsys):
     expected = uota.load_backbone(run)(torch.tensor(view).permute(0, 3, 1, 2) / 255)
     assert relative_error(uota.embed(run, [pixels])[1], expected) < 1e-5
     assert relative_error(in_onnx(run, tmp_path / "net.onnx", view), expected) < 1e-4
-    assert open_model(uota.export(run, "safetensors", tmp_path / "net.safetensors")).shape == (
+    assert open_model(
+        uota.export(run, "safetensors", tmp_path / "net.safetensors")
+    ).preprocessing.shape == (
         16,
         32,
     )

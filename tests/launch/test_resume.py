@@ -185,7 +185,7 @@ def test_a_finished_run_says_so(trained, scenes, tmp_path):
 
 def test_a_later_format_is_refused(scenes, unfinished):
     newest = unfinished / "model_phase2.torch"
-    torch.save({**torch.load(newest), "format_version": 2}, newest)
+    torch.save({**torch.load(newest), "format_version": 99}, newest)
     assert "Upgrade" in refusal(*tiny("swav", scenes, unfinished))
 
 

@@ -65,7 +65,7 @@ def test_run_folder(trained):
     run = trained("swav")
     assert yaml.safe_load((run / "train_config.yaml").read_text())["UOTA"]["LR_FACTOR"] == 2
     assert str((run / "checkpoint.torch").readlink()) == "model_final_checkpoint_phase3.torch"
-    assert torch.load(run / "checkpoint.torch")["format_version"] == 1
+    assert torch.load(run / "checkpoint.torch")["format_version"] == 2
     events = EventAccumulator(str(run / "tb_logs")).Reload().Scalars("epoch/loss")
     assert [e.value for e in events] == pytest.approx([line["loss"] for line in epochs.read(run)])
 

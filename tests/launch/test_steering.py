@@ -18,7 +18,7 @@ from tests.support import (
 )
 from vissl_uota import UsageError
 from vissl_uota.arbitration.subjects import map_of_boxes
-from vissl_uota.runs.subject_maps import NAME, SubjectMaps
+from vissl_uota.runs.image_tables import SUBJECT_MAPS, SubjectMaps
 from vissl_uota.vissl_ext.datasets import build_dataset
 
 STEER = "config.UOTA.STEER=0.8"
@@ -30,7 +30,7 @@ def stop_after(epochs):
 
 
 @pytest.mark.parametrize("pipeline", ["opencv", "device"])
-def test_steered_views_show_only_their_own_images_subject(pipeline, tmp_path):
+def test_steered_views_show_only_their_own_images_subject(pipeline, teacher, tmp_path):
     """Each image is black but for a white quarter, in another place than its neighbour's."""
     (tmp_path / "data").mkdir()
     corners = [(n % 2 / 2, n % 3 / 4) for n in range(12)]
@@ -40,7 +40,7 @@ def test_steered_views_show_only_their_own_images_subject(pipeline, tmp_path):
             tmp_path / f"data/{number:02}.png"
         )
     more = ["config.UOTA.STEER=1.0", f"config.DATA.VIEW_PIPELINE={pipeline}"]
-    more += ["config.DATA.TRAIN.TRANSFORMS.2.strength=0.0"]
+    more += ["config.DATA.TRAIN.TRANSFORMS.2.strength=0.0", f"teacher={teacher}"]
     plan = planned(*tiny("swav", tmp_path / "data", tmp_path / "run", *more)[1:])
     plan.folder.mkdir()
     plan.listings["TRAIN"].keep_with_run()
@@ -48,22 +48,23 @@ def test_steered_views_show_only_their_own_images_subject(pipeline, tmp_path):
     dataset.maps = SubjectMaps(plan.folder, 12, 16)
     dataset.maps.write(maps)
     assert dataset.largest == 1 / 16
-    dataset.largest = 1
+    dataset.largest, dataset.steer_from = 1, 2
     darkest = [
         min(view.min() for view in dataset.finish(dataset.batch(epoch, range(12)))["data"][0])
         for epoch in (1, 2)
     ]
-    assert darkest[0] < -2 and darkest[1] > 2  # the switch comes after two epochs
+    assert darkest[0] < -2 and darkest[1] > 2
 
 
 @slow
 @pytest.mark.parametrize("method", METHODS)
-def test_own_maps_steer_from_the_switch_and_resume_exactly(method, trained, scenes, tmp_path):
-    steered, plain = trained(method, STEER), trained(method)
-    assert losses(steered)[:2] == losses(plain)[:2] and losses(steered)[2] != losses(plain)[2]
-    maps = np.load(steered / NAME)
+def test_a_steered_run_resumes_exactly(method, trained, scenes, teacher, tmp_path):
+    steering = STEER, f"teacher={teacher}"
+    steered, plain = trained(method, *steering), trained(method)
+    assert losses(steered)[0] != losses(plain)[0]
+    maps = np.load(steered / SUBJECT_MAPS)
     assert maps.shape == (IMAGES, 16, 16) and len(np.unique(maps, axis=0)) == IMAGES
-    arguments = tiny(method, scenes, tmp_path, STEER, "config.DATA.NUM_DATALOADER_WORKERS=1")
+    arguments = tiny(method, scenes, tmp_path, *steering, "config.DATA.NUM_DATALOADER_WORKERS=1")
     for more in ([stop_after(2)], [stop_after(3)], []):
         succeed(*arguments, *more)
     assert_same_run(tmp_path, steered)
@@ -84,7 +85,7 @@ def test_two_ranks_share_a_teachers_pass_and_resume_without_it(scenes, teacher, 
     shutil.rmtree(tmp_path / "cachebroken")
     train("broken", *TWO_RANKS)
     assert_same_run(tmp_path / "broken", tmp_path / "whole")
-    one, two = (np.load(tmp_path / name / NAME).astype(int) for name in ("one", "whole"))
+    one, two = (np.load(tmp_path / name / SUBJECT_MAPS).astype(int) for name in ("one", "whole"))
     assert abs(one - two).max() <= 1 and one.max() == 255
     assert losses(tmp_path / "one")[0] != losses(trained("swav"))[0]
     assert not list((tmp_path / "one").glob("teacher*"))
@@ -96,7 +97,7 @@ def test_a_distilled_run_takes_maps_and_features_from_one_pass(scenes, teacher, 
     arguments += [f"teacher={teacher}", "model=uota_convnet", "size=32", "epochs=1", "batch=12"]
     out = succeed(*arguments, STEER, env={"VISSL_UOTA_CACHE": f"{tmp_path}/cache"}).out
     assert f"saw {IMAGES} new" in out and "saw 0 new" in out
-    assert np.load(tmp_path / "run" / NAME).max() == 255
+    assert np.load(tmp_path / "run" / SUBJECT_MAPS).max() == 255
 
 
 def test_boxes_steer_from_the_start_and_stay_the_runs_own(scenes, trained, tmp_path):
@@ -107,28 +108,32 @@ def test_boxes_steer_from_the_start_and_stay_the_runs_own(scenes, trained, tmp_p
     assert losses(run)[0] != losses(trained("swav"))[0]
     expected = np.zeros((IMAGES, 32, 32))
     expected[:, :8, 8:24] = 255
-    assert np.array_equal(np.load(run / NAME), expected)
+    assert np.array_equal(np.load(run / SUBJECT_MAPS), expected)
     write_boxes(file, scenes / "train", [0, 0, 32, 16])
     assert "began with other boxes" in refusal(*arguments)
     file.unlink()
-    assert "even if that file is gone" in refusal(*tiny("swav", scenes, run, STEER))
-    succeed(*arguments, stop_after(2))
+    with pytest.raises(UsageError, match="even if that file is gone"):
+        planned(*arguments[1:], "config.UOTA.BOXES=null")
+    assert f"by the boxes in {file}" in succeed(*tiny("swav", scenes, run, stop_after(2))).out
 
 
 def test_a_source_cannot_be_added_on_resume_but_in_a_branch(trained, scenes, teacher, tmp_path):
-    with pytest.raises(UsageError, match="without boxes or a teacher"):
-        planned(*tiny("swav", scenes, trained("swav", STEER), STEER, f"teacher={teacher}")[1:])
+    run = trained("swav", STEER, f"teacher={teacher}")
+    with pytest.raises(UsageError, match="without boxes"):
+        planned(*tiny("swav", scenes, run, "config.UOTA.BOXES=boxes.json")[1:])
     unused = tiny("swav", scenes, tmp_path / "first", f"teacher={teacher}")
     succeed(*unused, stop_after(1))
     more = [f"teacher={teacher}", STEER, f"config.CHECKPOINT.BRANCH_FROM={tmp_path}/first"]
     plan = planned(*tiny("swav", scenes, tmp_path / "branch", *more)[1:])
-    assert plan.recipe.settings.teacher.width > 0
+    assert plan.recipe.manifest.teacher.width > 0
 
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
         (["config.UOTA.STEER=1.5"], "UOTA.STEER"),
+        ([STEER], "Give teacher=.* config.UOTA.BOXES=FILE"),
+        ([STEER, "config.UOTA.SUBJECTS=model"], "where the subjects are"),
         ([STEER, "config.UOTA.SUBJECTS=boxes"], "config.UOTA.BOXES=FILE"),
         ([STEER, "config.UOTA.SUBJECTS=teacher"], "teacher="),
         ([STEER, "config.UOTA.BOXES=absent.json"], "absent.json: No such file"),

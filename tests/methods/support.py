@@ -3,8 +3,8 @@
 from torch import nn
 
 from vissl_uota.arbitration.arbiter import Arbiter
-from vissl_uota.methods import METHODS, Network, Progress, Setup
-from vissl_uota.methods.objective import Batch, Objective
+from vissl_uota.methods import METHODS, Batch, Network, Progress, Setup
+from vissl_uota.methods.objective import Objective
 
 
 class Trainer:

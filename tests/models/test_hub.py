@@ -89,7 +89,10 @@ def test_a_folder_of_transformers_opens_and_its_export_rebuilds(kind, tmp_path):
     transformers.ViTImageProcessor(**fed).save_pretrained(tmp_path / "m")
     export(tmp_path / "m", "safetensors", tmp_path / "x")
     for opened in map(open_model, (tmp_path / "m", tmp_path / "x")):
-        assert (opened.image_size, opened.normalization.std) == (32, (0.2,) * 3)
+        assert (opened.preprocessing.size, opened.preprocessing.normalization.std) == (
+            32,
+            (0.2,) * 3,
+        )
         assert_same(opened.network(images(32)), features(images(32)))
         assert opened.network(images(48)).shape == features(images(32)).flatten(1).shape
     if kind == "resnet":

@@ -11,7 +11,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-import vissl_uota.compat  # noqa: F401
+import vissl_uota.vissl_ext  # noqa: F401
 from tests.support import (
     composed,
     final_state,
@@ -88,9 +88,12 @@ def test_every_export_opens_again(resnet_run, tmp_path, form, name, size):
     export(resnet_run, form, tmp_path / name)
     model = open_model(tmp_path / name)
     assert torch.equal(model.network(IMAGES), load_backbone(resnet_run)(IMAGES))
-    assert model.image_size == size
+    assert model.preprocessing.size == size
     fed = timm.data.resolve_model_data_config(load_backbone(tmp_path / name))
-    assert fed["input_size"] == (3, size, size) and fed["mean"] == model.normalization.mean
+    assert (
+        fed["input_size"] == (3, size, size)
+        and fed["mean"] == model.preprocessing.normalization.mean
+    )
     assert (fed["crop_pct"], fed["crop_mode"]) == (1.0, "squash")  # whole, as `embed` shows it
 
 
@@ -154,7 +157,9 @@ def test_reads_other_projects_checkpoints(resnet, tmp_path, author):
     model = open_model(tmp_path / "x.pth.tar")
     expected = nn.Sequential(*list(resnet.children())[:-1])(IMAGES).flatten(1)
     assert relative_error(model.network(IMAGES), expected) < 1e-5
-    assert model.normalization.std[0] == (0.228 if author in ("swav", "uota") else 0.229)
+    assert model.preprocessing.normalization.std[0] == (
+        0.228 if author in ("swav", "uota") else 0.229
+    )
 
 
 @pytest.mark.parametrize("stride", [2, 1])

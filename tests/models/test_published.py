@@ -12,7 +12,7 @@ import torchvision
 from omegaconf import OmegaConf
 from torch import nn
 
-import vissl_uota.compat  # noqa: F401
+import vissl_uota.vissl_ext  # noqa: F401
 from tests.references import as_dinov2_publishes
 from tests.support import relative_error
 from vissl_uota import export
@@ -93,7 +93,7 @@ def test_swavs_widened_resnet(tmp_path):
     export(tmp_path / "swav_RN50w2.pth.tar", "safetensors", tmp_path / "x")
     expected = theirs(IMAGES, [])[0].flatten(1)
     for ours in map(open_model, (tmp_path / "swav_RN50w2.pth.tar", tmp_path / "x")):
-        assert expected.shape == (2, 4096) and ours.normalization.std[0] == 0.228
+        assert expected.shape == (2, 4096) and ours.preprocessing.normalization.std[0] == 0.228
         assert relative_error(ours.network(IMAGES), expected) < 1e-5
 
 

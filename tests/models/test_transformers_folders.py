@@ -14,7 +14,6 @@ from vissl_uota import UsageError, export, load_backbone
 from vissl_uota.data.views.crops import resize
 from vissl_uota.evaluation.features import as_input
 from vissl_uota.models.loading import open_model
-from vissl_uota.models.local_features import local_features
 
 transformers = pytest.importorskip("transformers")
 SIDE = 64
@@ -137,7 +136,9 @@ def saved(kind, folder, **changes):
 
 def features(model, image):
     """As evaluation feeds an image that has the model's shape."""
-    return model.network(as_input([np.array(image)], model.normalization, torch.device("cpu")))
+    return model.network(
+        as_input([np.array(image)], model.preprocessing.normalization, torch.device("cpu"))
+    )
 
 
 def uncut(processor, image):
@@ -153,8 +154,8 @@ def test_a_family_is_fed_and_pooled_as_by_its_library(kind, tmp_path):
     other = pool(theirs(**uncut(processor, photo().rotate(90))))
     export(tmp_path / "m", "safetensors", tmp_path / "x")
     for ours in map(open_model, (tmp_path / "x", tmp_path / "m")):
-        assert ours.shape == (SIDE, SIDE) and ours.reading.crop_share is None
-        assert ours.reading.interpolation == Image.Resampling(processor.resample).name.lower()
+        assert ours.preprocessing.shape == (SIDE, SIDE) and ours.preprocessing.crop_share is None
+        assert ours.preprocessing.interpolation == Image.Resampling(processor.resample).name.lower()
         assert relative_error(features(ours, photo()), expected) < 1e-4
         assert relative_error(other, expected) > 1e-3
 
@@ -174,27 +175,31 @@ def test_a_map_has_the_last_tokens_in_the_order_of_the_image(kind, tmp_path):
     tokens = outputs.last_hidden_state[:, -64:]
     if kind == "vit_mae":
         tokens = tokens.take_along_dim(outputs.ids_restore[..., None], 1)
-    found, _ = local_features(load_backbone(tmp_path), images)
+    found = open_model(tmp_path).backbone.features(images).maps[8].movedim(1, -1)
     assert relative_error(found, tokens.unflatten(1, (8, 8))) < 1e-5
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "changes", "side", "cells"),
-    [("hiera", {}, 128, 4), ("swinv2", {"window_size": 8}, 48, 12), ("efficientnet", {}, 48, 12)],
+    [
+        ("hiera", {}, 128, 4),
+        ("swinv2", {"window_size": 8}, 48, 12),
+        ("efficientnet", {}, 48, 12),
+    ],
 )
 @torch.no_grad()
 def test_a_map_has_no_padding_and_changes_where_the_image_does(
     kind, changes, side, cells, tmp_path
 ):
     saved(kind, tmp_path, **changes)
-    network, images = load_backbone(tmp_path), torch.randn(2, 3, side, side)
-    before, _ = local_features(network, images)
-    assert before.shape[1:3] == (cells, cells)
+    backbone, images = open_model(tmp_path).backbone, torch.randn(2, 3, side, side)
+    before = backbone.features(images).maps[side // cells]
+    assert before.shape[2:] == (cells, cells)
     for row, column in [(0, 3), (2, 0), (1, 1)]:
         changed = images.clone()
         changed.view(2, 3, 4, side // 4, 4, side // 4)[:, :, row, :, column] *= -3
-        moved = (local_features(network, changed)[0] - before).norm(dim=-1).sum(0)
+        moved = (backbone.features(changed).maps[side // cells] - before).norm(dim=1).sum(0)
         assert torch.nn.functional.adaptive_avg_pool2d(moved[None], 4).argmax() == 4 * row + column
 
 
@@ -222,7 +227,7 @@ def test_a_processor_that_is_saved_with_its_tokenizer(tmp_path):
     transformers.CLIPProcessor(processor, transformers.CLIPTokenizer()).save_pretrained(tmp_path)
     assert not (tmp_path / "preprocessor_config.json").exists()
     ours = open_model(tmp_path)
-    assert ours.normalization.mean == (0.48145466, 0.4578275, 0.40821073)
+    assert ours.preprocessing.normalization.mean == (0.48145466, 0.4578275, 0.40821073)
     assert ours.network.pretrained_cfg["crop_pct"] == 0.8
     expected = pooler(theirs(**uncut(processor, photo())))
     assert relative_error(features(ours, photo()), expected) < 1e-4
@@ -234,7 +239,7 @@ def test_an_old_processor_that_names_only_its_size_has_its_familys_defaults(tmp_
     saved("vit", tmp_path)
     old = {"feature_extractor_type": "ViTFeatureExtractor", "size": SIDE}
     (tmp_path / "preprocessor_config.json").write_text(json.dumps(old))
-    assert open_model(tmp_path).normalization.std == (0.5, 0.5, 0.5)
+    assert open_model(tmp_path).preprocessing.normalization.std == (0.5, 0.5, 0.5)
 
 
 @pytest.mark.slow

@@ -12,7 +12,9 @@ from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.report.advice import advice
 from vissl_uota.report.coverage import Coverage, coverage
-from vissl_uota.report.subjects import Mapped, SubjectSample
+from vissl_uota.report.subject_sample import Mapped, SubjectSample
+from vissl_uota.report.verdict import Verdict
+from vissl_uota.runs.manifest import SubjectSource
 
 
 @pytest.fixture
@@ -74,6 +76,21 @@ def test_a_distilled_run_is_not_told_to_change_its_teacher():
     }
     assert typed["swav_uota_small"] == "config.UOTA.STEER=0.8 teacher=a/b"
     assert typed["distil_uota_small"].endswith("config.UOTA.STEER=0.8")
+
+
+def test_a_run_steered_by_its_own_maps_is_told_a_source_that_works(scenes, tmp_path):
+    box, crop = np.array([[0.4, 0.4, 0.42, 0.42]]), RandomCrop(32, (0.2, 1))
+    images = [Mapped(0, (999, 999), box, box)] * 40
+    crops = [(Coverage(crop, 0.5, 2), Coverage(crop, 0.1, 9))]
+    began = tiny("swav", scenes, tmp_path / "next", "config.UOTA.STEER=0.8")[1:]
+    run = composed(*began).with_facts(subjects=SubjectSource(kind="model"))
+    own = SubjectSample("model", "", images, 40)
+    for each in (run, composed(began[0])):
+        assert not advice(each, own, crops, Verdict("good", "", "")).overrides
+    file = write_boxes(tmp_path / "b.json", scenes / "train", [8, 8, 3, 3])
+    typed = advice(run, SubjectSample("boxes", str(file), images, 40), crops, None).overrides
+    again = planned(*began, "config.UOTA.SUBJECTS=model", *shlex.split(typed))
+    assert again.recipe.subject_source == "boxes"
 
 
 @pytest.mark.parametrize("kind", ["copies", "blanks"])

@@ -76,6 +76,6 @@ def test_a_steered_recipe_is_shown_steered(dark_with_a_spot, teacher, tmp_path, 
 def test_steering_that_cannot_be_shown_is_named(dark_with_a_spot, tmp_path):
     steered, sheet = {"UOTA.STEER": 1}, tmp_path / "views.html"
     found = inspect(dark_with_a_spot, size=16, overrides=steered, output=sheet)
-    assert "own maps" in found["steering"] and "unsteered views" in sheet.read_text()
+    assert "Give teacher=" in found["problems"][0] and not sheet.exists()
     found = inspect(dark_with_a_spot, overrides=steered | {"UOTA.BOXES": "gone.json"})
     assert "gone.json" in found["problems"][0]

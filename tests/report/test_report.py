@@ -11,8 +11,8 @@ import torch
 
 from tests.references import unit_vectors
 from tests.support import composed, succeed, tiny, write_boxes
-from vissl_uota.data.views.batch import Views
-from vissl_uota.data.views.crops import Crop
+from vissl_uota.models.backbone import Backbone
+from vissl_uota.models.timm_models import TimmBackbone
 from vissl_uota.report.plots import lost_chart
 from vissl_uota.report.sample import ViewSample, _nearer_to_others
 from vissl_uota.report.verdict import crop_scale_verdict
@@ -66,6 +66,17 @@ def test_an_axis_of_crop_areas_has_enough_ticks_to_be_read(least, most):
     )
 
 
+def _without_feature_maps():
+    TimmBackbone._stages = Backbone._stages
+
+
+@pytest.mark.slow
+def test_a_backbone_without_feature_maps_has_a_report(trained, scenes, tmp_path):
+    run = shutil.copytree(trained("swav"), tmp_path / "run", symlinks=True)
+    succeed("report", run, "--data", scenes, prepare=_without_feature_maps)
+    assert "the middle of each image" in (run / "report.html").read_text()
+
+
 def ranked_rows(run):
     return (run / "report.html").read_text().split("Least trusted")[0].split('class="row"')[1:]
 
@@ -104,11 +115,9 @@ def test_verdict_recovers_a_planted_share_of_lost_views(lost_below, level, estim
     areas = np.vstack([rng.uniform(0.3, 1, (2, images)), rng.uniform(0.05, 0.23, (4, images))])
     clean, noise = unit_vectors(0, images, 32), unit_vectors(1, 6, images, 32)
     z = noise + 2 * clean * torch.tensor(areas >= lost_below)[..., None]
-    views = [
-        Views([Crop(0, 0, 1, 1, size) for size in (32, 32, 16, 16, 16, 16)], [], [], None, (1, 1))
-    ]
+    sizes = np.array([32, 32, 16, 16, 16, 16])
     sample = ViewSample(
-        None, [0] * images, views, np.ones_like(areas), areas, _nearer_to_others(z, clean), None
+        None, [0] * images, sizes, np.ones_like(areas), areas, _nearer_to_others(z, clean), None
     )
     recipe = "config=pretrain/swav_uota_small"
     verdict = crop_scale_verdict(sample, composed(recipe)["DATA.TRAIN.TRANSFORMS"])

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from vissl_uota.runs.comparison import Comparison
+from vissl_uota.runs.start_comparison import Comparison
 
 
 def right_on(count, images=200):

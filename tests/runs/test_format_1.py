@@ -6,12 +6,17 @@ import shutil
 import pytest
 import torch
 
-from tests.support import ROOT, succeed
+from tests.support import ROOT, losses, succeed
 from vissl_uota import load_backbone
-from vissl_uota.runs import epochs
+from vissl_uota.runs import checkpoints, epochs
+from vissl_uota.runs.manifest import Manifest
+from vissl_uota.runs.run import Run
+
+# A run knows its images by their files' checksums, which depend on the PNG encoder.
+IMAGES = ROOT / "tests/fixtures/format_1/distil/images"
 
 
-@pytest.fixture(params=["swav", "moco", "byol"])
+@pytest.fixture(params=["swav", "moco", "byol", "own_maps"])
 def stored(request):
     return ROOT / "tests/fixtures/format_1" / request.param
 
@@ -35,9 +40,31 @@ def test_has_a_report(stored, scenes, tmp_path):
     assert "Views ranked by weight" in (run / "report.html").read_text()
 
 
-def test_resumes_as_it_would_have(stored, expected, scenes, tmp_path):
+def test_resumes_as_it_would_have(stored, expected, tmp_path):
     run = shutil.copytree(stored / "run", tmp_path / "run")
-    arguments = [f"config={stored}/recipe.yaml", f"data={scenes}/train", f"output={run}"]
-    assert "resuming from model_iteration10.torch" in succeed("train", *arguments).out
+    arguments = [f"config={stored}/recipe.yaml", f"data={IMAGES}/train", f"output={run}"]
+    assert f"resuming from {Run(run).checkpoint.name}" in succeed("train", *arguments).out
     for key in ("lr", "loss", "weight_ess"):
         assert [line[key] for line in epochs.read(run)] == pytest.approx(expected[key], rel=5e-3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stored", [ROOT / "tests/fixtures/format_1/own_maps"])
+def test_a_run_that_has_not_made_its_own_maps_finishes_unsteered(stored, expected, tmp_path):
+    later = shutil.ignore_patterns("model_phase2.torch", "subject_maps.npy")
+    run = shutil.copytree(stored / "run", tmp_path / "run", ignore=later)
+    arguments = [f"config={stored}/recipe.yaml", f"data={IMAGES}/train", f"output={run}"]
+    for more in (["config.CHECKPOINT.STOP_AFTER_EPOCHS=3"], []):
+        assert "It goes on without steering" in succeed("train", *arguments, *more).err
+    assert losses(run) == pytest.approx(expected["unsteered_loss"], rel=5e-3)
+    succeed("report", run, "--images", 8)
+
+
+def test_opening_a_run_leaves_it_as_it_is(stored, tmp_path):
+    run = shutil.copytree(stored / "run", tmp_path / "run")
+    files = {file: file.read_bytes() for file in run.iterdir()}
+    content = checkpoints.read(Run(run).checkpoint)
+    assert Manifest(**content["manifest"]).global_batch == 12
+    assert "IMAGE_LIST" not in content["config"]["DATA"]["TRAIN"]
+    load_backbone(run)
+    assert files == {file: file.read_bytes() for file in run.iterdir()}

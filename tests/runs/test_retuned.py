@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import assert_same_run, planned, succeed, tiny
 from vissl_uota import UsageError
+from vissl_uota.config.machine import fitted_to_machine
 from vissl_uota.data.scenes import write_scenes
 from vissl_uota.study.design import design_study
 from vissl_uota.study.results import Key, add_result
@@ -20,7 +21,7 @@ def former(method):
     settings = [f"MODEL.HEAD.PARAMS={HEADS[method]}", f"LOSS.{method}_uota_loss.momentum=0.99"]
     settings += ["LOSS.moco_uota_loss.queue_size=2048"] * (method == "moco")
     settings += [f"{LR}.start_value=0.004", f"{LR}.auto_lr_scaling.base_value=0.004"]
-    settings += [f"{LR}.auto_lr_scaling.base_lr_batch_size=128", "CHECKPOINT.RETUNED=[]"]
+    settings += [f"{LR}.auto_lr_scaling.base_lr_batch_size=128"]
     return [f"config.{each}" for each in settings]
 
 
@@ -49,4 +50,5 @@ def test_a_study_trains_new_seeds_as_it_did_the_first(method, tmp_path):
     again = design_study(plain, {"control": []}, 0.0, None)
     assert again.definition == old.definition
     for name, recipe in again.recipes.items():
-        assert recipe.tree == old.recipes[name].tree
+        now, before = (fitted_to_machine(each, False) for each in (recipe, old.recipes[name]))
+        assert now.tree == before.tree

@@ -33,7 +33,7 @@ init = mock.Mock(return_value=run)
 
 def _with_path(folder, patience=None, then=None):
     sys.path.insert(0, str(folder))
-    if patience and (module := sys.modules.get("vissl_uota.runs.tracker_thread")):
+    if patience and (module := sys.modules.get("vissl_uota.runs.tracker_calls")):
         module._LAST_SECONDS = patience
     if then:
         then()
@@ -139,7 +139,7 @@ class Unsteady:
 
 
 def test_an_outage_loses_no_figures_and_is_told_once(capsys):
-    from vissl_uota.runs.tracker_thread import TrackerThread, close_all
+    from vissl_uota.runs.tracker_calls import TrackerThread, close_all
     from vissl_uota.runs.trackers import Point
     from vissl_uota.stopping import StopRequest
 

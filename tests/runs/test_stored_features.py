@@ -1,10 +1,7 @@
-"""The teacher's cache and a run's tables: damage is found, and nothing is read or kept twice."""
+"""A run's tables: damage is found, and the teacher is not kept."""
 
 import gc
-import os
-import re
 import weakref
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,17 +10,7 @@ from tests.faults import before_step
 from tests.launch.test_distillation import distil
 from tests.support import assert_same_run, succeed
 from vissl_uota.models import loading
-from vissl_uota.models.feature_cache import FeatureCache
-from vissl_uota.runs.subject_maps import SubjectMaps
-from vissl_uota.runs.teacher_features import TeacherFeatures
-
-
-def rows_for(views, width):
-    return np.stack([np.arange(width, dtype=np.float32) + 10_000 * int(each[0]) for each in views])
-
-
-def cache_in(folder, width):
-    return FeatureCache(folder, lambda views: rows_for(views, width))
+from vissl_uota.runs.image_tables import SubjectMaps, TeacherFeatures
 
 
 def damaged(content, places):
@@ -31,43 +18,6 @@ def damaged(content, places):
     for place in places:
         yield content[:place] + bytes([content[place] ^ 2]) + content[place + 1 :]
     yield from (content[:place] for place in places[::7])
-
-
-def test_a_damaged_cache_file_never_gives_wrong_features(tmp_path):
-    views = list(np.arange(3)[:, None])
-    (first := cache_in(tmp_path, 3000)).features(views)
-    first.save()
-    (file,) = tmp_path.iterdir()
-    content = file.read_bytes()
-    for changed in damaged(content, [*range(440), 9000, *range(len(content) - 140, len(content))]):
-        file.write_bytes(changed)
-        assert np.array_equal(cache_in(tmp_path, 3000).features(views), rows_for(views, 3000))
-
-
-def bytes_read():
-    return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
-
-
-def test_a_shuffled_subset_does_not_read_the_cache_over_and_over(tmp_path):
-    views, first = np.arange(60 * 20)[:, None], cache_in(tmp_path, 2048)
-    for part in np.split(views, 60):
-        first.features(list(part))
-        first.save()
-    size = sum(file.stat().st_size for file in tmp_path.iterdir())
-    subset, before = list(np.random.default_rng(0).permutation(views)[:600]), bytes_read()
-    found = (again := cache_in(tmp_path, 2048)).features(subset)
-    assert bytes_read() - before < 3 * size
-    assert again.computed == 0 and np.array_equal(found, rows_for(subset, 2048))
-
-
-def test_a_cache_that_is_emptied_during_a_pass_costs_only_time(tmp_path):
-    views = list(np.arange(4)[:, None])
-    (first := cache_in(tmp_path, 8)).features(views)
-    first.save()
-    (again := cache_in(tmp_path, 8)).features(views[:1])
-    for remove in (lambda file: os.truncate(file, 100), Path.unlink):
-        remove(*tmp_path.iterdir())
-        assert np.array_equal(again.features(views), rows_for(views, 8))
 
 
 @pytest.mark.filterwarnings("ignore")  # NumPy's, of some damaged headers

@@ -35,8 +35,9 @@ def test_an_interval_joins_paired_t_tests_over_the_seeds_and_over_the_images(see
 
 def test_the_ledger_gives_back_the_hits(tmp_path):
     ledger, key, hits = Ledger(tmp_path / "a.csv"), Key("a", 0, 0.0), np.arange(13) % 3 == 0
-    ledger.add_hits(key, {"top1": hits.astype(float)})
-    assert ledger.hits([key, Key("b", 0, 0.0)], "top1")[key].tolist() == hits.tolist()
+    ledger.add(key, {}, {"top1": hits.astype(float)})
+    assert ledger.read().hits_of(key, "top1").tolist() == hits.tolist()
+    assert not len(ledger.read().hits_of(Key("b", 0, 0.0), "top1"))
 
 
 @pytest.mark.parametrize(("images", "verdict"), [(119, "no detectable"), (11, "too few labels")])
@@ -69,7 +70,7 @@ def test_arms_from_different_warm_ups_are_pointed_out(tmp_path, capsys):
     csv = tmp_path / "rows.csv"
     csv.write_text(HEADER + ROWS)
     for key, loss in zip(read_results(csv), (3.0, 3.1, 3.0, 3.2), strict=True):
-        Ledger(csv).add_figures(key, {"warmup_loss": loss})
+        Ledger(csv).add(key, {"warmup_loss": loss}, {})
     summarize(csv)
     warnings = capsys.readouterr().err
     assert "seed 1 at foreign rate 0 went on from" in warnings and "seed 0" not in warnings

@@ -1,7 +1,7 @@
 import pytest
 
 from vissl_uota import devices
-from vissl_uota.launch.plan import plan_run
+from vissl_uota.planning.plan import plan_run
 from vissl_uota.study.arms import chosen_arms
 from vissl_uota.study.design import design_study
 from vissl_uota.study.slots import share_machine

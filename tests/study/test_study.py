@@ -102,19 +102,18 @@ def test_steered_arms_are_their_own_runs_and_meet_their_controls(
     arguments = study(scenes, tmp_path, *sources, "--seeds", "0", "--jobs", "2", "--arms")
     result = succeed(*arguments, ",".join(["unsteered", *STEERED]))
     assert "no effect" not in result.err
-    assert "steer_boxes - unsteered" in result.out and "steer_model - steer_center" in result.out
+    assert "steer_boxes - unsteered" in result.out and "steer_teacher - steer_center" in result.out
     assert_same_run(tmp_path / "seed0/unsteered", trained("swav"))
-    assert_same_run(tmp_path / "seed0/steer_model", trained("swav", "config.UOTA.STEER=0.8"))
     alone = trained("swav", "config.UOTA.STEER=0.8", sources[0])
     assert_same_run(tmp_path / "seed0/steer_teacher", alone)
-    assert len({epochs.read(tmp_path / "seed0" / arm)[0]["loss"] for arm in STEERED}) == 4
+    assert len({epochs.read(tmp_path / "seed0" / arm)[0]["loss"] for arm in STEERED}) == 3
     write_boxes(boxes, scenes / "train", [9, 9, 40, 40])
     assert "another arm called steer_boxes" in refusal(*arguments, "steer_boxes")
 
 
 def test_a_typed_share_steers_no_weighting_arm():
     steering = UotaSettings(STEER=0.5)
-    for arm, share in [("control", 0.0), ("uota", 0.0), ("steer_model", 0.5)]:
+    for arm, share in [("control", 0.0), ("uota", 0.0), ("steer_center", 0.5)]:
         assert f"config.UOTA.STEER={share}" in overrides_of(arm, steering, 64, {"UOTA.STEER"})
 
 
@@ -180,7 +179,8 @@ def test_rows_without_their_record_count_with_a_warning(design, moved, capsys):
 
 def test_a_study_of_version_0_1_goes_on_scoring_central_crops(design, finished, scenes, tmp_path):
     stored = yaml.safe_load((finished / "results.yaml").read_text())
-    del stored["hits"]
+    for added in ("hits", "format_version", "scored_on", "command"):
+        del stored[added]
     (tmp_path / "old.yaml").write_text(yaml.safe_dump(stored))
     (job,) = design(arms=["uota"], rate=0.25, csv=tmp_path / "old.csv", output=finished).jobs([0])
     job.record()
@@ -193,7 +193,7 @@ def test_a_study_of_version_0_1_goes_on_scoring_central_crops(design, finished, 
     bank, queries = (network(torch.stack([x for x, _ in each])).detach() for each in (train, val))
     knn = KNeighborsClassifier(20, metric="cosine", weights=lambda far: np.exp((1 - far) / 0.07))
     expected = knn.fit(bank, train.targets).predict(queries) == val.targets
-    hits = Ledger(tmp_path / "old.csv").hits([job.key], "knn_top1")[job.key]
+    hits = Ledger(tmp_path / "old.csv").read().hits_of(job.key, "knn_top1")
     assert hits.tolist() == expected.tolist()
 
 

@@ -15,7 +15,7 @@ from torch.testing._internal.distributed.fake_pg import FakeStore
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from vissl_uota.runs.teacher_features import TeacherFeatures
+from vissl_uota.runs.image_tables import TeacherFeatures
 from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
 from vissl_uota.vissl_ext.step import uota_train_step
 from vissl_uota.vissl_ext.task import UotaTask
@@ -136,14 +136,16 @@ def dry_run(recipe):
     weights, settings = [], recipe.settings
     try:
         with _pretended_gpu() as rules, mock.patch.object(FakeTensor, "backward", backward):
-            task = UotaTask.from_config(AttrDict(recipe.tree))
+            task = UotaTask.from_config(AttrDict(recipe.for_vissl()))
             task.set_hooks([UotaSwitchHook(settings.switch_epoch, settings.uota.lr_factor)])
             task.prepare()
             task.distributed_model = mock.MagicMock(side_effect=task.base_model)  # in place of DDP
-            if settings.method.taught:
-                images, width = len(task.datasets["train"]), settings.teacher.width
-                task.datasets["train"].taught = TeacherFeatures(recipe.folder, images, width)
-                task.datasets["train"].taught.write([np.ones((images, width))])
+            if settings.method.needs_teacher:
+                images, width = len(task.datasets["train"]), recipe.manifest.teacher.width
+                task.datasets["train"].teacher_features = TeacherFeatures(
+                    recipe.folder, images, width
+                )
+                task.datasets["train"].teacher_features.write([np.ones((images, width))])
             rules.stepping = True
             for epoch in range(settings.optimizer.num_epochs):
                 task.train, task.phase_idx, task.train_phase_idx = True, epoch, epoch

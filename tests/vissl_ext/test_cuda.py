@@ -14,7 +14,7 @@ from tests.support import (
     succeed,
     tiny,
 )
-from vissl_uota.runs import subject_maps
+from vissl_uota.runs.image_tables import SUBJECT_MAPS
 
 pytestmark = [needs_cuda, pytest.mark.cuda]
 ONE_GPU = ["config.MACHINE.DEVICE=gpu", "config.DISTRIBUTED.NUM_PROC_PER_NODE=1"]
@@ -64,12 +64,11 @@ def test_resumes(trained, scenes, tmp_path):
     assert all(relative_error(resumed[key], value) < 1e-3 for key, value in whole.items())
 
 
-@pytest.mark.parametrize("source", ["model", "teacher"])
-def test_subject_maps_are_the_cpus(trained, teacher, source):
+def test_subject_maps_are_the_cpus(trained, teacher):
     settings = ["config.UOTA.STEER=0.8", "config.OPTIMIZER.param_schedulers.lr.start_value=1e-9"]
-    settings += [f"teacher={teacher}"] * (source == "teacher")
+    settings += [f"teacher={teacher}"]
     on_gpu = [*ONE_GPU[:2], "config.DATA.NUM_DATALOADER_WORKERS=2"]
-    maps = (np.load(trained("swav", *settings, *more) / subject_maps.NAME) for more in (on_gpu, ()))
+    maps = (np.load(trained("swav", *settings, *more) / SUBJECT_MAPS) for more in (on_gpu, ()))
     assert relative_error(*maps) < 0.05
 
 

@@ -20,7 +20,7 @@ def test_a_fresh_interpreter_gets_the_patched_vissl_and_nothing_else(tmp_path):
     """As a spawned rank does: by the inherited path, with VISSL imported before this package."""
     code = f"""
 import importlib.util, sys
-sys.path.insert(0, {str(UPSTREAM.with_name("vissl_ext") / "child_path")!r})
+sys.path.insert(0, {str(UPSTREAM.with_name("compat") / "child_path")!r})
 import vissl.utils.distributed_launcher
 import classy_vision.dataset.classy_kinetics400
 assert "pkg_resources" not in sys.modules or hasattr(sys.modules["pkg_resources"], "__file__")

@@ -1,4 +1,4 @@
-"""The chosen estimator, with what is common to all of them."""
+"""The module that a loss calls for its weights. It wraps the estimator that the settings choose."""
 
 from collections.abc import Sequence
 
@@ -26,6 +26,7 @@ class Arbiter(nn.Module):
 
     @property
     def needs_clean(self) -> bool:
+        """Whether `forward` must be given the embeddings of the unaugmented images."""
         return self.settings.center == "clean"
 
     def forward(
@@ -35,14 +36,23 @@ class Arbiter(nn.Module):
         sizes: Sequence[int] | None = None,
         foreign: Tensor | None = None,
     ) -> Tensor:
-        """Weights `[views, images]`. The arguments are those of `Evidence`."""
+        """Return the weights `[views, images]` of Eq. 11, with mean 1 over the global batch.
+
+        Args:
+            z: The views' embeddings, `[views, images, dim]`.
+            clean: The unaugmented images' embeddings, `[images, dim]`, if `needs_clean`.
+            sizes: Each view's side in pixels. None is one size for all.
+            foreign: `[views, images]`, True for a view that is known to show another image.
+        """
         if self.needs_clean and clean is None:
             raise ValueError("With the clean image as centre, its embedding must be passed.")
         weights = self.estimator(Evidence(z, clean if self.needs_clean else None, sizes, foreign))
         return mean_by_size(weights, sizes or [1] * len(z)) if self.settings.by_size else weights
 
     def describe(self) -> str:
-        return self.estimator.describe() + ", averaged by crop size" * self.settings.by_size
+        """Name the estimator and its main settings, for the console and the report."""
+        words = self.estimator.describe()
+        return f"{words}, averaged by crop size" if self.settings.by_size else words
 
     def unused_settings(self) -> set[str]:
         """The fields of `UotaSettings` whose values make no difference to a run."""

@@ -49,16 +49,19 @@ def squared_distances(
     running: RunningCovariance | None = None,
     independent: int = 0,
 ) -> Tensor:
-    """`r' inv(Sigma) r` for float64 `residuals` of shape `[views, images, dim]`.
+    """Return `r' inv(Sigma) r` of Eq. 9, `[views, images]`, with Sigma as in Eq. 10.
 
     Taken literally, Table 3's per-image and identity covariances give flat weights. So the first
     keeps only its diagonal, and the second is scaled by `trace(Sigma) / dim`. Under all three the
     mean distance is then `dim`, and one `tau` serves them alike.
 
     Args:
-        shrinkage: None is 0 where the residuals outnumber the dimensions. Otherwise Sigma would
-            give them all one distance, so a multiple of the identity takes its place. Their mean
-            distance is then that of the paper's embeddings, whose `tau` suits any `dim`.
+        residuals: Each embedding less its image's centre, `[views, images, dim]` in float64.
+        covariance: One of `COVARIANCES`.
+        shrinkage: Moves Sigma towards a multiple of the identity, from 0 to 1. None is 0 where the
+            residuals outnumber the dimensions. With fewer, Sigma would give them all the same
+            distance, so the identity takes its place, scaled so that the paper's `tau` suits it.
+        running: Averages Sigma over this and earlier batches.
         independent: How many of this rank's residuals do not follow from the others.
     """
     if covariance == "per_image":
@@ -81,7 +84,10 @@ def squared_distances(
 
 
 def whitened(rows: Tensor, sigma: Tensor, shrinkage: float) -> Tensor:
-    """`rows` in coordinates where `sigma`, shrunk towards a multiple of the identity, is it."""
+    """Transform `rows`, `[count, dim]`, so that their lengths are Mahalanobis distances.
+
+    `sigma`, `[dim, dim]`, is first moved towards a multiple of the identity by `shrinkage`.
+    """
     shrunk = (1 - shrinkage) * sigma
     shrunk.diagonal().add_(shrinkage * sigma.diagonal().mean() + RIDGE)
     factor = torch.linalg.cholesky_ex(shrunk).L  # `cholesky` would wait for the device

@@ -38,7 +38,7 @@ class UotaSettings(UpperSection):
     covariance_momentum: BelowOne = 0.0
     lr_factor: Positive = 1.0
     steer: Share = 0.0
-    subjects: Literal["auto", "teacher", "model", "boxes", "center"] = "auto"
+    subjects: Literal["auto", "teacher", "boxes", "center"] = "auto"
     boxes: str | None = None
 
     def switch_epoch(self, epochs: int) -> int | None:
@@ -48,11 +48,11 @@ class UotaSettings(UpperSection):
 
 
 class Evidence(NamedTuple):
-    """What an estimator may go by.
+    """The inputs of an estimator for one batch.
 
     Attributes:
         z: The views' embeddings, `[views, images, dim]`.
-        clean: The clean images' embeddings, when they are the centre.
+        clean: The unaugmented images' embeddings, `[images, dim]`, when they are the centre.
         sizes: Each view's side in pixels. None is one size for all.
         foreign: `[views, images]`, which views are known to show another image.
     """
@@ -64,7 +64,7 @@ class Evidence(NamedTuple):
 
 
 class Cure(NamedTuple):
-    """The field of `UotaSettings` that would flatten the weights, why, and a value that works."""
+    """A fix for flat weights: the field of `UotaSettings` at fault, why, and a value that works."""
 
     setting: str
     cause: str
@@ -72,7 +72,7 @@ class Cure(NamedTuple):
 
 
 class Estimator(nn.Module):
-    """From `Evidence` to weights `[views, images]` with mean 1 over the global batch.
+    """Turns `Evidence` into weights `[views, images]` with mean 1 over the global batch.
 
     Attributes:
         own_settings: The fields of `UotaSettings` that this estimator alone reads.
@@ -85,22 +85,25 @@ class Estimator(nn.Module):
         self.settings, self.dim = settings, dim
 
     def describe(self) -> str:
+        """Name the estimator and its main settings in a few words."""
         raise NotImplementedError
 
     def unused_settings(self) -> set[str]:
-        """Those that make no difference here, beside the other estimators' own."""
+        """The fields of `UotaSettings` that it ignores, besides other estimators' own settings."""
         return set() if self.settings.center == "clean" else {"center"}
 
     def check(self, views: int, foreign_rate: float) -> None:
-        """Refuse batches that cannot be weighted."""
+        """Raise a `UsageError` if batches with so many weighted `views` cannot be weighted."""
 
     def cures(self, views: int, images: int) -> Iterator[Cure]:
-        """For whatever would make the weights of such batches flat."""
+        """Yield a fix for each setting that would flatten the weights of a global batch."""
         if views == 2 and self.settings.center != "clean":
             yield Cure("center", "two views are equally far from a centre made of them", "clean")
 
 
 class PaperEstimator(Estimator):
+    """The paper's Eq. 9-11: a view far from its image's centre gets a low weight."""
+
     own_settings = ("tau", "covariance", "shrinkage", "covariance_momentum")
 
     def __init__(self, settings: UotaSettings, dim: int) -> None:
@@ -121,8 +124,10 @@ class PaperEstimator(Estimator):
         )
 
     def describe(self) -> str:
-        shrunk = self.settings.shrinkage if self.settings.covariance == "global" else 0
-        return f"tau {self.settings.tau:g}" + f", shrinkage {shrunk:g}" * bool(shrunk)
+        settings = self.settings
+        if settings.shrinkage and settings.covariance == "global":
+            return f"tau {settings.tau:g}, shrinkage {settings.shrinkage:g}"
+        return f"tau {settings.tau:g}"
 
     def unused_settings(self) -> set[str]:
         flat = math.isinf(self.settings.tau)
@@ -154,7 +159,7 @@ class PaperEstimator(Estimator):
 
 
 class RobustEstimator(Estimator):
-    """It always takes all views, and the clean image besides when that is the centre."""
+    """Weights by `robust_view_weights`, from all views and from the clean image if there is one."""
 
     own_settings = ("sharpness",)
 
@@ -167,7 +172,7 @@ class RobustEstimator(Estimator):
 
 
 class OracleEstimator(Estimator):
-    """Drops the views that are known to be foreign."""
+    """Drops the views that are known to show another image. It is the upper bound in a study."""
 
     def forward(self, evidence: Evidence) -> Tensor:
         z, _, _, foreign = evidence

@@ -9,10 +9,12 @@ from torch import Tensor
 
 
 def world_size() -> int:
+    """The number of ranks, which is 1 without a process group."""
     return dist.get_world_size() if dist.is_available() and dist.is_initialized() else 1
 
 
 def rank() -> int:
+    """This process's rank, which is 0 without a process group."""
     return dist.get_rank() if world_size() > 1 else 0
 
 

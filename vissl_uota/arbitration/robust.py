@@ -45,7 +45,12 @@ def robust_view_weights(
     Returns:
         Weights `[views, images]` with mean 1 over the global batch, and no gradient.
     """
-    _check(z, sharpness, sizes, clean)
+    check_embeddings(z, clean, "clean")
+    if not 0 < sharpness < math.inf:
+        raise ValueError(f"sharpness must be a positive number, got {sharpness}.")
+    if sizes is not None and (len(sizes) != len(z) or min(sizes) <= 0):
+        raise ValueError(f"sizes must be {len(z)} positive numbers, one a view, got {sizes}.")
+
     sizes = [1] * len(z) if sizes is None else list(sizes)
     voters = z.double()
     if clean is not None:
@@ -81,15 +86,7 @@ def _directions(z: Tensor) -> Tensor:
 
 
 def mean_by_size(weights: Tensor, sizes: Sequence[int]) -> Tensor:
-    """Give each view the mean weight of all views of its size in the global batch."""
+    """Replace `weights`, `[views, images]`, by their mean over all ranks' views of that size."""
     by_view = global_mean(weights.sum(1), weights.shape[1])
     peers = [[by_view[v] for v, other in enumerate(sizes) if other == size] for size in sizes]
     return torch.stack([torch.stack(each).mean() for each in peers])[:, None].expand_as(weights)
-
-
-def _check(z: Tensor, sharpness: float, sizes: Sequence[int] | None, clean: Tensor | None) -> None:
-    check_embeddings(z, clean, "clean")
-    if not 0 < sharpness < math.inf:
-        raise ValueError(f"sharpness must be a positive number, got {sharpness}.")
-    if sizes is not None and (len(sizes) != len(z) or min(sizes) <= 0):
-        raise ValueError(f"sizes must be {len(z)} positive numbers, one a view, got {sizes}.")

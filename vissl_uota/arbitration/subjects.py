@@ -4,7 +4,6 @@ A cell of at least `MARKED` belongs to a subject. A map may mark several, or non
 """
 
 from random import Random
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,23 +17,20 @@ USUAL_SHARE = 0.8  # of the crops, where a study or the report steers
 _FOCUS, _STRICTNESS, _LEAST_CONTRAST = 2.0, 1.6, 1e-3
 
 
-class Region(NamedTuple):
-    left: int
-    top: int
-    width: int
-    height: int
-
-
 def pick_subject(
     cells: np.ndarray,
     rng: Random,
     size: tuple[int, int],
     least: tuple[int, int],
     largest: float = 1,
-) -> Region | None:
+) -> tuple[int, int, int, int] | None:
     """The box around one connected patch of marked cells, which is chosen by its area.
 
+    Returns its left, top, width and height in pixels, or None if the map marks nothing or the
+    chosen patch is too large.
+
     Args:
+        cells: The subject map, `[side, side]`.
         size: The image's width and height.
         least: The box grows to this width and height, so that a view is more than a blur.
         largest: A box of a greater share of the image is not taken.
@@ -48,7 +44,7 @@ def pick_subject(
         return None
     left, width = _span(x, columns, size[0] / len(cells), least[0], size[0])
     top, height = _span(y, rows, size[1] / len(cells), least[1], size[1])
-    return Region(left, top, width, height)
+    return left, top, width, height
 
 
 def _span(first: int, cells: int, cell: float, least: int, whole: int) -> tuple[int, int]:
@@ -66,12 +62,15 @@ def largest_subject(source: str | None) -> float:
 
 
 def central_map() -> np.ndarray:
-    """The middle quarter. It knows nothing of the image, and is the control for the others."""
+    """Return a map that marks the middle quarter. It is the control for maps of subjects."""
     return map_of_boxes(np.array([[0.25, 0.25, 0.75, 0.75]]), SIDE)
 
 
 def map_of_boxes(boxes: np.ndarray, side: int = BOX_SIDE) -> np.ndarray:
-    """`boxes` has rows of left, top, right and bottom, as shares. Each marks at least one cell."""
+    """Mark `boxes` on a map `[side, side]`, each with at least one cell.
+
+    `boxes` is `[count, 4]`: left, top, right and bottom, as shares of the image.
+    """
     cells = np.zeros((side, side), np.uint8)
     inside = boxes.clip(0, 1) * side
     for box in inside[(inside[:, 2:] > inside[:, :2]).all(1)]:
@@ -83,7 +82,10 @@ def map_of_boxes(boxes: np.ndarray, side: int = BOX_SIDE) -> np.ndarray:
 
 
 def boxes_of_map(cells: np.ndarray) -> np.ndarray:
-    """Around each patch of marked cells, but for specks beside a patch four times their area."""
+    """Return a box around each patch of marked cells, `[count, 4]` as `map_of_boxes` takes them.
+
+    A patch with at most a quarter of the largest one's area is a speck, and is left out.
+    """
     _, _, patches, _ = cv2.connectedComponentsWithStats(
         (cells >= MARKED).view(np.uint8), connectivity=4
     )
@@ -93,7 +95,7 @@ def boxes_of_map(cells: np.ndarray) -> np.ndarray:
 
 
 def maps_of_features(local: Tensor) -> Tensor:
-    """From a network's features at each place, `[images, side, side, width]`.
+    """Turn feature maps `[images, side, side, width]` into subject maps `[images, SIDE, SIDE]`.
 
     The image's border is taken for background. The cells least like it say what the subject looks
     like, and the map is each cell's likeness to that.

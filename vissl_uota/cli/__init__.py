@@ -4,16 +4,17 @@ import argparse
 from collections.abc import Sequence
 
 from vissl_uota import console
-from vissl_uota.cli import analysis, classify, detect, evaluate, inspect, study, train, weights
-from vissl_uota.process import borrowed_process
+from vissl_uota.cli import analysis, detect, evaluate, inspect, study, train, use
+from vissl_uota.process import preserved_process_state
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command in `arguments`, by default the process's own. A failure exits."""
     parser = argparse.ArgumentParser(
         prog="vissl-uota", description="Self-supervised image pretraining with UOTA, on VISSL."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (inspect, train, evaluate, classify, weights, analysis, study, detect):
+    for module in (inspect, train, evaluate, use, analysis, study, detect):
         module.add_commands(commands)
     options, rest = parser.parse_known_args(arguments)
     if hasattr(options, "settings") and not any(each.startswith("-") for each in rest):
@@ -21,5 +22,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     given = vars(options)
-    with console.exit_on_failure(), borrowed_process():
+    with console.exit_on_failure(), preserved_process_state():
         given.pop("run")(**given)

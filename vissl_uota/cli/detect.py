@@ -9,6 +9,7 @@ from vissl_uota.errors import UsageError
 
 
 def add_commands(commands: shared.Commands) -> None:
+    """Add this module's commands to the parser."""
     parser = commands.add_parser("detect", help="finetune on COCO-format data with detectron2")
     meaning = "a YAML file, or a shipped name such as mask_rcnn_R_50_FPN_1x"
     parser.add_argument("--config-file", required=True, metavar="FILE", help=meaning)
@@ -34,6 +35,6 @@ def _detect(**options: str | int | Path | list[str] | None) -> None:
             "git+https://github.com/facebookresearch/detectron2.git\n"
             "It is not on PyPI: packages there with a similar name are not by its makers."
         )
-    from vissl_uota.detection.launch import Request, detect
+    from vissl_uota.detection.launch import detect
 
-    detect(Request(**options))  # type: ignore[arg-type]
+    detect(argparse.Namespace(**options))

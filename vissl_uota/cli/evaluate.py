@@ -13,19 +13,13 @@ _KINDS = {"knn_": "kNN", "linear_": "linear probe", "": "classifier"}  # by the 
 
 
 def add_commands(commands: shared.Commands) -> None:
+    """Add this module's commands to the parser."""
     parser = commands.add_parser("eval", help="score classifiers, and compare backbones")
     shared.add_model(parser, several=True)
-    shared.add_data(parser, shared.LABELLED)
-    shared.add_split(parser, labelled=True)
-    shared.add_reading(parser)
-    shared.add_size(parser)
-    shared.add_shots(parser)
-    parser.add_argument(
-        "--draws", type=shared.positive, metavar="N", help="choices of those images (default: 20)"
-    )
-    parser.add_argument(
-        "--per-class", action="store_true", help="every class of every model, also in the JSON"
-    )
+    shared.add_input(parser, labelled=True)
+    shared.add_count(parser, "--shots", "learn from N images a class")
+    shared.add_count(parser, "--draws", "choices of those images (default: 20)")
+    parser.add_argument("--per-class", action="store_true", help="show every class, also in JSON")
     shared.add_json(parser)
     parser.add_argument("--knn-only", action="store_true", help="leave out the linear probe")
     parser.set_defaults(run=_evaluate)
@@ -44,6 +38,10 @@ def _evaluate(
         print(json.dumps(found))
         return
     rows = found if several else [found]
+    if not all(map(_kinds, rows)):  # a task that has no classes
+        for name, row in zip(model, rows, strict=True):
+            console.table([name, ""], [[key, str(value)] for key, value in row.items()])
+        return
     console.say(f"{_images(rows)}; ± is a 95% interval")
     if several:
         _side_by_side(rows)
@@ -81,17 +79,11 @@ def _top1(row: Row, kind: str) -> str:
 
 def _side_by_side(rows: list[Row]) -> None:
     kinds = [kind for kind in _KINDS if any(kind in _kinds(row) for row in rows)]
-    cells = [
-        [
-            row["model"],
-            *(_top1(row, kind) for kind in kinds),
-            f"{row[_kinds(row)[-1] + 'balanced_top1']:.2f}",
-            "" if row is rows[0] else f"{row['gain']:+.1f} ± {row['gain_interval']:.1f}",
-            *(str(row["size"]), f"{row['parameters'] / 1e6:.1f} M", f"{row['latency_ms']:.1f} ms"),
-        ]
-        for row in rows
-    ]
-    titles = [f"{_KINDS[kind].split()[0]} %" for kind in kinds]
-    console.table(
-        ["model", *titles, "balanced %", "vs first", "pixels", "parameters", "latency"], cells
-    )
+    cells = []
+    for row in rows:
+        balanced = f"{row[_kinds(row)[-1] + 'balanced_top1']:.2f}"
+        gain = "" if row is rows[0] else f"{row['gain']:+.1f} ± {row['gain_interval']:.1f}"
+        cost = str(row["size"]), f"{row['parameters'] / 1e6:.1f} M", f"{row['latency_ms']:.1f} ms"
+        cells.append([row["model"], *(_top1(row, kind) for kind in kinds), balanced, gain, *cost])
+    titles = ["model", *(f"{_KINDS[kind].split()[0]} %" for kind in kinds), "balanced %"]
+    console.table([*titles, "vs first", "pixels", "parameters", "latency"], cells)

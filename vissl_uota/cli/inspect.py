@@ -11,6 +11,7 @@ _MOST_CLASSES, _MOST_NAMED = 30, 10
 
 
 def add_commands(commands: shared.Commands) -> None:
+    """Add this module's commands to the parser."""
     parser = commands.add_parser(
         "inspect",
         help="show what would be read from data, before training on it",
@@ -46,7 +47,7 @@ def _inspect(settings: list[str], images: int, output: Path | None, as_json: boo
     for problem in found["problems"]:
         console.warn(problem)
     if "sheet" in found:
-        console.say(f"Wrote sample views to {found['sheet']}")
+        console.say(f"Wrote sample views of the recipe {found['recipe']} to {found['sheet']}")
 
 
 def _tables(splits: dict[str, dict[str, Any]]) -> None:
@@ -57,9 +58,8 @@ def _tables(splits: dict[str, dict[str, Any]]) -> None:
     titles = {"images": "images", "opened": "opened", "copies": "copies within the split"}
     rows = [row(title, [each[key] for each in figures]) for key, title in titles.items()]
     for key in ("smallest", "median", "largest"):
-        rows.append(
-            row(key, [" x ".join(map(str, each["sizes"].get(key, []))) for each in figures])
-        )
+        sizes = [each["sizes"].get(key, []) for each in figures]
+        rows.append(row(key, [" x ".join(map(str, size)) for size in sizes]))
     for kind in dict.fromkeys(kind for each in figures for kind in each["depths"]):
         depths = [each["depths"].get(kind) for each in figures]
         rows.append(row(kind, [each["images"] if each else 0 for each in depths]))
@@ -70,9 +70,7 @@ def _tables(splits: dict[str, dict[str, Any]]) -> None:
     classes = sorted({name for each in counts for name in each})
     if len(classes) > _MOST_CLASSES:
         console.say(f"There are {len(classes):,} classes. These have the fewest images:")
-        classes = sorted(
-            classes, key=lambda name: min(each.get(name, 0) for each in counts if any(each))
-        )
+        classes.sort(key=lambda name: min(each.get(name, 0) for each in counts if any(each)))
     rows = [row(name or "(no label)", [each.get(name, 0) for each in counts]) for name in classes]
     console.table(["class", *splits], rows[:_MOST_CLASSES])
 
@@ -83,5 +81,5 @@ def _span(ends: list[float]) -> str:
 
 def _name(fault: str, lines: list[str]) -> None:
     listed = "".join(f"\n  {line}" for line in lines[:_MOST_NAMED])
-    more = "\n  --json lists them all." * (len(lines) > _MOST_NAMED)
+    more = "\n  --json lists them all." if len(lines) > _MOST_NAMED else ""
     console.say(f"{len(lines):,} image(s) {fault}{':' if lines else '.'}{listed}{more}")

@@ -10,38 +10,42 @@ LABELLED = "one folder a class, or a list or shards with labels, with or without
 
 
 def path(text: str) -> Path:
+    """Parse a path, in which `~` is the home folder."""
     return Path(text).expanduser()
 
 
 def positive(text: str) -> int:
+    """Parse a positive whole number."""
     if not text.isdigit() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
     return int(text)
 
 
 def add_model(parser: argparse.ArgumentParser, several: bool = False) -> None:
+    """Add the argument MODEL, or with `several` a list of them."""
     meaning = "a run, a weights file, a model's folder, or a name such as timm/resnet18.a1_in1k"
     parser.add_argument("model", metavar="MODEL", help=meaning, nargs="+" if several else None)
 
 
-def add_shots(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--shots", type=positive, metavar="N", help="learn from N images a class")
+def add_count(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
+    """Add an option that takes a positive whole number."""
+    parser.add_argument(flag, type=positive, metavar="N", help=meaning)
 
 
 def add_data(parser: argparse.ArgumentParser, meaning: str, required: bool = True) -> None:
+    """Add `--data`, which may be repeated."""
     parser.add_argument(
         "--data", type=path, required=required, action="append", help=f"{meaning}; may be repeated"
     )
 
 
-def add_split(parser: argparse.ArgumentParser, labelled: bool = False) -> None:
+def add_input(parser: argparse.ArgumentParser, labelled: bool = False, fixed: bool = False) -> None:
+    """Add the images to read and how to read them. A `fixed` model takes no other tile or size."""
+    add_data(parser, LABELLED if labelled else DATA)
     if labelled:
         parser.add_argument("--split", help="the one to test on: val (the default) or test")
     else:
         parser.add_argument("--split", default="all", help="train, val, test or all (the default)")
-
-
-def add_reading(parser: argparse.ArgumentParser, tile: bool = True) -> None:
     parser.add_argument(
         "--range",
         dest="intensity",
@@ -50,9 +54,10 @@ def add_reading(parser: argparse.ArgumentParser, tile: bool = True) -> None:
         metavar="VALUE",
         help="black and white in deep images: LEAST MOST, a pair for each channel, auto or full",
     )
-    if tile:
+    if not fixed:
         meaning = "read each image in tiles of this side (default: as the model was trained)"
-        parser.add_argument("--tile", type=positive, metavar="N", help=meaning)
+        add_count(parser, "--tile", meaning)
+        add_size(parser)
 
 
 class _Range(argparse.Action):
@@ -62,23 +67,23 @@ class _Range(argparse.Action):
 
 
 def add_images(parser: argparse.ArgumentParser, default: int, meaning: str) -> None:
+    """Add `--images`, the size of a sample."""
     meaning += f" (default: {default})"
     parser.add_argument("--images", type=positive, default=default, metavar="N", help=meaning)
 
 
 def add_size(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--size", type=positive, help="image side in pixels (default: the model's own, or 224)"
-    )
+    """Add `--size`, the side of the model's input."""
+    add_count(parser, "--size", "image side in pixels (default: the model's own, or 224)")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--json", dest="as_json", action="store_true", help="print the results as JSON"
-    )
+    """Add `--json`, which a command gets as `as_json`."""
+    parser.add_argument("--json", dest="as_json", action="store_true", help="print results as JSON")
 
 
 def add_output(
     parser: argparse.ArgumentParser, name: str, meaning: str, required: bool = True
 ) -> None:
+    """Add `-o`, whose value the help calls `name`."""
     parser.add_argument("-o", "--output", type=path, required=required, metavar=name, help=meaning)

@@ -9,6 +9,7 @@ from vissl_uota.errors import UotaError, UsageError
 
 
 def add_commands(commands: shared.Commands) -> None:
+    """Add this module's commands to the parser."""
     parser = commands.add_parser(
         "study",
         help="compare estimators or steering, paired over seeds",
@@ -25,7 +26,7 @@ def add_commands(commands: shared.Commands) -> None:
         type=_names,
         metavar="A,B",
         help="default: baseline,control,uota,uota_robust,by_size, and with a foreign rate oracle; "
-        "others: unsteered,steer_center,steer_model,steer_teacher,steer_boxes",
+        "others: unsteered,steer_center,steer_teacher,steer_boxes",
     )
     parser.add_argument(
         "--arm",
@@ -88,7 +89,7 @@ def _study(
     chosen = chosen_arms(arms, arm, foreign_rate)
     study = design_study(settings, chosen, foreign_rate, csv, jobs)
     work = study.jobs(seeds)
-    if work and study.on_cluster:
+    if work and work[0].recipe.settings.slurm.use_slurm:
         submit_jobs(work)
         console.say(
             f"Each arm adds its row to {study.csv}. The same command then shows the tables."

@@ -7,20 +7,13 @@ from typing import Any
 
 from pydantic import JsonValue, TypeAdapter
 
+from vissl_uota import validation
 from vissl_uota.config.defaults import default_config
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.tree import leaves, matches
 from vissl_uota.errors import UsageError
 from vissl_uota.runs.trackers import check_services
-from vissl_uota.validation import (
-    AtLeastMinusOne,
-    Count,
-    NonNegative,
-    Positive,
-    Section,
-    Share,
-    Whole,
-)
+from vissl_uota.validation import AtLeastMinusOne, Count, NonNegative, Positive, Share, Whole
 
 _ARGUMENTS = ("*.ARGS.*", "*.COLLATE_FUNCTION_PARAMS.*", "*.ADDITIONAL_PARAMETERS.*")
 # The first pattern that fits a number's key gives its kind. Otherwise that is its default's.
@@ -28,13 +21,8 @@ _KINDS = {
     ("*.ARGS.*_rate", "*_RATE", "*.momentum", "*_MOMENTUM", "*.lengths.*", "*.ema_center"): Share,
     _ARGUMENTS: float,
     ("*.GROUP_SIZE",): AtLeastMinusOne,
-    (
-        "*.TRANSFORMS.*",
-        "DATA.RANGE.*",
-        "SVM.*",
-        "*.ignore_index",
-        "*.update_mem_with_emb_index",
-    ): float,
+    ("*.TRANSFORMS.*", "DATA.RANGE.*", "SVM.*"): float,
+    ("*.ignore_index", "*.update_mem_with_emb_index"): float,
     ("*temperature", "*_temp", "*_temp_m??", "*.epsilon", "*.MAX_NORM", "*.eta"): Positive,
     ("*.trust_coefficient", "*.PARAMS_MULTIPLIER", "*.WIDTH_MULTIPLIER", "*_EPS"): Positive,
     ("*.dims.*", "*.num_clusters.*", "*.predictor_hidden", "*.topk_values.*"): Count,
@@ -47,6 +35,7 @@ _KINDS = {
 
 
 def refuse_fragment(file: Path, keys: Sequence[str], needed: Sequence[str]) -> None:
+    """Refuse the recipe in `file` unless its `keys` match each of the `needed` patterns."""
     if lacking := [each for each in needed if not any(matches(key, [each]) for key in keys)]:
         raise UsageError(
             f"{file} is not a whole recipe: it lacks {', '.join(lacking).replace('*', 'TRAIN')}. "
@@ -56,16 +45,16 @@ def refuse_fragment(file: Path, keys: Sequence[str], needed: Sequence[str]) -> N
 
 
 def check_engine(engine_name: JsonValue, node_id: JsonValue) -> None:
+    """Check the two settings that VISSL keeps beside `config`."""
     if engine_name != "train":
-        raise UsageError(
-            f"Only VISSL's train engine is supported, and engine_name is {engine_name}. "
-            "For features, use `vissl-uota embed`."
-        )
+        cause = f"Only VISSL's train engine is supported, and engine_name is {engine_name}"
+        raise UsageError(f"{cause}. For features, use `vissl-uota embed`.")
     if type(node_id) is not int:
         raise UsageError(f"node_id must be a whole number, but is {node_id!r}.")
 
 
 def check_values(recipe: Recipe) -> None:
+    """Refuse any value that the user has set to the wrong type, or out of its bounds."""
     settings, defaults = recipe.settings, default_config()
     if method := settings.method:
         with recipe.explaining(section := f"LOSS.{settings.loss.name}"):
@@ -99,4 +88,4 @@ def _check(key: str, value: JsonValue, default: JsonValue) -> None:
     elif kind is None and isinstance(default, int):
         kind = AtLeastMinusOne if default < 0 else Whole
     kind = kind or NonNegative
-    TypeAdapter(kind, config=Section.model_config).validate_python(value)
+    TypeAdapter(kind, config=validation.Section.model_config).validate_python(value)

@@ -15,7 +15,7 @@ from vissl_uota.methods import METHODS
 
 
 def default_tree() -> Tree:
-    """A new copy of the whole, with `config` and the few keys beside it."""
+    """Return a new copy of all defaults: `config`, and the few keys beside it."""
     tree = copy.deepcopy(_of_vissl())
     for key, value in _added(Settings, "config"):
         assign(tree, key, value)
@@ -25,7 +25,7 @@ def default_tree() -> Tree:
 
 
 def default_config() -> dict[str, Any]:
-    """Those under `config`, dotted."""
+    """Return the defaults under `config`, by their dotted keys."""
     return dict(leaves(default_tree()["config"]))
 
 

@@ -9,7 +9,7 @@ from vissl_uota.config.assignments import CALL, COMMAND_LINE
 from vissl_uota.config.defaults import default_config
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.tree import leaves, matches
-from vissl_uota.data.views.transforms import Normalization
+from vissl_uota.data.views.transforms import normalization_of
 
 _REPLACED = (
     *("VERBOSE", "HOOKS.CHECK_NAN", "HOOKS.PERF_STATS.*", "DATA.ENABLE_ASYNC_GPU_COPY"),
@@ -70,7 +70,10 @@ _CHOICES: dict[str, dict[str, Sequence[str]]] = {
 
 
 def warn_of_unused(recipe: Recipe) -> None:
-    """A file's key that repeats its default draws no warning, as in a copy of a whole config."""
+    """Warn of each setting of the user's that this run would not read, and say why.
+
+    A file's key that repeats its default draws no warning, as in a copy of a whole config.
+    """
     defaults, unused = default_config(), {}
     for key, value in leaves(recipe.tree):
         typed = recipe.explicit.get(key) in (COMMAND_LINE, CALL)
@@ -78,20 +81,19 @@ def warn_of_unused(recipe: Recipe) -> None:
             unused[key] = next(_reasons(recipe, key), None)
     for reason in filter(None, dict.fromkeys(unused.values())):
         keys = [recipe.named(key) for key in unused if unused[key] == reason]
-        console.warn(
-            f"{', '.join(keys)} {'have' if keys[1:] else 'has'} no effect, because {reason}."
-        )
+        verb = "have" if keys[1:] else "has"
+        console.warn(f"{', '.join(keys)} {verb} no effect, because {reason}.")
 
 
 def warn_of_unlikely(recipe: Recipe) -> None:
-    """Values that work, and can hardly be meant."""
+    """Warn of values that work but can hardly be meant, such as a learning rate of 0."""
     rate = recipe.settings.optimizer.param_schedulers.lr
     if not rate.peak:
         console.warn(f"{recipe.named(_LR)} is 0 throughout, so nothing will be learnt.")
     if recipe.sets(end := f"{_LR}.end_value") and rate.floor >= rate.peak > 0:
         console.warn(f"{recipe.named(end)} is not below the start, so the rate never falls.")
     for name, split in recipe.settings.splits.items():
-        if max(Normalization.of(split.transforms).mean) > 1:
+        if max(normalization_of(split.transforms).mean) > 1:
             key = recipe.named(f"DATA.{name}.TRANSFORMS")
             console.warn(f"{key} subtracts a mean above 1, but pixels run from 0 to 1.")
 
@@ -111,11 +113,11 @@ def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
     small = recipe["MODEL.TRUNK.TIMM.NAME"] == "uota_convnet" and ".TIMM.ARGS." in key
     if small and not key.endswith((".widths", ".strides")):
         yield "uota_convnet has only the arguments widths and strides"
-    if (method := recipe.settings.method) and key.startswith(f"LOSS.{loss}."):
-        unused = method.Settings(**recipe[f"LOSS.{loss}"]).unused()
+    if recipe.settings.method and key.startswith(f"LOSS.{loss}."):
+        unused = recipe.method_settings.unused()
         yield from filter(None, [unused.get(key.removeprefix(f"LOSS.{loss}."))])
-    source = recipe.settings.subject_source
-    if key.startswith("TEACHER.") and not (method and method.taught) and source != "teacher":
+    source = recipe.subject_source
+    if key.startswith("TEACHER.") and not recipe.settings.distils and source != "teacher":
         yield f"{loss} takes no teacher, as pretrain/distil_uota does, but for config.UOTA.STEER"
     if key == "UOTA.BOXES" and source not in (None, "boxes"):
         yield f"config.UOTA.SUBJECTS is {source}"

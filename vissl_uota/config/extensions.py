@@ -6,12 +6,12 @@ from importlib import import_module, reload
 from pathlib import Path
 from types import ModuleType
 
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.files import absolute
 
 
 def import_extensions(names: Iterable[str], afresh: bool = False) -> list[str]:
-    """Each is a module's name or a `.py` file. Returns them with the files' paths made absolute.
+    """Import modules by their names or `.py` files, and return the names with absolute paths.
 
     With `afresh`, a file that was edited since this process imported it is imported again.
     """
@@ -22,10 +22,8 @@ def import_extensions(names: Iterable[str], afresh: bool = False) -> list[str]:
             raise UsageError(f"config.IMPORTS names {file}, which does not exist.")
         if file and str(file.parent) not in sys.path:
             sys.path.append(str(file.parent))  # where loader workers, too, will look for it
-        try:
+        with as_usage_error(f"Cannot import {name} of config.IMPORTS", ModuleNotFoundError):
             module = import_module(file.stem if file else name)
-        except ModuleNotFoundError as problem:
-            raise UsageError(f"Cannot import {name} of config.IMPORTS: {problem}.") from problem
         if file and not file.samefile(getattr(module, "__file__", None) or "/"):
             raise UsageError(f"Rename {file}: there is another module called {file.stem}.")
         if file and afresh:
@@ -36,8 +34,6 @@ def import_extensions(names: Iterable[str], afresh: bool = False) -> list[str]:
 def _follow_edits(module: ModuleType, file: Path) -> None:
     source = file.read_bytes()
     if vars(module).setdefault("_imported_source", source) != source:
-        try:
-            reload(module)
-        except ValueError as problem:  # VISSL's registries take a name only once
-            raise UsageError(f"{file} was edited, so restart Python: {problem}") from problem
+        with as_usage_error(f"{file} was edited, so restart Python", ValueError):
+            reload(module)  # VISSL's registries take a name only once
         vars(module)["_imported_source"] = source

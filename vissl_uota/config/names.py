@@ -4,12 +4,12 @@ import difflib
 from collections.abc import Iterable, Sequence
 
 from vissl_uota import console
-from vissl_uota.config.assignments import MODELS, SHORTCUTS, Assignment
+from vissl_uota.config.assignments import MODELS, PATHS, SHORTCUTS, Assignment
 from vissl_uota.config.defaults import default_tree
 from vissl_uota.config.tree import leaves, matches
 from vissl_uota.errors import UsageError
+from vissl_uota.runs.migrations import why_removed
 
-PATHS = ("config", "data", "output")
 _SCHEDULES = "config.OPTIMIZER.param_schedulers"
 # VISSL or Classy Vision reads these, and gives them no default.
 _OPTIONAL = (
@@ -39,14 +39,18 @@ _OTHER_WORDS = {
 
 
 class KnownKeys:
-    """Those with a default, and those that the shipped files among `assignments` add."""
+    """The keys that have a default, and those that the shipped files among `assignments` add.
+
+    Attributes:
+        sections: The keys that hold further keys, and no value of their own.
+    """
 
     def __init__(self, assignments: Sequence[Assignment]) -> None:
         self._values = dict(leaves(default_tree()))
         self._values = {a.key: a.value for a in assignments if not a.place} | self._values
         self._open = [f"{key}.*" for key, value in self._values.items() if value == {}]
-        self._sections = {key for inner in self._values for key in _above(inner)}
-        self._sections |= {pattern.removesuffix(".*") for pattern in self._open}
+        self.sections = {key for inner in self._values for key in _above(inner)}
+        self.sections |= {pattern.removesuffix(".*") for pattern in self._open}
         last = {each.key: each.value for each in assignments}
         self._interpolations = " ".join(text for text in map(str, last.values()) if "${" in text)
         self._extended = bool(last.get("config.IMPORTS"))
@@ -54,21 +58,23 @@ class KnownKeys:
         trunk = str(last.get("config.MODEL.TRUNK.NAME"))
         own = [f"config.LOSS.{last.get('config.LOSS.name')}"]
         own += [f"config.MODEL.TRUNK.{name}" for name in (trunk, trunk.upper())]
-        self._open += [f"{section}.*" for section in own if section not in self._sections]
-
-    def is_section(self, key: str) -> bool:
-        return key in self._sections
+        self._open += [f"{section}.*" for section in own if section not in self.sections]
 
     def is_number(self, key: str) -> bool:
+        """Whether the default of `key` is a number."""
         return type(self._values.get(key)) in (int, float)
 
     def inside_list(self, key: str) -> bool:
+        """Whether `key` addresses a part of a list, as `TRANSFORMS.0.p` does."""
         return any(isinstance(self._values.get(above), list) for above in _above(key))
 
     def accepts(self, assignment: Assignment) -> bool:
-        """False for a key that is passed over with a warning. An unknown one is refused."""
-        key, _, place, sign = assignment
-        if sign == "~" and (key in self._values or key in self._sections):
+        """Whether to apply `assignment`. A dead key draws a warning, an unknown one an error."""
+        key, value, place, sign = assignment
+        if reason := why_removed(key.removeprefix("config."), value):
+            console.warn(f"{key} ({place}) has no effect, because {reason}.")
+            return False
+        if sign == "~" and (key in self._values or key in self.sections):
             raise UsageError(f"{key} ({place}) cannot be removed. Give it another value.")
         if key in self._values or self.inside_list(key) or matches(key, [*self._open, *_OPTIONAL]):
             return True
@@ -85,14 +91,13 @@ class KnownKeys:
         raise self.refusal(assignment, self._values)
 
     def refusal(self, assignment: Assignment, known: Iterable[str]) -> UsageError:
+        """Make the error for an unknown key, which suggests the nearest of `known`."""
         key, _, place, _ = assignment
         if key in PATHS[1:] or key in (short := SHORTCUTS | MODELS):
             instead = "" if key in PATHS else f", or set {short[key]}"
             return UsageError(f"{key} ({place}) is an argument. Pass it as {key}=...{instead}.")
-        known = sorted({name for each in known for name in (*_above(each), each)})
-        return UsageError(
-            f"There is no setting {key} ({place}). Did you mean {_nearest(key, known)}?"
-        )
+        nearest = _nearest(key, sorted({name for each in known for name in (*_above(each), each)}))
+        return UsageError(f"There is no setting {key} ({place}). Did you mean {nearest}?")
 
 
 def _above(key: str) -> list[str]:

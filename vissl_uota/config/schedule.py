@@ -12,7 +12,7 @@ _LARGE_BATCH_WARMUP = 0.05  # 10 of 200 epochs, as SwAV does at large batches
 
 
 def with_the_users_rate(recipe: Recipe) -> Recipe:
-    """VISSL's scaling would silently replace a rate that the user has set.
+    """Turn off VISSL's scaling of the rate, which would silently replace one that the user set.
 
     It stays on if the user has also set one of its keys, in the same place or a later one.
     """
@@ -57,13 +57,11 @@ def with_warmup(recipe: Recipe) -> tuple[Recipe, str]:
 
 
 def with_rising_decay(recipe: Recipe) -> Recipe:
-    """VISSL's schedules of the trunk's and the heads' weight decay, from `weight_decay_rise`."""
+    """Add the schedules of the trunk's and the heads' weight decay for `weight_decay_rise`."""
     if (rise := recipe.settings.optimizer.weight_decay_rise) == 1:
         return recipe
-    starts = {
-        "weight_decay": recipe["OPTIMIZER.weight_decay"],
-        "weight_decay_head": recipe["OPTIMIZER.head_optimizer_params.weight_decay"],
-    }
+    of_heads = recipe["OPTIMIZER.head_optimizer_params.weight_decay"]
+    starts = {"weight_decay": recipe["OPTIMIZER.weight_decay"], "weight_decay_head": of_heads}
     cosine: dict[str, JsonValue] = {"name": "cosine", "update_interval": "step"}
     schedules: dict[str, JsonValue] = {}
     for name, start in starts.items():

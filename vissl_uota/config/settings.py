@@ -1,7 +1,7 @@
 """The settings that this project reads, typed and bounded.
 
 A field with a default is a key that it adds to VISSL's, and docs/configuration.md explains those.
-A `_derived` field is filled in while a run is planned.
+What planning finds out about a run is no setting, and goes into runs/manifest.py.
 """
 
 import sys
@@ -11,9 +11,10 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonVal
 
 from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.config.extensions import import_extensions
-from vissl_uota.data.reading import MAX_CHANNELS, Reading
-from vissl_uota.data.survey import with_range
-from vissl_uota.data.views.transforms import AnyTransform, first_view_aspect, first_view_size
+from vissl_uota.data.image_stats import with_range
+from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.data.raw import MAX_CHANNELS
+from vissl_uota.data.views.transforms import AnyTransform, first_view_size
 from vissl_uota.methods import METHODS, Method
 from vissl_uota.validation import (
     AtLeastMinusOne,
@@ -34,12 +35,13 @@ _Free = SkipValidation[JsonValue]  # arguments of others, whose numbers checks.p
 _OrAll = Annotated[Count | Literal[-1], called("a positive whole number, or -1")]
 
 
-def _derived(default: JsonValue = None) -> Any:
+def _optional(default: JsonValue) -> Any:
+    """A key of VISSL's that a recipe may lack, and that gets no default in the config."""
     return Field(default, exclude=True)
 
 
 def _a_range(value: JsonValue) -> JsonValue:
-    with_range(Reading(), value)
+    with_range(Preprocessing(), value)
     return value
 
 
@@ -48,6 +50,8 @@ class _Lower(Section):
 
 
 class Split(UpperSection):
+    """What `DATA.TRAIN` and `DATA.TEST` have in common."""
+
     data_sources: list[str]
     data_paths: list[Text]
     dataset_names: list[Text]
@@ -64,28 +68,36 @@ class Split(UpperSection):
     collate_function_params: dict[str, _Free]
     copy_to_local_disk: bool
     copy_destination_dir: Text
-    image_list: str | None = _derived()
-    image_root: str | None = _derived()
-    dataset_file: str | None = _derived()
-    local_copy: str | None = _derived()
+
+    @property
+    def has_own_labels(self) -> bool:
+        """Whether the labels come with the images, and not from a file of their own."""
+        in_a_file = any(path.endswith(".npy") for path in self.label_paths)
+        return self.label_sources[:1] == ["disk_folder"] and not in_a_file
 
     @property
     def prefixes(self) -> tuple[str, str]:
+        """The start of each listed path that is removed, and what replaces it."""
         return self.remove_img_path_prefix, self.new_img_path_prefix
 
 
 class HeldOutSplit(Split):
+    """`DATA.TEST`."""
+
     split: Literal["auto", "train", "val", "test", "all"] = "auto"
 
 
 class TrainSplit(Split):
+    """`DATA.TRAIN`."""
+
     split: Literal["train", "val", "test", "all"] = "train"
     global_batch: Count | None = None
     accumulation_steps: Count = 1
-    boxes_digest: str = _derived("")
 
 
 class Data(UpperSection):
+    """`DATA`: where the images come from, and how they are read."""
+
     train: TrainSplit
     test: HeldOutSplit
     num_dataloader_workers: Whole
@@ -97,49 +109,52 @@ class Data(UpperSection):
     channels: Annotated[int, Field(ge=1, le=MAX_CHANNELS)] | None = None
     tile: Annotated[int, Field(ge=8)] | None = None
     any_way_up: bool = False
-    reading_text: str | None = Field(None, alias="READING", exclude=True)
 
     @property
     def cache_bytes(self) -> int:
-        """Without the cache a tile costs its whole image, so only the disk limits theirs."""
+        """The limit of the decoded cache. Tiles have none, since each would decode its image."""
         if self.cache_gb is None:
             return sys.maxsize if self.tile else 2 * 10**9
         return int(1e9 * self.cache_gb)
 
-    @property
-    def reading(self) -> Reading:
-        """Until the images have been seen, what the settings alone say."""
-        if self.reading_text:
-            return Reading.stored(self.reading_text)
-        aspect = first_view_aspect(self.train.transforms or self.test.transforms)
-        return with_range(Reading(self.channels or 3, tile=self.tile, aspect=aspect), self.range)
-
 
 class Timm(UpperSection):
+    """`MODEL.TRUNK.TIMM`: an architecture of timm, and the arguments that build it."""
+
     name: str = "resnet18"
     args: dict[str, _Free] = {}
 
 
 class Trunk(UpperSection):
+    """`MODEL.TRUNK`."""
+
     name: str
     timm: Timm
 
 
 class Heads(UpperSection):
+    """`MODEL.HEAD`, whose `PARAMS` has a `[name, arguments]` for each head."""
+
     params: list[Annotated[list[_Free], Field(min_length=1)]]
 
 
 class Amp(UpperSection):
+    """`MODEL.AMP_PARAMS`: mixed precision."""
+
     use_amp: bool
     dtype: Literal["auto", "bfloat16", "float16"] = "auto"
 
 
 class WeightsInit(UpperSection):
+    """`MODEL.WEIGHTS_INIT`. With `FOLLOW`, the trunk and its input become the file's own."""
+
     params_file: Text
     follow: bool = False
 
 
 class Model(UpperSection):
+    """`MODEL`."""
+
     input_type: Literal["rgb", "bgr", "lab"]
     non_trainable_params: list[str]
     trunk: Trunk
@@ -153,32 +168,31 @@ class Model(UpperSection):
     compile: bool = False
 
 
-class NamedModel(UpperSection):
-    """
-    Attributes:
-        model: What the user called it. A path is made absolute.
-        path: The file or folder that it was read from.
-        about: A line for the console and the report.
-    """
+class Start(UpperSection):
+    """`START`, which `model=` sets."""
 
     model: Text | None = None
-    path: str = _derived("")
-    digest: str = _derived("")
-    about: str = _derived("")
 
 
-class Teacher(NamedModel):
+class Teacher(UpperSection):
+    """`TEACHER`, which `teacher=` sets. With `FROM_START`, the starting model teaches."""
+
+    model: Text | None = None
     from_start: bool = False
     size: Count | None = None
     cache_dir: Text | None = None
-    width: int = _derived(0)
+    cache_gb: NonNegative = 10.0
 
 
 class Loss(_Lower):
+    """`LOSS`. The settings of the loss lie in the section of its name."""
+
     name: str
 
 
 class RateScaling(_Lower):
+    """`auto_lr_scaling`: VISSL's scaling of the learning rate with the batch."""
+
     auto_scale: bool
     base_value: Positive
     base_lr_batch_size: Positive
@@ -186,17 +200,17 @@ class RateScaling(_Lower):
 
 
 class Schedule(_Lower):
-    """The parts of a composite schedule have only the keys that their kind needs."""
+    """A schedule of the learning rate. It has only the keys that its kind needs."""
 
     name: str
-    start_value: NonNegative = _derived(0.0)
-    end_value: NonNegative = _derived(0.0)
-    base_value: NonNegative = _derived(0.0)
-    value: NonNegative = _derived(0.0)
-    values: list[NonNegative] = _derived([])
-    update_interval: Literal["step", "epoch"] = _derived("step")
-    milestones: list[Whole] = _derived([])
-    schedulers: list["Schedule"] = _derived([])
+    start_value: NonNegative = _optional(0.0)
+    end_value: NonNegative = _optional(0.0)
+    base_value: NonNegative = _optional(0.0)
+    value: NonNegative = _optional(0.0)
+    values: list[NonNegative] = _optional([])
+    update_interval: Literal["step", "epoch"] = _optional("step")
+    milestones: list[Whole] = _optional([])
+    schedulers: list["Schedule"] = _optional([])
 
     @property
     def floor(self) -> float:
@@ -207,6 +221,7 @@ class Schedule(_Lower):
 
     @property
     def peak(self) -> float:
+        """The highest rate of the schedule."""
         match self.name:
             case "composite":
                 return max(part.peak for part in self.schedulers)
@@ -218,15 +233,21 @@ class Schedule(_Lower):
 
 
 class Rate(Schedule):
+    """A whole schedule, as opposed to a part of a composite one."""
+
     auto_lr_scaling: RateScaling
 
 
 class Schedules(_Lower):
+    """`OPTIMIZER.param_schedulers`: the trunk's rate and the heads'."""
+
     lr: Rate
     lr_head: Rate
 
 
 class Optimizer(_Lower):
+    """`OPTIMIZER`."""
+
     name: str
     num_epochs: Count
     momentum: BelowOne
@@ -237,16 +258,19 @@ class Optimizer(_Lower):
     weight_decay_rise: Positive = 1.0
     layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
     weight_scale: Positive | None = None
-    stage_rates: list[Positive] = _derived([])
 
 
 class Machine(UpperSection):
+    """`MACHINE`."""
+
     device: Literal["cpu", "gpu"]
     num_threads: Count | None = None
     cpu_batch: Count | None = None
 
 
 class Distributed(UpperSection):
+    """`DISTRIBUTED`: the ranks, and how they meet."""
+
     num_nodes: Count
     num_proc_per_node: Count
     backend: Literal["nccl", "gloo"]
@@ -256,6 +280,8 @@ class Distributed(UpperSection):
 
 
 class Slurm(UpperSection):
+    """`SLURM`."""
+
     use_slurm: bool
     partition: Text
     constraint: Text
@@ -267,46 +293,49 @@ class Slurm(UpperSection):
     additional_parameters: dict[str, _Free]
 
 
-class Saving(UpperSection):
+class Checkpointing(UpperSection):
+    """`CHECKPOINT`: when a run saves and stops, and what it may go on from."""
+
     dir: Text
     auto_resume: bool
     checkpoint_frequency: Count
     checkpoint_iter_frequency: AtLeastMinusOne
     keep: Whole = 3
     allow_tuning: bool = False
-    retuned: list[str] = []
-    fitted: list[str] = []
     every_minutes: NonNegative = 30
     stop_after_epochs: Count | None = None
     branch_from: Text | None = None
-    resume_file: str | None = _derived()
 
 
 class Knn(UpperSection):
+    """`HOOKS.KNN`: kNN accuracy during training."""
+
     every_epochs: Whole | None = None
     images: Count = 4000
     labelled: Text | None = None
-    data: str | None = _derived()
-    image_list: str | None = _derived()
 
 
 class Hooks(UpperSection):
+    """`HOOKS`."""
+
     knn: Knn
     trackers: list[str] = []
 
 
 class Settings(UpperSection):
+    """The whole of `config`."""
+
     uota: UotaSettings
     data: Data
     model: Model
-    start: NamedModel
+    start: Start
     teacher: Teacher
     loss: Loss
     optimizer: Optimizer
     machine: Machine
     distributed: Distributed
     slurm: Slurm
-    checkpoint: Saving
+    checkpoint: Checkpointing
     hooks: Hooks
     test_only: bool
     test_model: bool
@@ -317,58 +346,42 @@ class Settings(UpperSection):
 
     @property
     def method(self) -> type[Method] | None:
-        """None for VISSL's own losses."""
+        """The class of the run's method, or None for one of VISSL's own losses."""
         import_extensions(self.imports)  # in a job's or a rank's process, for the first time
         return METHODS.get(self.loss.name)
 
     @property
+    def distils(self) -> bool:
+        """Whether the method learns from a teacher's features."""
+        return bool(self.method and self.method.needs_teacher)
+
+    @property
     def splits(self) -> dict[str, TrainSplit | HeldOutSplit]:
-        """Those that the run reads."""
+        """The settings of "TRAIN" and "TEST", as far as the run reads them."""
         used = {"TRAIN": not self.test_only, "TEST": self.test_model}
         return {name: getattr(self.data, name.lower()) for name in used if used[name]}
 
     @property
     def switch_epoch(self) -> int | None:
+        """The first epoch with weighting, counted from 0, or None if there is none."""
         return self.uota.switch_epoch(self.optimizer.num_epochs)
 
     def teacher_size(self, native: int) -> int:
-        """DINOv2's own 518 pixels in timm would be five times as many patches as at 224."""
+        """The size at which a teacher is shown images, given its own `native` one.
+
+        It is capped: DINOv2's own 518 pixels in timm would be five times as many patches as 224.
+        """
         most = max(224, first_view_size(self.data.train.transforms) or 0)
         return self.teacher.size or min(native, most)
 
     @property
-    def subject_source(self) -> str | None:
-        """Where the maps come from that steer this run, if it is steered."""
-        if not ((uota := self.uota).enabled and uota.steer):
-            return None
-        taught = self.teacher.model or (self.method and self.method.taught)
-        best = "boxes" if uota.boxes else "teacher" if taught else "model"
-        return best if uota.subjects == "auto" else uota.subjects
-
-    @property
-    def steer_epoch(self) -> int | None:
-        """The first steered one. A model must learn something before it can map subjects."""
-        source = self.subject_source
-        return self.switch_epoch if source == "model" else 0 if source else None
-
-    @property
-    def steering_in_words(self) -> str:
-        """For a steered run."""
-        source = {
-            "teacher": "the teacher's maps, where the subject is small",
-            "model": "the model's own maps, where the subject is small",
-            "boxes": f"the boxes in {self.uota.boxes}",
-            "center": "the middle of each image",
-        }[self.subject_source or ""]
-        start = "never" if self.steer_epoch is None else f"from epoch {self.steer_epoch + 1}"
-        return f"{self.uota.steer:.0%} of the crops, {start}, by {source}"
-
-    @property
     def on_gpu(self) -> bool:
+        """Whether the run trains on GPUs."""
         return self.machine.device == "gpu"
 
     @property
     def ranks(self) -> int:
+        """The number of training processes on all nodes."""
         return self.distributed.num_nodes * self.distributed.num_proc_per_node
 
     @property

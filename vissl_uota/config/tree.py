@@ -11,7 +11,7 @@ Tree = dict[str, Any]
 
 
 def leaves(node: JsonValue, prefix: str = "", lists: bool = False) -> Iterator[tuple[str, Any]]:
-    """Each value with its key. An empty section is a value, and so is a list unless `lists`."""
+    """Yield each value with its dotted key. Lists count as values, unless `lists` is true."""
     if node and (isinstance(node, dict) or (lists and isinstance(node, list))):
         for name, value in node.items() if isinstance(node, dict) else enumerate(node):
             yield from leaves(value, f"{prefix}.{name}" if prefix else str(name), lists)
@@ -20,11 +20,12 @@ def leaves(node: JsonValue, prefix: str = "", lists: bool = False) -> Iterator[t
 
 
 def value_at(node: JsonValue, key: str) -> Any:
-    """A key that is not there is a `LookupError`."""
+    """Return the value of a dotted key, or raise a `LookupError`."""
     return reduce(lambda inner, name: inner[place_in(inner, name)], key.split("."), node)  # type: ignore[index]
 
 
 def place_in(node: JsonValue, name: str) -> Any:
+    """Turn one part of a dotted key into an index of `node`, which is a list or a dict."""
     if isinstance(node, list) and name.removeprefix("-").isdecimal():
         return int(name)
     if not isinstance(node, dict):
@@ -33,7 +34,7 @@ def place_in(node: JsonValue, name: str) -> Any:
 
 
 def assign(tree: Tree, key: str, value: JsonValue) -> None:
-    """Makes the sections on the way that are missing."""
+    """Set a dotted key in place, and make the sections on the way that are missing."""
     *above, last = key.split(".")
     node: Any = tree
     for name in above:
@@ -48,5 +49,11 @@ def inside(key: str, section: str) -> bool:
     return f"{key}.".startswith(f"{section}.")
 
 
+def inside_any(key: str, sections: Sequence[str]) -> bool:
+    """Whether `key` is one of `sections`, or lies in one."""
+    return any(inside(key, section) for section in sections)
+
+
 def matches(key: str, patterns: Sequence[str]) -> bool:
+    """Whether `key` fits any of the shell-style `patterns`."""
     return any(fnmatchcase(key, pattern) for pattern in patterns)

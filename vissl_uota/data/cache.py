@@ -15,7 +15,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.reduction import DupFd
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch.distributed as dist
@@ -31,7 +31,12 @@ _ROW = struct.Struct(f"={2 + 3 * len(REDUCTIONS)}q")
 
 
 class DecodedCache:
-    """Gives exactly what `images` does, which it asks only if it must."""
+    """Opens images as `images` does, but decodes each only once while there is room.
+
+    Args:
+        descriptor: The open cache file, which this object then owns.
+        images: The images to cache.
+    """
 
     def __init__(self, descriptor: int, images: ImageList) -> None:
         self._descriptor, self._images = descriptor, images
@@ -46,24 +51,29 @@ class DecodedCache:
 
     @contextmanager
     def open(self, index: int) -> Iterator[Pixels]:
-        """An image is kept whole, in the row of its first tile."""
-        images, box = self._images, Box(*tile) if (tile := self._images.entry(index).tile) else None
+        """Open an image or a tile. An image is cached whole, in the row of its first tile."""
+        images, tile = self._images, self._images.entry(index).tile
+        box = Box(*tile) if tile else None
         with ExitStack() as files:
             row = index - box.number if box else index
             photo = _CachedPhoto(self, row, lambda: files.enter_context(images.open_whole(index)))
             yield Tile(photo, box, images.path(index)) if box else photo
 
     def row(self, index: int) -> tuple[int, ...]:
+        """Return an image's row of the table, which is all zeros until it is cached."""
         with self._locked(fcntl.LOCK_SH):
             return _ROW.unpack(os.pread(self._descriptor, _ROW.size, _place_of(index)))
 
     def pixels(self, offset: int, height: int, width: int) -> np.ndarray:
-        return np.ndarray(
-            (height, width, self._images.reading.channels), np.uint8, self._map, offset
-        )
+        """Return a read-only view of cached pixels, uint8 `[height, width, channels]`."""
+        shape = height, width, self._images.preprocessing.channels
+        return np.ndarray(shape, np.uint8, self._map, offset)
 
     def add(self, index: int, size: tuple[int, int], slots: range, pixels: np.ndarray) -> None:
-        """Keep `pixels` as the image at each of the reductions that are numbered in `slots`."""
+        """Store `pixels` for each of `REDUCTIONS[slots]`, unless the cache is full.
+
+        `size` is the image's full width and height.
+        """
         with suppress(OSError), self._locked(fcntl.LOCK_EX):
             (used,) = _USED.unpack(os.pread(self._descriptor, _USED.size, 0))
             offset = _place_of(len(self)) + used
@@ -94,9 +104,8 @@ class _CachedPhoto:
         self._cache, self._index, self._open_file = cache, index, open_file
         self._row = cache.row(index)
         self._photo = None if self._row[0] else open_file()
-        self.width, self.height = (
-            (self._photo.width, self._photo.height) if self._photo else self._row[:2]
-        )
+        size = (self._photo.width, self._photo.height) if self._photo else self._row[:2]
+        self.width, self.height = size
 
     def pixels(self, reduction: int = 1) -> np.ndarray:
         slot = REDUCTIONS.index(reduction)
@@ -114,18 +123,21 @@ def _place_of(index: int) -> int:
     return _USED.size + index * _ROW.size
 
 
-class _Passed(Protocol):
-    def detach(self) -> int: ...
-
-
-def _in_worker(descriptor: _Passed, images: ImageList) -> DecodedCache:
+def _in_worker(descriptor: Any, images: ImageList) -> DecodedCache:
     return DecodedCache(descriptor.detach(), images)
 
 
 def cache_for_node(
     images: ImageList, needed: int, limit: int, local_rank: int
 ) -> DecodedCache | None:
-    """One cache for all ranks of this node, if `needed` bytes fit. Every rank must call this."""
+    """Return one cache for all ranks of this node, or None. Every rank must call this.
+
+    Args:
+        images: The images to cache.
+        needed: Their decoded size in bytes. If it does not fit, there is no cache.
+        limit: The most bytes to use. At most half of the free disk is used.
+        local_rank: This process's rank on its node.
+    """
     with ExitStack() as files:
         name = _create(len(images), needed, limit, files) if local_rank == 0 else None
         name = _from_all_ranks(name)[rank() - local_rank]

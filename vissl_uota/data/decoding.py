@@ -1,4 +1,4 @@
-"""The one way from a file to upright 8-bit pixels, shared by every pipeline and command."""
+"""Decoding any image file to upright 8-bit pixels. Every pipeline and command uses this."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -12,19 +12,14 @@ import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image, ImageSequence, JpegImagePlugin
 
-from vissl_uota.data import dicom, heic, jpeg2000, stacks, tiff
-from vissl_uota.data.raw import Raw, to_rgb
-from vissl_uota.data.reading import (
-    FULL,
-    TOO_LARGE,
-    Reading,
-    refuse_oversize,
-    with_channels,
-)
-from vissl_uota.errors import UotaError, UsageError
+from vissl_uota.data import dicom, jpeg2000, stacks, tiff
+from vissl_uota.data.preprocessing import FULL, Preprocessing
+from vissl_uota.data.raw import TOO_LARGE, RawPixels, refuse_oversize, to_rgb, with_channels
+from vissl_uota.errors import UotaError, UsageError, cause_of
 from vissl_uota.extras import import_extra
 
 REDUCTIONS = (1, 2, 4, 8)  # the scales at which a JPEG can be decoded
+BROKEN_SHARE, BROKEN_FILES = 0.05, 10
 _PNG_DEPTH = 24  # the place of that byte in the file
 
 _UPRIGHT = {
@@ -37,34 +32,52 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 Image.init()
-_FORMATS: list[str] = [
-    name
-    for name in ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF", "JPEG2000")
-    if name in Image.OPEN
-]
+_KNOWN = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF", "JPEG2000")
+_FORMATS = [name for name in _KNOWN if name in Image.OPEN]
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+# The extensions that need an extra, by the library and the extra's name.
+_EXTRAS = {
+    ("pydicom", "dicom"): (".dcm", ".dicom"),
+    ("pi_heif", "heic"): (".heic", ".heif", ".hif"),
+}
 _ANIMATED = ("GIF", "PNG", "WEBP", "AVIF")  # a JPEG's other frames are previews and depth maps
 
 
 class BrokenImage(Exception):
-    """A file that cannot be decoded whole."""
+    """The file at `path` cannot be decoded completely, for `reason`."""
 
     def __init__(self, path: Path, reason: str) -> None:
         super().__init__(path, reason)
         self.path, self.reason = path, reason
 
 
+def too_many_broken(broken: int, images: int) -> bool:
+    """Return whether so many of the images are broken or missing that a command must stop."""
+    return (broken >= BROKEN_FILES and broken > BROKEN_SHARE * images) or 2 * broken > images
+
+
 class Pixels(Protocol):
-    """An opened image, whose `pixels` are upright uint8 `[height, width, channels]`."""
+    """An opened image or tile, with its upright size."""
 
     width: int
     height: int
     reducible: bool  # whether `pixels` heeds its reduction
 
-    def pixels(self, reduction: int = 1) -> np.ndarray: ...
+    def pixels(self, reduction: int = 1) -> np.ndarray:
+        """Decode to upright uint8 `[height, width, channels]`.
+
+        If the image is `reducible`, it comes up to `reduction` times smaller, which is faster.
+        """
 
 
-class Photo:
-    """An opened picture, whose upright size is known before its pixels are decoded."""
+class PillowImage:
+    """An image that Pillow has opened. Its upright size is known before it is decoded.
+
+    Args:
+        image: The opened image.
+        file: Its file, if it has one, which faster or deeper decoders read again.
+        channels: How many channels `pixels` returns.
+    """
 
     def __init__(self, image: Image.Image, file: BinaryIO | None, channels: int) -> None:
         refuse_oversize(image.width * image.height, 1)
@@ -77,18 +90,16 @@ class Photo:
         self.width, self.height = image.size[:: -1 if self.orientation >= 5 else 1]
 
     def rgb(self, reduction: int = 1) -> Image.Image:
-        """Decode. A JPEG comes up to `reduction` times smaller; other formats come whole."""
+        """Decode to upright RGB. A JPEG comes up to `reduction` times smaller."""
         image = self._image
         if reduction > 1 and self.reducible:
             image.draft(None, (max(1, image.width // reduction), max(1, image.height // reduction)))
         image.load()
-        image = to_rgb(image)
-        if self.orientation in _UPRIGHT:
-            image = image.transpose(_UPRIGHT[self.orientation])
-        return image
+        turn = _UPRIGHT.get(self.orientation)
+        return to_rgb(image) if turn is None else to_rgb(image).transpose(turn)
 
     def pixels(self, reduction: int = 1) -> np.ndarray:
-        """`rgb` as an array. A plain JPEG goes straight into one, without Pillow's copies."""
+        """Return `rgb` as `[height, width, channels]`. A plain JPEG skips Pillow's copies."""
         facts = self._image.format, self._image.mode, self.orientation, reduction
         if self._file and facts == ("JPEG", "RGB", 1, 1):
             self._file.seek(0)
@@ -96,8 +107,11 @@ class Photo:
                 return with_channels(simplejpeg.decode_jpeg(self._file.read()), self._channels)
         return with_channels(np.asarray(self.rgb(reduction)), self._channels)
 
-    def raw(self, deep_colour: bool) -> Raw | None:
-        """The values, where `rgb` would lose some of their depth, or a channel that is wanted."""
+    def raw(self, deep_colour: bool) -> RawPixels | None:
+        """Return the stored values if `rgb` would lose bits or a wanted channel, else None.
+
+        `deep_colour` says that the file is a 16-bit colour PNG.
+        """
         image, opacity = self._image, None
         wanted = (image.mode, self._channels) in (("LA", 2), ("RGBA", 4))
         if deep_colour and self._file:  # of which Pillow keeps the upper 8 bits
@@ -113,42 +127,48 @@ class Photo:
             opacity = values != image.info["transparency"] if "transparency" in image.info else None
         else:
             return None
-        return Raw(values, opacity=opacity).upright(self.orientation)
+        return RawPixels(values, opacity=opacity).upright(self.orientation)
 
 
-class Measured:
-    """An opened image whose values `reading` turns into pixels."""
+class RawImage:
+    """An opened image whose stored values are scaled to 8 bits as `preprocessing` says."""
 
     reducible = False
 
-    def __init__(self, raw: Raw, reading: Reading) -> None:
-        self.raw, self._reading = raw, reading
+    def __init__(self, raw: RawPixels, preprocessing: Preprocessing) -> None:
+        self.raw, self._preprocessing = raw, preprocessing
         self.height, self.width, self.own_channels = raw.values.shape
 
     def pixels(self, reduction: int = 1) -> np.ndarray:
-        return with_channels(self.raw.levels(self._reading), self._reading.channels)
+        """Return uint8 `[height, width, channels]`, always at full scale."""
+        return with_channels(self.raw.levels(self._preprocessing), self._preprocessing.channels)
 
-    def rgb(self, reduction: int = 1) -> Image.Image:
+    def rgb(self) -> Image.Image:
+        """Return the pixels as a PIL image in RGB."""
         return Image.fromarray(with_channels(self.pixels(), 3))
 
 
-Opened = Photo | Measured
+OpenedImage = PillowImage | RawImage
 Content = BinaryIO | Image.Image | np.ndarray
 
 
 @contextmanager
-def open_photo(
-    path: Path, reading: Reading = FULL, fetch: Callable[[], Content] | None = None
-) -> Iterator[Opened]:
-    """Open `path` by its content, whatever its extension. Failing to decode is a `BrokenImage`.
+def open_image(
+    path: Path, preprocessing: Preprocessing = FULL, fetch: Callable[[], Content] | None = None
+) -> Iterator[OpenedImage]:
+    """Open an image by its content, whatever its extension.
+
+    A failure to decode it, here or inside the `with` block, is a `BrokenImage`.
 
     Args:
-        fetch: Gives the image, where it is no file of its own.
+        path: The image's file. With `fetch`, it is only used in messages.
+        preprocessing: How deep images are scaled, and how many channels are wanted.
+        fetch: Returns the image's content, if it is not a file of its own.
     """
     try:
         with ExitStack() as files, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the decoders' remarks on metadata and on large images
-            yield _opened(fetch() if fetch else files.enter_context(path.open("rb")), reading)
+            yield _opened(fetch() if fetch else files.enter_context(path.open("rb")), preprocessing)
     except Image.UnidentifiedImageError as problem:
         raise BrokenImage(path, "not an image") from problem
     except Image.DecompressionBombError as problem:
@@ -158,67 +178,69 @@ def open_photo(
     except (MemoryError, UotaError, BrokenImage):
         raise
     except Exception as problem:  # the decoders raise many kinds on damaged data
-        reason = getattr(problem, "strerror", None) or " ".join(str(problem).split())
-        raise BrokenImage(path, reason or type(problem).__name__) from problem
+        raise BrokenImage(path, cause_of(problem)) from problem
 
 
-def _opened(content: Content, reading: Reading) -> Opened:
+def _opened(content: Content, preprocessing: Preprocessing) -> OpenedImage:
     if isinstance(content, np.ndarray):
-        return Measured(Raw(content), reading)
+        return RawImage(RawPixels(content), preprocessing)
     if isinstance(content, Image.Image):
-        photo = Photo(content, None, reading.channels)
-        return Measured(raw, reading) if (raw := photo.raw(deep_colour=False)) else photo
+        photo = PillowImage(content, None, preprocessing.channels)
+        return RawImage(raw, preprocessing) if (raw := photo.raw(deep_colour=False)) else photo
     head = content.read(dicom.HEAD)
     if not head:
         raise ValueError("an empty file")
     content.seek(0)
-    if raw := _measurements(content, head, reading):
-        return Measured(raw, reading)
+    if raw := _read_raw(content, head, preprocessing):
+        return RawImage(raw, preprocessing)
     content.seek(0)
-    image = heic.open_heic(content) if heic.is_heic(head) else Image.open(content, formats=_FORMATS)
-    photo = Photo(image, content, reading.channels)
-    if reading.version > 1 and image.format in _ANIMATED and getattr(image, "is_animated", False):
-        frames = stacks.of_pictures(ImageSequence.Iterator(image), reading.channels)
-        return Measured(frames.upright(photo.orientation), reading)
+    image = _open_with_pillow(content, head)
+    photo = PillowImage(image, content, preprocessing.channels)
+    animated = image.format in _ANIMATED and getattr(image, "is_animated", False)
+    if animated and not preprocessing.plain_decoding:
+        frames = stacks.project_frames(ImageSequence.Iterator(image), preprocessing.channels)
+        return RawImage(frames.upright(photo.orientation), preprocessing)
     deep_colour = image.format == "PNG" and head[_PNG_DEPTH] == 16 and photo.own_channels == 3
-    raw = photo.raw(deep_colour and not _as_pillow_does(reading))
-    return Measured(raw, reading) if raw else photo
+    raw = photo.raw(deep_colour and not preprocessing.is_full_rgb)
+    return RawImage(raw, preprocessing) if raw else photo
 
 
-def _measurements(file: BinaryIO, head: bytes, reading: Reading) -> Raw | None:
-    """None for a file that is Pillow's to read."""
+def _read_raw(file: BinaryIO, head: bytes, preprocessing: Preprocessing) -> RawPixels | None:
+    """Read DICOM, JPEG 2000 or TIFF. Return None for a file that is left to Pillow."""
+    plain, channels = preprocessing.plain_decoding, preprocessing.channels
     if dicom.is_dicom(head):
-        return dicom.read_dicom(file, reading)
+        return dicom.read_dicom(file, first_frame=plain)
     if head.startswith(jpeg2000.MAGIC):
-        return jpeg2000.read_jpeg2000(file, reading)
+        return jpeg2000.read_jpeg2000(file, channels)
     if not head.startswith(tiff.MAGIC):
         return None
-    if reading.version == 1 and _as_pillow_does(reading) and tiff.pillow_mode(file):
-        return None
-    file.seek(0)
-    return tiff.read_tiff(file, reading)
+    return tiff.read_first_plane(file, preprocessing) if plain else tiff.read_tiff(file, channels)
 
 
-def _as_pillow_does(reading: Reading) -> bool:
-    return reading.full and reading.channels == 3
+def _open_with_pillow(file: BinaryIO, head: bytes) -> Image.Image:
+    brands = head[8 : int.from_bytes(head[:4], "big")]
+    # AVIF has HEIC's container, and may begin with one of its brands.
+    if head[4:8] == b"ftyp" and brands.startswith(_HEIC_BRANDS) and b"avi" not in brands:
+        return import_extra("pi_heif", "heic", "HEIC").HeifImageFile(file)  # upright already
+    return Image.open(file, formats=_FORMATS)
 
 
 def refuse_missing_extras(names: Iterable[str]) -> None:
-    """Before any work, as far as the files' names tell."""
-    missing = [each for each in (dicom, heic) if not find_spec(each.LIBRARY)]
+    """Raise `MissingExtra` if one of these file names needs a library that is missing."""
+    missing = {key: suffixes for key, suffixes in _EXTRAS.items() if not find_spec(key[0])}
     for name in names if missing else ():
-        for module in missing:
-            if name.lower().endswith(module.SUFFIXES):
-                import_extra(module.LIBRARY, module.EXTRA, f"{name}: this format")
+        for (library, extra), suffixes in missing.items():
+            if name.lower().endswith(suffixes):
+                import_extra(library, extra, f"{name}: this format")
 
 
-def read_image(path: Path, reading: Reading = FULL) -> Image.Image:
-    with open_photo(path, reading) as photo:
+def read_image(path: Path, preprocessing: Preprocessing = FULL) -> Image.Image:
+    """Decode one file to an upright PIL image in RGB."""
+    with open_image(path, preprocessing) as photo:
         return photo.rgb()
 
 
 def _orientation(image: Image.Image) -> int:
-    try:
+    with suppress(SyntaxError, TypeError, ValueError):  # damaged metadata around whole pixels
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, TypeError, ValueError):  # damaged metadata around whole pixels
-        return 1
+    return 1

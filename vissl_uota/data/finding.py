@@ -1,84 +1,93 @@
-"""All images of a path, whichever kind of source it is."""
+"""Listing the images at one path, whichever kind of source it is.
+
+A container is a file that holds many images: a tar shard or a Parquet file.
+"""
 
 import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import folders, lists, parquet, shards, yolo
-from vissl_uota.data.sources.entries import IMAGE_SUFFIXES, Entry, NoImages, is_image
-from vissl_uota.data.sources.layout import Layout, is_ordinary
-from vissl_uota.data.sources.notes import Notes, PassedOver, summary
-from vissl_uota.data.sources.vocabulary import split_in, split_of_source
-from vissl_uota.errors import UsageError
+from vissl_uota.data.sources.conventions import is_ordinary, parse_split, split_of_source
+from vissl_uota.data.sources.entries import Entry, NoImages, ScanLog, summary
+from vissl_uota.errors import UsageError, first_few
+from vissl_uota.file_types import ARCHIVE_SUFFIXES, IMAGE_SUFFIXES, LIST_SUFFIXES, YAML_SUFFIXES
 
-_CONTAINERS = {shards.SUFFIX: shards.entries, parquet.SUFFIX: parquet.entries}
+_CONTAINERS = {shards.SUFFIX: shards.scan, parquet.SUFFIX: parquet.scan}
 _ILLUSTRATIONS = 10  # so many pictures beside shards are taken for those of a README
 _MOST_SHARDS = 1_000_000
 
 
 def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
-    """In a fixed order. `prefixes` are as in `lists.listed`."""
+    """List the images of a folder, a list, a container, a data.yaml or one image file.
+
+    Args:
+        source: Its path. The same content always gives the same order.
+        prefixes: For a list: see `lists.read_list`.
+    """
     if source.is_dir():
         return _in_folder(source)
     if not source.exists():
         raise UsageError(f"{source} does not exist. Pass a folder of images, a list or shards.")
     if is_container(source):
-        return in_containers([source])
-    if source.suffix.lower() in lists.SUFFIXES:
-        return lists.listed(source, prefixes)
-    if source.suffix.lower() in yolo.SUFFIXES:
-        return _of_yolo(source)
-    if is_image(source.name) or folders.is_unmarked_dicom(source):
+        return scan_containers([source])
+    if source.suffix.lower() in LIST_SUFFIXES:
+        return lists.read_list(source, prefixes)
+    if source.suffix.lower() in YAML_SUFFIXES:
+        return yolo.YoloData(source).images()
+    if source.name.lower().endswith(IMAGE_SUFFIXES) or folders.is_unmarked_dicom(source):
         return ImageList.of(source.parent, [source.name])
-    if source.name.lower().endswith(shards.PACKED):
-        raise UsageError(
-            f"{source} is compressed, and cannot be read in place. Unpack it, or make it a plain "
-            ".tar."
-        )
+    if source.name.lower().endswith(ARCHIVE_SUFFIXES):
+        raise UsageError(f"{source} is compressed. Unpack it, or make it a plain .tar.")
     raise UsageError(
-        f"{source} is not a list of image paths: it is no folder and no image, and ends in none "
-        f"of {', '.join([*lists.SUFFIXES, *yolo.SUFFIXES, *_CONTAINERS])}. Save a spreadsheet as "
-        "CSV."
+        f"{source} is not a list of image paths: it is no folder and no image, and ends in none of "
+        f"{', '.join([*LIST_SUFFIXES, *YAML_SUFFIXES, *_CONTAINERS])}. Save a spreadsheet as CSV."
     )
 
 
-def holds_anything(folder: Path) -> bool:
-    """An image, a shard or an archive, at any depth."""
-    return any(folders.walk(folder, (*_CONTAINERS, *shards.PACKED)))
+def has_images(folder: Path) -> bool:
+    """Return whether there is an image, a container or an archive anywhere below `folder`."""
+    return any(folders.walk(folder, (*_CONTAINERS, *ARCHIVE_SUFFIXES)))
 
 
 def is_container(path: Path) -> bool:
+    """Return whether `path` is a tar shard or a Parquet file."""
     return path.suffix.lower() in _CONTAINERS and path.is_file()
 
 
-def in_containers(files: Sequence[Path], root: Path | None = None) -> ImageList:
-    """Shards and Parquet files, whose own names or folders may tell their split."""
+def scan_containers(files: Sequence[Path], root: Path | None = None) -> ImageList:
+    """List the images in containers, named from `root` or else from their common folder.
+
+    A file's name or its folder may tell the split of its images.
+    """
     root = root or (files[0].parent if len(files) == 1 else common_folder(files))
-    notes, place = Notes(), f"{files[0]}" + f" and {len(files) - 1:,} more" * (len(files) > 1)
-    images = ImageList.of(root, (entry for file in files for entry in _inside(root, file, notes)))
-    notes.passed.report(place)
+    log, place = ScanLog(), first_few(list(map(str, files)), 1)
+    images = ImageList.of(root, (entry for file in files for entry in _inside(root, file, log)))
+    log.report_skipped(place)
     if not images:
         raise NoImages(f"There are no images in {place}.")
-    understood = list(filter(None, notes.understood))[:3]
-    console.note(f"Read {place}: {'; '.join([*understood, summary(images.entries())])}.")
+    remarks = list(dict.fromkeys(filter(None, log.remarks)))[:3]
+    console.note(f"Read {place}: {'; '.join([*remarks, summary(images.entries())])}.")
     return images
 
 
 def common_folder(paths: Sequence[Path]) -> Path:
+    """Return the deepest folder that holds all of `paths`."""
     return Path(os.path.commonpath([root_of(path.absolute()) for path in paths]))
 
 
 def root_of(source: Path) -> Path:
+    """Return the folder that a source's images are named from."""
     return source.parent if source.is_file() else source
 
 
-def expanded(pattern: Path) -> list[Path]:
-    """`train-{000..146}.tar` and `*.parquet`. A path that exists stands for itself."""
+def expand_pattern(pattern: Path) -> list[Path]:
+    """Expand `train-{000..146}.tar` or `*.parquet`. A path that exists stands for itself."""
     text = str(pattern)
     if pattern.exists():
         return [pattern]
@@ -87,32 +96,17 @@ def expanded(pattern: Path) -> list[Path]:
         if not 0 < len(numbers) <= _MOST_SHARDS:
             raise UsageError(f"{found[0]} in {pattern} must give 1 to {_MOST_SHARDS:,} numbers.")
         names = (text.replace(found[0], f"{n:0{len(found[1])}}", 1) for n in numbers)
-        return [path for name in names for path in expanded(Path(name))]
+        return [path for name in names for path in expand_pattern(Path(name))]
     if "*" in text and (matches := glob.glob(glob.escape(text).replace("[*]", "*"))):  # noqa: PTH207
         return sorted(map(Path, matches))
     raise UsageError(f"{pattern} does not exist. Pass a folder of images, a list or shards.")
 
 
-def _of_yolo(file: Path) -> ImageList:
-    found: dict[str, Entry] = {}
-    for entry in sorted(yolo.YoloData(file).entries(), key=lambda each: each.split != "train"):
-        first = found.setdefault(entry.name, entry)
-        if first.split == "train" != entry.split:
-            raise UsageError(
-                f"{file} has {entry.name} in the train split and in the {entry.split} split. An "
-                "image that is trained on cannot be held out, so give it one split."
-            )
-    if not found:
-        raise UsageError(f"There are no images in the folders that {file} names.")
-    console.note(f"Read {file}: {summary(found.values())}.")
-    return ImageList.of(file.parent, found.values())
-
-
 def _in_folder(folder: Path) -> ImageList:
-    endings, others, passed = (*_CONTAINERS, *shards.PACKED, *lists.METADATA), [], PassedOver()
+    endings, others, log = (*_CONTAINERS, *ARCHIVE_SUFFIXES, *lists.METADATA), [], ScanLog()
 
     def pictures() -> Iterator[str]:
-        for name in folders.walk(folder, endings, passed):
+        for name in folders.walk(folder, endings, log):
             if name.lower().endswith(endings):
                 others.append(name)
             else:
@@ -123,15 +117,16 @@ def _in_folder(folder: Path) -> ImageList:
     metadata = [name for name in others if lists.is_metadata(folder / name)]
     inside = None
     if containers and len(images) <= _ILLUSTRATIONS:
-        with suppress(*[NoImages] * bool(images)):  # such as a table of the pictures' metadata
-            inside = in_containers([folder / name for name in containers], folder)
+        # Beside pictures, a file without images may be a table of their metadata.
+        with suppress(NoImages) if images else nullcontext():
+            inside = scan_containers([folder / name for name in containers], folder)
     for name in set(others) - set(containers if inside else metadata):
-        passed.add(name)
+        log.skip(name)
     for name in images.names() if inside else ():
-        passed.add(name, "picture(s) beside the shards")
-    passed.report(folder)
+        log.skip(name, "picture(s) beside the shards")
+    log.report_skipped(folder)
     if not (inside or images):
-        packed = [name for name in others if name.lower().endswith(shards.PACKED)]
+        packed = [name for name in others if name.lower().endswith(ARCHIVE_SUFFIXES)]
         hint = f" Unpack {packed[0]}, or make it a plain .tar." if packed else ""
         raise UsageError(
             f"There are no images in {folder} or below it. "
@@ -141,11 +136,11 @@ def _in_folder(folder: Path) -> ImageList:
 
 
 def _with_classes(images: ImageList) -> ImageList:
-    """An image's class is its first folder, unless that only arranges the data set."""
+    """Label images whose first folder only arranges the data set, and is not their class."""
     firsts = {name.partition("/")[0] for name in images.names() if "/" in name}
     if all(map(is_ordinary, firsts)):
         return images
-    layout = Layout(images.names(), images.root.name)
+    layout = folders.Layout(images.names(), images.root.name)
 
     def entry(name: str) -> Entry | str:
         first, label = name.partition("/")[0], layout.first_class(name)
@@ -155,11 +150,11 @@ def _with_classes(images: ImageList) -> ImageList:
 
 
 def _with_metadata(images: ImageList, files: list[str]) -> ImageList:
-    """The labels and splits that lists such as metadata.csv give. Other images have no label."""
+    """Apply the labels and splits that lists such as metadata.csv give."""
     stated: dict[str, Entry] = {}
     classes = {entry.class_name for entry in images.entries()} - {""} if files else ()
     for file in files:
-        for entry in lists.metadata(images.root / file, len(classes) > 1):
+        for entry in lists.read_metadata(images.root / file, len(classes) > 1):
             name = os.path.normpath(Path(file).parent / entry.name)
             stated[name] = entry._replace(name=name)
     if any(entry.label for entry in stated.values()):
@@ -170,10 +165,10 @@ def _with_metadata(images: ImageList, files: list[str]) -> ImageList:
     return images
 
 
-def _inside(root: Path, file: Path, notes: Notes) -> list[Entry]:
+def _inside(root: Path, file: Path, log: ScanLog) -> list[Entry]:
     name = file.absolute().relative_to(root.absolute())
-    named = next(filter(None, (split_in(part)[0] for part in reversed(name.parts))), "")
-    entries = list(_CONTAINERS[file.suffix.lower()](root, str(name), notes))
+    named = next(filter(None, (parse_split(part)[0] for part in reversed(name.parts))), "")
+    entries = list(_CONTAINERS[file.suffix.lower()](root, str(name), log))
     if len(stated := {entry.split for entry in entries}) != 1:
         return entries
     split = split_of_source(named, stated.pop())

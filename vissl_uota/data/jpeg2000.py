@@ -5,8 +5,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from vissl_uota.data.raw import Raw, is_mask, with_alpha
-from vissl_uota.data.reading import Reading, refuse_oversize
+from vissl_uota.data.raw import RawPixels, is_mask, refuse_oversize, with_alpha
 from vissl_uota.extras import import_extra
 
 _CODESTREAM = b"\xff\x4f\xff\x51"
@@ -17,8 +16,8 @@ _EIGHT_BITS, _SIXTEEN_BITS = 7, 15  # without a sign
 _OPACITY, _PREMULTIPLIED = 1, 2
 
 
-def read_jpeg2000(file: BinaryIO, reading: Reading) -> Raw | None:
-    """None for a file that is Pillow's to read."""
+def read_jpeg2000(file: BinaryIO, channels: int) -> RawPixels | None:
+    """Read a JPEG 2000 file for a network with `channels`, or return None if Pillow can."""
     content = file.read()
     if (start := content.find(_CODESTREAM)) < 0:
         raise ValueError("its pixels are damaged or truncated")
@@ -34,13 +33,13 @@ def read_jpeg2000(file: BinaryIO, reading: Reading) -> Raw | None:
     opaque = 2 ** ((depth & 0x7F) + 1) - 1
     if start == 0 and bands in (2, 4) and is_mask(values[..., -1], opaque):
         alpha = bands - 1  # a bare codestream has no place to say so
-    if alpha is None or (bands in (2, 4) and bands == reading.channels):
-        return Raw(values)
-    return with_alpha(Raw(values), alpha, opaque, kinds.get(alpha) == _PREMULTIPLIED)
+    if alpha is None or (bands in (2, 4) and bands == channels):
+        return RawPixels(values)
+    return with_alpha(RawPixels(values), alpha, opaque, kinds.get(alpha) == _PREMULTIPLIED)
 
 
 def _kinds_of_bands(boxes: bytes) -> dict[int, int]:
-    """What the channel definition box says each band is."""
+    """Return each band's kind, from the channel definition box."""
     if (place := boxes.find(b"cdef")) < 0:
         return {}
     (count,) = struct.unpack_from(">H", boxes, place + 4)

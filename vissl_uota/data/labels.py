@@ -1,4 +1,4 @@
-"""One table of class names for all splits."""
+"""Checking a data set's labels, and numbering its classes alike in all splits."""
 
 import re
 import unicodedata
@@ -10,26 +10,26 @@ import numpy as np
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources.cells import doubt_about, text_of
+from vissl_uota.data.sources.columns import cell_text
+from vissl_uota.data.sources.entries import multi_label_error
 from vissl_uota.errors import UsageError, first_few
 
 _HOW = "Labelled data has one folder a class, or is a list with a column called label."
 
 
 def with_labels_only(images: ImageList, place: str) -> ImageList:
-    """The images that have a class. Labels that are unclear are refused.
+    """Return the images that have a label, and refuse labels that are ambiguous.
 
-    A table may leave some labels blank. A file beside the class folders is a mistake.
+    A table may leave some labels blank, but a file beside the class folders is an error. `place`
+    names the data in messages.
     """
     blank, examples = 0, dict[str, str]()
     for entry in images.entries():
-        if entry.doubt:
-            raise UsageError(entry.doubt)
+        if entry.label_error:
+            raise UsageError(entry.label_error)
         examples.setdefault(entry.class_name, entry.name)
         if entry.label is None and not entry.class_name:
-            raise UsageError(
-                f"{place} has no labels: {entry.name} is not inside a class folder. {_HOW}"
-            )
+            raise UsageError(f"{place} has no labels: {entry.name} is in no class folder. {_HOW}")
         blank += not entry.class_name
     if blank == len(images):
         raise UsageError(f"{place} has no labels. {_HOW}")
@@ -42,12 +42,10 @@ def with_labels_only(images: ImageList, place: str) -> ImageList:
 
 
 def _refuse_unclear(examples: dict[str, str], place: str) -> None:
-    """Classes that may be another's second spelling, several labels, or a mark for none.
+    """Refuse a class that may be a second spelling, several labels, or a mark for no label.
 
-    Whoever made a folder meant it as a class, so folders need only differ by more than their case.
-
-    Args:
-        examples: The name of an image of each class.
+    Folders are meant as classes, so they need only differ by more than their case. `examples` has
+    the name of one image of each class.
     """
 
     def named(label: str) -> str:
@@ -56,7 +54,7 @@ def _refuse_unclear(examples: dict[str, str], place: str) -> None:
     spellings: dict[object, str] = {}
     in_folders = all(label in name.split("/")[:-1] for label, name in examples.items())
     for label in examples:
-        spelling = _caseless(text_of(label) or label) if in_folders else _spelling(label)
+        spelling = _caseless(cell_text(label) or label) if in_folders else _spelling(label)
         if (twin := spellings.setdefault(spelling, label)) != label:
             raise UsageError(
                 f"{place} has the labels {named(twin)} and {named(label)}, which may be one class "
@@ -67,7 +65,7 @@ def _refuse_unclear(examples: dict[str, str], place: str) -> None:
     for label in examples:
         parts = re.split(r" ?[;,+] ?|(?<=\d) (?=\d)", label)
         if len(parts) > 1 and all(part in examples for part in parts):
-            raise UsageError(doubt_about(tuple(parts), f"{place}, {examples[label]}"))
+            raise UsageError(multi_label_error(tuple(parts), f"{place}, {examples[label]}"))
     signs = [label for label in examples if not any(each.isalnum() for each in label)]
     if len(signs) == 1 and len(examples) > 2 and signs[0].strip("-?.\u2013\u2014") == "":
         raise UsageError(
@@ -77,7 +75,7 @@ def _refuse_unclear(examples: dict[str, str], place: str) -> None:
 
 
 def _spelling(label: str) -> object:
-    """What is left without case, stray marks, a number's zeros, and the order of its words."""
+    """Return a label without case, stray marks, a number's zeros and the order of its words."""
     if re.fullmatch(r"[+-]?\d+([.,]\d*)?", label):
         return Decimal(label.replace(",", "."))
     text = _caseless(label.strip('."\u201c\u201d') or label)
@@ -93,26 +91,31 @@ def _caseless(label: str) -> str:
 
 
 def class_names(images: ImageList) -> Iterable[str]:
+    """Iterate over each image's class name, which is "" for an image without one."""
     return (entry.class_name for entry in images.entries())
 
 
-def class_numbers(classes: Sequence[str]) -> dict[str, int]:
-    """By name. A folder or a stored classifier may spell 1.0 what a list gives as 1."""
+def class_to_index(classes: Sequence[str]) -> dict[str, int]:
+    """Map class names to their indices. A class called "1.0" is also found as "1"."""
     exact = {name: number for number, name in enumerate(classes)}
-    return {text_of(name) or name: number for name, number in exact.items()} | exact
+    return {cell_text(name) or name: number for name, number in exact.items()} | exact
 
 
-def numbered(
+def encode_labels(
     labels: Iterable[str], place: str, classes: Sequence[str] | None = None
 ) -> tuple[np.ndarray, list[str]]:
-    """Each label's number, and the sorted names of the classes.
+    """Return each label's class index as int64 `[images]`, and the classes' names.
 
-    Pass the training set's `classes` for another split, which may lack some of them.
+    Args:
+        labels: A class name for each image.
+        place: The data, for messages.
+        classes: The training set's classes, when encoding another split, which may lack some of
+            them. The default is the sorted labels.
     """
     seen: dict[str, int] = {}
     numbers = array("q", (seen.setdefault(label, len(seen)) for label in labels))
     classes = sorted(seen) if classes is None else classes
-    number = class_numbers(classes)
+    number = class_to_index(classes)
     if extra := sorted(seen.keys() - number.keys()):
         raise UsageError(f"{place} has classes that the training images lack: {first_few(extra)}.")
     return np.array([number[name] for name in seen], np.int64)[np.asarray(numbers)], list(classes)

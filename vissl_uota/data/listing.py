@@ -1,6 +1,5 @@
-"""`ImageList`: the images of any source, a million of them held cheaply."""
+"""`ImageList`, the numbered images of any data source, compact enough for millions."""
 
-import copy
 import io
 import os
 import warnings
@@ -8,6 +7,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -15,79 +15,77 @@ from typing import Any
 
 import numpy as np
 
-from vissl_uota.data.decoding import BrokenImage, Content, Opened, Pixels, open_photo
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.decoding import BrokenImage, Content, OpenedImage, Pixels, RawImage, open_image
+from vissl_uota.data.preprocessing import Preprocessing, shape_of
+from vissl_uota.data.raw import RawPixels
 from vissl_uota.data.sources import parquet, shards
 from vissl_uota.data.sources.entries import Entry
-from vissl_uota.data.sources.torch_datasets import Datasets
-from vissl_uota.data.tiles import Box, Decoded, Tile, grid
+from vissl_uota.data.sources.torch_datasets import TorchDatasets
+from vissl_uota.data.tiles import Box, Tile, grid
 from vissl_uota.files import atomic_write
 
 _READERS = {shards.KIND: shards.read, parquet.KIND: parquet.read}
 _THREADS, _AT_ONCE = 8, 1024
 
 
-class Packer:
-    """Collects entries for an `ImageList`, without an object for each."""
-
-    def __init__(self) -> None:
-        self._text, self._ends = bytearray(), array("q", [0])
-
-    def add(self, entry: Entry | str) -> None:
-        self._text += os.fsencode(entry if isinstance(entry, str) else entry.as_text())
-        self._ends.append(len(self._text))
-
-    def buffer(self) -> np.ndarray:
-        offsets = np.asarray(self._ends, "<i8") + 8 * len(self._ends)
-        return np.concatenate([offsets.view(np.uint8), np.frombuffer(self._text, np.uint8)])
-
-
+@dataclass(eq=False, repr=False)
 class ImageList:
-    """Numbered images, named from `root`. It is pickled for the loader's workers.
-
-    The buffer holds `n + 1` int64 offsets, then the entries' bytes. Once saved, a list is mapped
-    from its file, so that all ranks and workers of a node share one copy.
+    """A list of images that can be opened by index, and sent to the loader's workers.
 
     Attributes:
-        datasets: Those that the entries of a torch Dataset point into.
+        root: The folder that the images are named from.
+        buffer: uint8. It holds `n + 1` int64 offsets, then each entry's `Entry.as_text`.
+        file: The file that `buffer` is mapped from, if any. All of a node's ranks and workers then
+            share one copy.
+        preprocessing: How the images are decoded.
+        datasets: The torch Datasets that the entries point into, if any.
     """
 
-    def __init__(self, root: Path, buffer: np.ndarray, file: Path | None = None) -> None:
-        self.root, self.file, self.reading = root, file, Reading()
-        self.datasets: Datasets | None = None
-        self._buffer = buffer
-        self._offsets = buffer[: buffer[:8].view("<i8")[0]].view("<i8")
-        self._last_tiled: tuple[str, Decoded] | None = None
+    root: Path
+    buffer: np.ndarray
+    file: Path | None = None
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    datasets: TorchDatasets | None = None
+
+    def __post_init__(self) -> None:
+        self._offsets = self.buffer[: self.buffer[:8].view("<i8")[0]].view("<i8")
+        self._last_tiled: tuple[str, Any] = "", None  # decoded once for all of its tiles
 
     @classmethod
     def of(cls, root: Path, entries: Iterable[Entry | str]) -> "ImageList":
-        packer = Packer()
+        """Build a list from entries, or from the names of plain files."""
+        text, ends = bytearray(), array("q", [0])
         for entry in entries:
-            packer.add(entry)
-        return cls(root, packer.buffer())
+            text += os.fsencode(entry if isinstance(entry, str) else entry.as_text())
+            ends.append(len(text))
+        offsets = np.asarray(ends, "<i8") + 8 * len(ends)
+        return cls(root, np.concatenate([offsets.view(np.uint8), np.frombuffer(text, np.uint8)]))
 
     @classmethod
     def load(cls, root: Path, file: Path) -> "ImageList":
+        """Map a list that `save` has written to `file`."""
         return cls(root, np.asarray(np.memmap(file, mode="r")), file)
 
     @classmethod
     def load_if_whole(cls, root: Path, file: Path) -> "ImageList | None":
-        try:
+        """Like `load`, but return None if the file is missing or damaged."""
+        with suppress(OSError, ValueError, IndexError):
             images = cls.load(root, file)
             ends = images._offsets
-            return images if ends[-1] == len(images._buffer) and (np.diff(ends) > 0).all() else None
-        except (OSError, ValueError, IndexError):
-            return None
+            return images if ends[-1] == len(images.buffer) and (np.diff(ends) > 0).all() else None
+        return None
 
-    def save(self, file: Path) -> None:
+    def save(self, file: Path) -> "ImageList":
+        """Write the list to `file`, and return a list that is mapped from there."""
         with atomic_write(file) as out:
-            out.write(self._buffer.data)
+            out.write(self.buffer.data)
+        return replace(self, buffer=ImageList.load(self.root, file).buffer, file=file)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        how = {"reading": self.reading, "datasets": self.datasets}
+        state = {"preprocessing": self.preprocessing, "datasets": self.datasets}
         if self.file is None:
-            return ImageList, (self.root, self._buffer), how
-        return ImageList.load, (self.root, self.file), how
+            return ImageList, (self.root, self.buffer), state
+        return ImageList.load, (self.root, self.file), state
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -96,86 +94,85 @@ class ImageList:
         return str(self.datasets or self.root)
 
     def entry(self, index: int) -> Entry:
-        text = self._buffer[self._offsets[index] : self._offsets[index + 1]].tobytes()
+        """Return an image's name, label and split."""
+        text = self.buffer[self._offsets[index] : self._offsets[index + 1]].tobytes()
         return Entry.from_text(os.fsdecode(text))
 
     def entries(self) -> Iterator[Entry]:
+        """Iterate over all images' entries."""
         return map(self.entry, range(len(self)))
 
     def name(self, index: int) -> str:
-        """What an image is called, wherever its source is moved to."""
+        """Return an image's path from `root`, which stays the same if the data is moved."""
         return self.entry(index).name
 
     def names(self) -> Iterator[str]:
+        """Iterate over all images' names."""
         return map(self.name, range(len(self)))
 
     def files(self) -> Iterator[str]:
-        """Each one's path, spelt so that it is the same from any source."""
+        """Iterate over normalised absolute paths, which can be compared between sources."""
         root = str(self.root.resolve())
         return (os.path.normpath(os.path.join(root, name)) for name in self.names())  # noqa: PTH118
 
     def path(self, index: int) -> Path:
-        """For an image in a shard, that of the shard followed by the image's name there."""
+        """Return an image's path. For one in a shard, it is `SHARD/MEMBER`."""
         return self.root / self.name(index)
 
     @contextmanager
     def open(self, index: int) -> Iterator[Pixels]:
-        """Failing to read the image, here or inside, is a `BrokenImage`."""
+        """Open an image or a tile. A failure to read it, also later, is a `BrokenImage`."""
         entry = self.entry(index)
         if not entry.tile:
             with self._open(entry) as photo:
                 yield photo
             return
-        last, name = self._last_tiled, entry.name + entry.place
-        if last is None or last[0] != name:
+        if entry.name + entry.location != (last := self._last_tiled)[0]:
             with self._open(entry) as photo:
-                last = self._last_tiled = name, Decoded(photo)
+                decoded = RawImage(RawPixels(photo.pixels()), self.preprocessing)
+            last = self._last_tiled = entry.name + entry.location, decoded
         yield Tile(last[1], Box(*entry.tile), self.root / entry.name)
 
-    def open_whole(self, index: int) -> AbstractContextManager[Opened]:
-        """For a tile, the image that it is cut from."""
+    def open_whole(self, index: int) -> AbstractContextManager[OpenedImage]:
+        """Like `open`, but for a tile, open the image that it is cut from."""
         return self._open(self.entry(index))
 
     def content(self, index: int) -> bytes:
-        """What tells an image from others, without decoding it. It may raise any `OSError`."""
+        """Return an image's bytes without decoding it, for hashing. It may raise `OSError`."""
         entry = self.entry(index)
-        found = self._fetch(entry) if entry.place else io.BytesIO(self.path(index).read_bytes())
+        found = self._fetch(entry) if entry.location else io.BytesIO(self.path(index).read_bytes())
         return found.read() if hasattr(found, "read") else found.tobytes()
 
-    def _open(self, entry: Entry) -> AbstractContextManager[Opened]:
-        fetch = partial(self._fetch, entry) if entry.place else None
-        return open_photo(self.root / entry.name, self.reading, fetch)
+    def _open(self, entry: Entry) -> AbstractContextManager[OpenedImage]:
+        fetch = partial(self._fetch, entry) if entry.location else None
+        return open_image(self.root / entry.name, self.preprocessing, fetch)
 
     def _fetch(self, entry: Entry) -> Content:
-        kind, _, where = entry.place.split(" ", 2)
+        kind, _, address = entry.location.split(" ", 2)
         if kind in _READERS:
-            return io.BytesIO(_READERS[kind](os.path.join(self.root, entry.file), where))  # noqa: PTH118
+            return io.BytesIO(_READERS[kind](os.path.join(self.root, entry.file), address))  # noqa: PTH118
         if self.datasets is None:
             raise OSError("its Dataset is not at hand")
-        return self.datasets.image(where)
+        return self.datasets.image(address)
 
-    def read_as(self, reading: Reading) -> "ImageList":
-        images = copy.copy(self)
-        images.reading = reading
-        return images
+    def read_as(self, preprocessing: Preprocessing) -> "ImageList":
+        """Return the same images, to be decoded as `preprocessing` says."""
+        return replace(self, preprocessing=preprocessing)
 
     def of_entries(self, entries: Iterable[Entry | str]) -> "ImageList":
-        """Other images under the same root, which are read in the same way."""
-        return self.like_this(ImageList.of(self.root, entries))
-
-    def like_this(self, images: "ImageList") -> "ImageList":
-        images.reading, images.datasets = self.reading, self.datasets
-        return images
+        """Return a list of other entries, with this one's root and preprocessing."""
+        return replace(self, buffer=ImageList.of(self.root, entries).buffer, file=None)
 
     def sample(self, count: int) -> "ImageList":
-        """At most `count` of the images, in a random order that is the same on every call."""
+        """Return at most `count` images, in a random order that is the same on every call."""
         return self.only(np.random.RandomState(0).permutation(len(self))[:count])
 
     def only(self, indices: Iterable[int]) -> "ImageList":
+        """Return the images at `indices`, in that order."""
         return self.of_entries(map(self.entry, indices))
 
-    def each_once(self, merged: Callable[[list[int]], Entry]) -> "ImageList":
-        """A file that comes several times stays in its first place, `merged` from its indices."""
+    def deduplicate(self, merge: Callable[[list[int]], Entry]) -> "ImageList":
+        """Keep each file once, in its first place. `merge` makes its entry from its indices."""
         hashes = np.fromiter(map(hash, self.files()), np.int64)  # far smaller than the paths
         _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
         if len(counts) == len(self):
@@ -183,44 +180,45 @@ class ImageList:
         shared, groups = counts[inverse] > 1, dict[str, list[int]]()
         for index, file in compress(enumerate(self.files()), shared):
             groups.setdefault(file, []).append(index)
-        firsts = {indices[0]: merged(indices) for indices in groups.values()}
+        firsts = {indices[0]: merge(indices) for indices in groups.values()}
         kept = (index for index in range(len(self)) if index in firsts or not shared[index])
         return self.of_entries(firsts.get(index) or self.entry(index) for index in kept)
 
     def tiled(self) -> tuple["ImageList", np.ndarray]:
-        """The tiles that `reading` asks for, and the number of each one's image."""
-        if not (side := self.reading.tile):
+        """Return the tiles that `preprocessing` asks for, and the index of each one's image."""
+        if not (side := self.preprocessing.tile):
             return self, np.arange(len(self))
-        packer, counts = Packer(), array("q")
-        for entry, boxes in zip(self.entries(), self.map(partial(self._grid, side)), strict=True):
-            counts.append(len(boxes))
-            for box in boxes:
-                packer.add(entry._replace(tile=box))
-        tiles = self.like_this(ImageList(self.root, packer.buffer()))
-        return tiles, np.arange(len(self)).repeat(counts)
+        counts = array("q")
+
+        def entries() -> Iterator[Entry]:
+            for index, boxes in enumerate(self.map(partial(self._grid, side))):
+                counts.append(len(boxes))
+                yield from (self.entry(index)._replace(tile=box) for box in boxes)
+
+        return self.of_entries(entries()), np.arange(len(self)).repeat(counts)
 
     def _grid(self, side: int, index: int) -> Sequence[tuple[int, ...]]:
-        """A broken image stays whole, and is reported when it is due."""
+        """Return an image's tiles. A broken image stays whole, and is reported when read."""
         with suppress(BrokenImage), self.open_whole(index) as photo:
-            return grid(photo.width, photo.height, (side, round(side * self.reading.aspect) or 1))
+            return grid(photo.width, photo.height, shape_of(side, self.preprocessing.aspect))
         return [()]
 
     def map(self, function: Callable[[int], Any]) -> Iterator[Any]:
-        """`function` of each index in order, on several threads."""
+        """Yield `function(index)` for each image in order, computed on several threads."""
         with warnings.catch_warnings(), ThreadPoolExecutor(_THREADS) as threads:
             for first in range(0, len(self), _AT_ONCE):
                 yield from threads.map(function, range(len(self))[first:][:_AT_ONCE])
 
 
-def joined(root: Path, lists: Iterable[ImageList]) -> ImageList:
-    """One after another. Each image keeps its label."""
-    packer, datasets = Packer(), None
-    for images in lists:
-        place, datasets = images.root.absolute(), images.datasets
+def concatenate(root: Path, lists: Sequence[ImageList]) -> ImageList:
+    """Join lists, and name their images from `root`. Each image keeps its label."""
+
+    def renamed(images: ImageList) -> Iterator[Entry]:
+        place = images.root.absolute()
         prefix = os.path.relpath(place, root) if place.is_relative_to(root) else str(place)
         for entry in images.entries():
             name = entry.name if prefix == "." else os.path.join(prefix, entry.name)  # noqa: PTH118
-            packer.add(entry._replace(name=name, label=entry.class_name))
-    whole = ImageList(root, packer.buffer())
-    whole.datasets = datasets
-    return whole
+            yield entry._replace(name=name, label=entry.class_name)
+
+    whole = ImageList.of(root, (entry for images in lists for entry in renamed(images)))
+    return replace(whole, datasets=lists[-1].datasets)

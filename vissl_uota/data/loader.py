@@ -1,9 +1,11 @@
 """Batches in an order that depends only on seed and epoch, from workers that last the whole run."""
 
 import multiprocessing
+import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.process import BaseProcess
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
@@ -12,41 +14,50 @@ from torch.utils.data import DataLoader, Dataset
 
 from vissl_uota.arbitration.ranks import rank, world_size
 from vissl_uota.data.views.buffers import PREFETCH
-from vissl_uota.data.workers import start_worker
 from vissl_uota.errors import UotaError
+from vissl_uota.memory import keep_freed_memory
 from vissl_uota.stopping import stop_signals_blocked
 
 Collated = dict[str, Any]
-_Nested = TypeVar("_Nested")
 
 
 class BatchMaker(Protocol):
+    """What `Loader` needs from a data set."""
+
     def batch(self, epoch: int, indices: Sequence[int]) -> Collated:
-        """All that a worker does. "broken" names the images that it could not read, and why."""
+        """Make a batch, in a worker. Its key "broken" maps unreadable images to the cause."""
 
     def finish(self, collated: Collated) -> Collated:
-        """All that is left to do once the batch is on the training device."""
+        """Complete a batch once it is on the training device."""
 
 
-def map_tensors(change: Callable[[torch.Tensor], torch.Tensor], value: _Nested) -> _Nested:
-    """`value`, with `change` applied to the tensors in its lists and dicts."""
-    changed: Any = value
-    if isinstance(value, torch.Tensor):
-        changed = change(value)
-    elif isinstance(value, dict):
-        changed = {key: map_tensors(change, each) for key, each in value.items()}
-    elif isinstance(value, list):
-        changed = [map_tensors(change, each) for each in value]
-    return changed
+def map_tensors(change: Callable[[torch.Tensor], torch.Tensor], value: Any) -> Any:
+    """Return `value` with `change` applied to every tensor in its lists and dicts."""
+    if isinstance(value, dict):
+        return {key: map_tensors(change, each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [map_tensors(change, each) for each in value]
+    return change(value) if isinstance(value, torch.Tensor) else value
 
 
 class BatchOrder:
-    """This rank's share of each global batch, as `(epoch, indices)`.
+    """A sampler that yields this rank's part of each global batch, as `(epoch, indices)`.
 
-    The global batches are the same for any number of ranks. In training all ranks get equal
-    shares, for which the last batch is dropped or padded. In testing each image comes once, so
-    the last shares may be short or empty. A step's batch comes in up to `passes` parts, each of
-    `per_rank` images a rank.
+    The global batches are the same for any number of ranks. In training all ranks get equal parts,
+    for which the last batch is dropped or padded. In testing each image comes once, so the last
+    parts may be short or empty.
+
+    Args:
+        images: How many images there are.
+        per_rank: The batch size of one rank in one forward pass.
+        seed: With the epoch, it determines the order.
+        train: Whether to shuffle.
+        drop_last: Whether training drops an incomplete last batch.
+        passes: The forward passes whose gradients one step accumulates.
+
+    Attributes:
+        epoch: The epoch that the next iteration yields.
+        first_step: The step that it begins at, for resuming.
     """
 
     def __init__(
@@ -74,13 +85,27 @@ class BatchOrder:
                 yield self.epoch, np.array_split(members, world_size())[rank()].tolist()
 
     def shares(self, step: int) -> list[float]:
-        """Each pass's share of the images of an epoch's `step`."""
+        """Return the fraction of a step's images that each of its passes has."""
         sizes = [len(places) for places in self._passes(step)]
         return [size / sum(sizes) for size in sizes]
 
     def _passes(self, step: int) -> list[range]:
         places = range(self._padded)[step * self.size :][: self.size]
         return [places[n:][: self.pass_size] for n in range(0, len(places), self.pass_size)]
+
+
+def start_worker(_: int) -> None:
+    """Set up a loader process, so that it uses one core and never outlives its parent."""
+    cv2.setNumThreads(0)
+    keep_freed_memory()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """Wait for the parent to end. PyTorch's watchdog only watches the fork server."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 class _Batches(Dataset):
@@ -95,7 +120,11 @@ class _Batches(Dataset):
 
 
 class Loader:
-    """Yields finished batches on `device`, and collects the broken files that it meets."""
+    """Yields finished batches on `device`, from `workers` processes that last the whole run.
+
+    Attributes:
+        broken: The cause for each unreadable file that it has met.
+    """
 
     def __init__(
         self,
@@ -138,7 +167,8 @@ class Loader:
                 raise batch["failure"]
             self.broken.update(batch.pop("broken"))
             if batch:
-                yield self.dataset.finish(map_tensors(self._to_device, batch))
+                moved = map_tensors(lambda each: each.to(self.device, non_blocking=True), batch)
+                yield self.dataset.finish(moved)
 
     def close(self) -> None:
         """End the workers, which ignore the signal that Python would send them at exit."""
@@ -146,6 +176,3 @@ class Loader:
             vars(self).pop(name, None)
         for worker in self.workers:
             worker.kill()
-
-    def _to_device(self, tensor: torch.Tensor) -> torch.Tensor:
-        return tensor.to(self.device, non_blocking=True)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vissl_uota.data.reading import Range, Reading
+from vissl_uota.data.preprocessing import Preprocessing, Range
 
 STRAY_PIXELS = 1e-4  # the share of an image's pixels, at either end, that may be faulty
 _STRAY_IMAGES = 0.02  # the share of the images, at either end, that are not the usual ones
@@ -29,14 +29,14 @@ _HUGE = 2**31 - 1
 
 
 class Scaling(NamedTuple):
-    """Both have one entry for all channels, or one for each."""
+    """One linear map to 8 bits and its weight. Both have one entry, or one for each channel."""
 
     ranges: tuple[Range, ...]
     weights: tuple[float, ...] = (1.0,)
 
 
-def mixed(values: np.ndarray, scalings: Sequence[Scaling]) -> np.ndarray:
-    """uint8: the weighted sum of `values` with each range spread over the levels. NaN is black."""
+def to_levels(values: np.ndarray, scalings: Sequence[Scaling]) -> np.ndarray:
+    """Map `[height, width, channels]` to uint8 by a weighted sum of scalings. NaN is black."""
     levels = np.empty(values.shape, np.uint8)
     for channel in range(values.shape[2]):
         total: Any = 0
@@ -53,51 +53,51 @@ def mixed(values: np.ndarray, scalings: Sequence[Scaling]) -> np.ndarray:
 
 
 def scaled(values: np.ndarray, black: float, white: float) -> np.ndarray:
-    return mixed(values, [Scaling(((black, white),))])
+    """Map `[height, width, channels]` linearly to uint8, with `black` at 0 and `white` at 255."""
+    return to_levels(values, [Scaling(((black, white),))])
 
 
-def shared_scalings(reading: Reading) -> list[Scaling]:
-    """Those that are the same for every image. Their weights leave `reading.own_shares` over."""
-    left = 1 - np.array(reading.own_shares or [0.0])
-    if not reading.usual_ranges:
-        return [Scaling(reading.ranges, tuple(left))]
-    usual = left * reading.usual_shares
-    return [
-        Scaling(reading.ranges, tuple(left - usual)),
-        Scaling(reading.usual_ranges, tuple(usual)),
-    ]
+def shared_scalings(preprocessing: Preprocessing) -> list[Scaling]:
+    """Return the scalings that all images share. Their weights add up to `1 - own_shares`."""
+    left = 1 - np.array(preprocessing.own_shares or [0.0])
+    whole, usual = preprocessing.ranges, preprocessing.usual_ranges
+    if not usual:
+        return [Scaling(whole, tuple(left))]
+    usual_weights = left * preprocessing.usual_shares
+    return [Scaling(whole, tuple(left - usual_weights)), Scaling(usual, tuple(usual_weights))]
 
 
-def lone_scalings(values: np.ndarray, known: np.ndarray) -> list[Scaling]:
-    """For an image that belongs to no set. Bands keep their order, and a faint one its contrast."""
-    bands = own_ranges(values, known, shared=False)
-    present = np.array(bands)[known.any(axis=(0, 1))] if known.any() else np.zeros(1)
+def single_image_scalings(values: np.ndarray, valid: np.ndarray) -> list[Scaling]:
+    """Return scalings for an image that has no stored range.
+
+    Bands keep their order of brightness, and a faint one keeps its contrast. `values` and the mask
+    `valid` are `[height, width, channels]`.
+    """
+    bands = own_ranges(values, valid, shared=False)
+    present = np.array(bands)[valid.any(axis=(0, 1))] if valid.any() else np.zeros(1)
     whole = (_rounded(float(present.min()), float(present.max())),)
     if values.shape[2] in (1, 3):
         return [Scaling(whole)]
     return [Scaling(whole, (1 - _OWN_SHARE,)), Scaling(bands, (_OWN_SHARE,))]
 
 
-def own_ranges(values: np.ndarray, known: np.ndarray, shared: bool) -> tuple[Range, ...]:
-    found = _inner_extremes(values, known)
+def own_ranges(values: np.ndarray, valid: np.ndarray, shared: bool) -> tuple[Range, ...]:
+    """Return an image's own range for each channel, or one for all of them if `shared`."""
+    found = _inner_extremes(values, valid)
     return tuple(map(tuple, np.nan_to_num(_shared(found) if shared else found).tolist()))
 
 
-def _stride(values: int) -> int:
-    """Of the rows and columns that stand for an image of so many values."""
-    return 1 + int(np.sqrt(values // VALUES_AN_IMAGE))
-
-
-def _inner_extremes(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """`[channels, 2]`: the least and the greatest value, unless it lies far from all others.
+def _inner_extremes(values: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    """Return `[channels, 2]`: the minimum and the maximum, unless far from all other values.
 
     Percentiles would clip a small, hot object.
     """
-    step, found = _stride(values.size), np.full((values.shape[2], 2), np.nan)
+    step = 1 + int(np.sqrt(values.size // VALUES_AN_IMAGE))  # between the sampled rows and columns
+    found = np.full((values.shape[2], 2), np.nan)
     for channel in range(values.shape[2]):
         plane = values[::step, ::step, channel]
         strays = int(STRAY_PIXELS * plane.size)
-        if not (plane := plane[known[::step, ::step, channel]]).size:
+        if not (plane := plane[valid[::step, ::step, channel]]).size:
             continue
         least, most = found[channel] = float(plane.min()), float(plane.max())
         inner = np.sort(plane[(plane > least) & (plane < most)])
@@ -110,46 +110,47 @@ def _inner_extremes(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     return found
 
 
-def extremes(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """`[2, channels, 2]`: an image's own ranges, and those that also hold its smallest objects."""
-    inner = _inner_extremes(values, known)
-    outer = [
-        _with_objects(values[..., channel], known[..., channel], low, high)
-        for channel, (low, high) in enumerate(inner)
-    ]
+def extremes(values: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    """Return `[2, channels, 2]`: an image's ranges without, and with, its smallest objects."""
+    inner = _inner_extremes(values, valid)
+    outer = [_with_objects(values[..., n], valid[..., n], *ends) for n, ends in enumerate(inner)]
     return np.stack([inner, outer])
 
 
-def _with_objects(plane: np.ndarray, known: np.ndarray, low: float, high: float) -> Range:
-    """`low` to `high`, widened to every patch of 2 by 2 pixels that is no marker for no data."""
-    if not known.any():
+def _with_objects(plane: np.ndarray, valid: np.ndarray, low: float, high: float) -> Range:
+    """Widen a range to every patch of 2 by 2 pixels that is not a marker for no data."""
+    if not valid.any():
         return low, high
-    ends = plane[known].min(), plane[known].max()
+    ends = plane[valid].min(), plane[valid].max()
     if not (beyond := [end for end in ends if not low <= end <= high]):
         return low, high
     for end in beyond:
         where = plane == end
         at_the_edge = where.sum() > where[1:-1, 1:-1].sum()
         if at_the_edge or abs(float(end)) >= _HUGE or end in _MARKERS:
-            known = known & ~where
-    data = np.where(known, plane.astype(np.result_type(plane, np.float32)), np.nan)
+            valid = valid & ~where
+    data = np.where(valid, plane.astype(np.result_type(plane, np.float32)), np.nan)
     corners = data[1:, 1:], data[:-1, 1:], data[1:, :-1], data[:-1, :-1]
     coldest = np.fmin.reduce(reduce(np.maximum, corners), axis=None, initial=np.inf)
     hottest = np.fmax.reduce(reduce(np.minimum, corners), axis=None, initial=-np.inf)
     return min(low, float(coldest)), max(high, float(hottest))
 
 
-def with_ranges_of(reading: Reading, images: Sequence[np.ndarray], shared: bool) -> Reading:
-    """`reading` with the ranges for a set, given the `extremes` of its images.
+def with_ranges_of(
+    preprocessing: Preprocessing, images: Sequence[np.ndarray], shared: bool
+) -> Preprocessing:
+    """Return `preprocessing` with the ranges that suit a set of images.
 
     Args:
-        shared: One range serves all channels, and keeps their balance.
+        preprocessing: What to add the ranges to.
+        images: The `extremes` of each image.
+        shared: Choose one range for all channels, which keeps their balance.
     """
     found = np.stack([_shared(each) if shared else each for each in images])
-    bands = (_chosen(*band) for band in found.transpose(2, 1, 0, 3))
+    bands = (_choose_for_channel(*band) for band in found.transpose(2, 1, 0, 3))
     whole, usual, usual_shares, own_shares = zip(*bands, strict=True)
     return replace(
-        reading,
+        preprocessing,
         ranges=whole,
         usual_ranges=usual if any(usual_shares) else (),
         usual_shares=usual_shares if any(usual_shares) else (),
@@ -157,18 +158,17 @@ def with_ranges_of(reading: Reading, images: Sequence[np.ndarray], shared: bool)
     )
 
 
-def _chosen(inner: np.ndarray, outer: np.ndarray) -> tuple[Range, Range, float, float]:
-    """A channel's whole range, its usual range and the two shares, from two `[images, 2]`."""
-    known = inner[:, 0] < inner[:, 1]  # an image of one value is most often one without data
-    known = known if known.any() else ~np.isnan(inner[:, 0])
-    if not known.any():
+def _choose_for_channel(inner: np.ndarray, outer: np.ndarray) -> tuple[Range, Range, float, float]:
+    """Return the whole range, the usual range and the two shares, from two `[images, 2]`."""
+    valid = inner[:, 0] < inner[:, 1]  # an image of one value is most often one without data
+    valid = valid if valid.any() else ~np.isnan(inner[:, 0])
+    if not valid.any():
         return (0.0, 1.0), (0.0, 1.0), 0.0, 0.0
-    lows, highs = inner[known].T
-    whole = _rounded(float(outer[known].min()), float(outer[known].max()))
-    low, high = usual = _rounded(
-        float(np.quantile(lows, _STRAY_IMAGES, method="lower")),
-        float(np.quantile(highs, 1 - _STRAY_IMAGES, method="higher")),
-    )
+    lows, highs = inner[valid].T
+    whole = _rounded(float(outer[valid].min()), float(outer[valid].max()))
+    least = float(np.quantile(lows, _STRAY_IMAGES, method="lower"))
+    most = float(np.quantile(highs, 1 - _STRAY_IMAGES, method="higher"))
+    low, high = usual = _rounded(least, most)
     filled = (high - low) / (whole[1] - whole[0])
     share = (_LEAST_FOR_USUAL - filled) / (1 - filled) if filled < _LEAST_FOR_USUAL else 0.0
     flat = 0 < np.quantile(highs - lows, _FLAT_IMAGES) < _FLAT * (high - low)
@@ -176,13 +176,13 @@ def _chosen(inner: np.ndarray, outer: np.ndarray) -> tuple[Range, Range, float, 
 
 
 def _shared(found: np.ndarray) -> np.ndarray:
-    """From `[..., channels, 2]` to `[..., 1, 2]`."""
+    """Merge the channels' ranges, from `[..., channels, 2]` to `[..., 1, 2]`."""
     ends = np.fmin.reduce(found[..., 0], -1), np.fmax.reduce(found[..., 1], -1)
     return np.stack(ends, -1)[..., None, :]
 
 
 def _rounded(low: float, high: float) -> Range:
-    """Values that nearly fill a usual depth keep it, so a 16-bit photo equals its 8-bit copy."""
+    """Round a range up to a bit depth that it nearly fills, so a 16-bit photo equals its copy."""
     for white in _WHITES:
         if 0 <= low < high <= white and high - low > 0.8 * white:
             return 0.0, float(white)

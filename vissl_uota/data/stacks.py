@@ -1,51 +1,48 @@
 """One image from the planes of a stack in depth or time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from PIL import Image
 
-from vissl_uota.data.raw import Raw, to_rgb
+from vissl_uota.data.raw import RawPixels, to_rgb
 
 
-def projected(planes: Iterable[Raw]) -> Raw:
-    """Each pixel lies halfway between its least and its greatest value in any plane.
+def project(planes: Iterator[RawPixels]) -> RawPixels:
+    """Merge planes into one, with each pixel halfway between its minimum and its maximum.
 
     So a bright or a dark object shows, in however few planes it is. A maximum would hide the dark
     one, and a mean would fade both.
     """
-    values, shown, opacity, count = _Bounds(), _Bounds(), _Bounds(), 0
-    for plane in planes:
-        if count == 0:
-            first = plane
-        else:
-            for each in (first, plane) if count == 1 else (plane,):
-                values.add(each.values, each.known())
-                shown.add(each.shown)
-                opacity.add(each.opacity)
-        count += 1
-    if count == 1:
+    values, windowed, opacity = _Bounds(), _Bounds(), _Bounds()
+    first, second = next(planes), next(planes, None)
+    if second is None:
         return first
+    for plane in chain([first, second], planes):
+        values.add(plane.values, plane.valid_mask())
+        windowed.add(plane.windowed)
+        opacity.add(plane.opacity)
     return replace(
         first,
         values=values.middle(),
-        shown=shown.middle() if shown.count == count else None,
-        opacity=opacity.most if opacity.count == count else None,
+        windowed=windowed.middle() if windowed.count == values.count else None,
+        opacity=opacity.most if opacity.count == values.count else None,
         missing=np.isnan(values.most),
-        planes=count,
+        planes=values.count,
     )
 
 
-def of_pictures(frames: Iterable[Image.Image], channels: int) -> Raw:
-    """The frames of an animation, or the pages of a TIFF that only Pillow gives colours to."""
-    return projected(_plane(frame, channels) for frame in frames)
+def project_frames(frames: Iterable[Image.Image], channels: int) -> RawPixels:
+    """`project` the frames of an animation, or TIFF pages that only Pillow can colour."""
+    return project(_plane(frame, channels) for frame in frames)
 
 
-def _plane(frame: Image.Image, channels: int) -> Raw:
+def _plane(frame: Image.Image, channels: int) -> RawPixels:
     if not frame.mode.startswith("I"):  # of 16 bits, which a conversion would clip
         frame = frame.convert("RGBA") if channels == 4 else to_rgb(frame)
-    return Raw(np.atleast_3d(np.asarray(frame)))
+    return RawPixels(np.atleast_3d(np.asarray(frame)))
 
 
 class _Bounds:
@@ -67,7 +64,7 @@ class _Bounds:
         self._dtype, self.count = np.result_type(self._dtype, plane), self.count + 1
 
     def middle(self) -> np.ndarray:
-        """In the planes' own type."""
+        """Return the midpoints, in the planes' own dtype."""
         middle = self.least / 2 + self.most / 2
         whole = self._dtype.kind != "f"
         return (np.nan_to_num(middle).round() if whole else middle).astype(self._dtype)

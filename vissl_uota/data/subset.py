@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
+from vissl_uota.data.sources.conventions import splits_among
 from vissl_uota.data.sources.folders import subfolders
-from vissl_uota.data.sources.vocabulary import splits_among
-from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.errors import UsageError, as_usage_error, did_you_mean
 
 
 def link_classes(data: Path, class_list: Path, output: Path) -> int:
-    """Each line of `class_list` names a class folder, or begins with its name. Returns how many."""
-    try:
+    """Link some class folders of `data` into `output`, and return the number of classes.
+
+    Each line of `class_list` names a class folder, or begins with its name.
+    """
+    with as_usage_error(f"Cannot read the class list {class_list}", OSError, UnicodeError):
         text = class_list.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as problem:
-        raise UsageError(f"Cannot read the class list {class_list}: {problem}") from problem
     lines = list(filter(None, map(str.strip, text.splitlines())))
     if not lines or not data.is_dir():
         raise UsageError(f"{data} is no folder." if lines else f"{class_list} names no class.")
@@ -31,9 +32,8 @@ def link_classes(data: Path, class_list: Path, output: Path) -> int:
             if name in present:
                 links[output / split / name] = (data / split / name).absolute()
             elif split == splits[0]:
-                raise UsageError(
-                    f"{data / split} has no class {name}.{did_you_mean(name, present)}"
-                )
+                hint = did_you_mean(name, present)
+                raise UsageError(f"{data / split} has no class {name}.{hint}")
     for link, target in links.items():
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(target)

@@ -10,7 +10,7 @@ from vissl_uota.data.decoding import BrokenImage, Pixels
 
 
 class Box(NamedTuple):
-    """`number` counts an image's tiles from 0."""
+    """A tile's number within its image, from 0, and its place there in pixels."""
 
     number: int
     left: int
@@ -20,18 +20,22 @@ class Box(NamedTuple):
 
 
 def grid(width: int, height: int, shape: tuple[int, int]) -> list[Box]:
-    """The fewest tiles of that height and width that cover the image. They overlap evenly."""
-    tops, lefts = (
-        np.linspace(0, max(0, length - side), -(-length // side)).round().astype(int).tolist()
-        for length, side in zip((height, width), shape, strict=True)
-    )
-    return [
-        Box(number, left, top, min(shape[1], width), min(shape[0], height))
-        for number, (top, left) in enumerate(product(tops, lefts))
-    ]
+    """Return the fewest tiles of `shape`, a height and a width, that cover an image.
+
+    They overlap evenly.
+    """
+    corners = product(_starts(height, shape[0]), _starts(width, shape[1]))
+    size = min(shape[1], width), min(shape[0], height)
+    return [Box(number, left, top, *size) for number, (top, left) in enumerate(corners)]
+
+
+def _starts(length: int, side: int) -> list[int]:
+    return np.linspace(0, max(0, length - side), -(-length // side)).round().astype(int).tolist()
 
 
 class Tile:
+    """The part `box` of an opened image. It implements `Pixels`."""
+
     reducible = False
 
     def __init__(self, whole: Pixels, box: Box, path: Path) -> None:
@@ -40,16 +44,5 @@ class Tile:
         self._whole, self._box, self.width, self.height = whole, box, box.width, box.height
 
     def pixels(self, reduction: int = 1) -> np.ndarray:
+        """Return uint8 `[height, width, channels]`, always at full scale."""
         return self._whole.pixels()[self._box.top :, self._box.left :][: self.height, : self.width]
-
-
-class Decoded:
-    """An image that is decoded once for all of its tiles."""
-
-    reducible = False
-
-    def __init__(self, photo: Pixels) -> None:
-        self._pixels, self.width, self.height = photo.pixels(), photo.width, photo.height
-
-    def pixels(self, reduction: int = 1) -> np.ndarray:
-        return self._pixels

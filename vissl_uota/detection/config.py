@@ -1,34 +1,37 @@
 """detectron2's config, from a file and KEY VALUE options."""
 
 from pathlib import Path
-from typing import Any
 
 import yaml
 from detectron2.config import CfgNode, get_cfg
+from detectron2.evaluation.testing import flatten_results_dict
 
 from vissl_uota.devices import best_device, core_count
-from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.errors import UsageError, as_usage_error, did_you_mean
 from vissl_uota.locations import CONFIGS
 from vissl_uota.process import loader_workers
 
+_PATHS = ("MODEL.WEIGHTS", "OUTPUT_DIR")
+
 
 def load_config(name: str, opts: list[str]) -> CfgNode:
+    """Load a config by file or shipped name, and apply `opts`: KEY, VALUE, KEY, VALUE, ..."""
     cfg, file = get_cfg(), find_config(name)
     if len(opts) % 2 or any(key.startswith("-") for key in opts[::2]):
         raise UsageError(f"Options are KEY VALUE pairs, after all flags. These are not: {opts}")
+    known = [key.replace("/", ".") for key in flatten_results_dict(cfg)]
     for key in opts[::2]:
-        if key not in (known := _keys(cfg)):
+        if key not in known:
             raise UsageError(f"detectron2 has no setting {key}.{did_you_mean(key, known)}")
     cfg.MODEL.DEVICE = "cpu" if "MODEL.DEVICE" in opts else best_device().type
-    try:
+    failures = AssertionError, KeyError, OSError, ValueError, yaml.YAMLError
+    with as_usage_error(f"Cannot use {file} with these options", *failures):
         cfg.merge_from_file(str(file))
         given = dict(zip(opts[::2], opts[1::2], strict=True))
         # detectron2 evaluates values as Python, which would make a folder named 2024 a number.
         paths = {k: str(Path(v).expanduser()) for k, v in given.items() if k in _PATHS and v}
         given.update({key: repr(path) for key, path in paths.items()})
         cfg.merge_from_list([text for pair in given.items() for text in pair])
-    except (AssertionError, KeyError, OSError, ValueError, yaml.YAMLError) as problem:
-        raise UsageError(f"Cannot use {file} with these options: {problem}") from problem
     if cfg.MODEL.DEVICE == "cpu" and "DATALOADER.NUM_WORKERS" not in given:
         workers = loader_workers(core_count(), on_gpu=False)
         cfg.DATALOADER.NUM_WORKERS = min(cfg.DATALOADER.NUM_WORKERS, workers)
@@ -39,10 +42,8 @@ def load_config(name: str, opts: list[str]) -> CfgNode:
     return cfg
 
 
-_PATHS = ("MODEL.WEIGHTS", "OUTPUT_DIR")
-
-
 def find_config(name: str) -> Path:
+    """Return the file that `name` is, or the shipped config that it names."""
     shipped = {file.stem: file for file in (CONFIGS / "detectron2").glob("*_rcnn_*.yaml")}
     file = Path(name).expanduser()
     if file.is_file():
@@ -52,18 +53,8 @@ def find_config(name: str) -> Path:
     raise UsageError(f"There is no config {name}. Shipped: {', '.join(sorted(shipped))}.")
 
 
-def _keys(node: dict[str, Any], prefix: str = "") -> list[str]:
-    return [
-        key
-        for name, value in node.items()
-        for key in (
-            _keys(value, f"{prefix}{name}.") if isinstance(value, dict) else [prefix + name]
-        )
-    ]
-
-
 def _shorten_schedule(solver: CfgNode, given: dict[str, str]) -> None:
-    """Another length keeps the 1x schedule's shape, unless its parts are set too."""
+    """Scale the rate's drops and the warm-up to MAX_ITER, unless the user has set them."""
     if "SOLVER.STEPS" not in given:
         solver.STEPS = tuple(sorted({solver.MAX_ITER * 6 // 9, solver.MAX_ITER * 8 // 9} - {0}))
     if "SOLVER.WARMUP_ITERS" not in given:

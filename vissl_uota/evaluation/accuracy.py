@@ -3,8 +3,7 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,18 +11,18 @@ import torch
 from vissl_uota import console
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.confusion import Confusion, balanced_accuracy
+from vissl_uota.evaluation.features import POOLINGS
 from vissl_uota.evaluation.knn import Answers, knn_votes
 from vissl_uota.evaluation.labelled_features import LabelledFeatures
 from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.evaluation.splits import DRAWS, LabelledData, Trial, trials_of
 from vissl_uota.intervals import mean_and_margin, percent
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.models.tile_pooling import TILE_POOLINGS
 
 
-@dataclass
-class Scores:
-    """
+class Scores(NamedTuple):
+    """A backbone's results over all trials.
+
     Attributes:
         figures: What `eval --json` prints.
         hits: For each accuracy in `figures`, `[trials, test images]`: 1, 0, or NaN for an image
@@ -45,11 +44,13 @@ def score_backbone(
     shots: int | None = None,
     draws: int = DRAWS,
     balanced: bool = True,
-    poolings: Sequence[str] = TILE_POOLINGS,
+    poolings: Sequence[str] = POOLINGS,
 ) -> Scores:
-    """Each image passes through the network at most once.
+    """Score frozen features by kNN and a linear probe. Each image passes the network only once.
 
     Args:
+        linear: Whether to fit the probe.
+        shots: Learn from so many images a class, and average over `draws` choices of them.
         balanced: The linear probe weights all classes alike.
         poolings: Those of tiles, which each trial chooses from.
     """
@@ -60,10 +61,10 @@ def score_backbone(
     scores = run_trials(trials, splits[0], splits[-1], len(data.classes), linear, device, balanced)
     tested = int((~np.isnan(scores.hits[scores.main])).sum(1).max())
     if shots:
-        scores.figures |= {"shots": shots, "draws": draws}
+        scores.figures.update(shots=shots, draws=draws)
     elif not divided:
         tested = sum(scores.confusion.values())
-    scores.figures |= {"train_images": len(trials[0].train), "val_images": tested}
+    scores.figures.update(train_images=len(trials[0].train), val_images=tested)
     return scores
 
 
@@ -76,9 +77,9 @@ def run_trials(
     device: torch.device,
     balanced: bool = True,
 ) -> Scores:
-    hits: dict[str, np.ndarray] = defaultdict(
-        lambda: np.full((len(trials), len(test.labels)), np.nan)
-    )
+    """Fit each trial's classifiers to its rows of `train`, and test them on its rows of `test`."""
+    untested = np.full((len(trials), len(test.labels)), np.nan)
+    hits: dict[str, np.ndarray] = defaultdict(untested.copy)
     confusions: dict[str, Confusion] = defaultdict(Confusion)
     decays = []
     with console.progress_bar(quiet=len(trials) == 1) as bar:
@@ -93,10 +94,10 @@ def run_trials(
                 probe, decay = fit_probe(*learnt, classes, device, len(trials) > 1, balanced)
                 answers["linear"] = Answers.of(probe.scores(queries), truth)
                 decays.append(decay)
-            for kind, (said, places) in answers.items():
-                confusions[kind].update(zip(truth.tolist(), said.tolist(), strict=True))
+            for kind, (predicted, ranks) in answers.items():
+                confusions[kind].update(zip(truth.tolist(), predicted.tolist(), strict=True))
                 for k in (1, 5):
-                    hits[f"{kind}_top{k}"][number, rows] = (places <= k).numpy()
+                    hits[f"{kind}_top{k}"][number, rows] = (ranks <= k).numpy()
 
     figures: dict[str, Any] = {key: percent(np.nanmean(each)) for key, each in hits.items()}
     for kind, confusion in confusions.items():

@@ -12,7 +12,7 @@ UNREADABLE = 0
 
 
 def pixel_digests(images: ImageList, quiet: bool = False) -> np.ndarray:
-    """An int64 for each image, which is equal for equal pixels, or else `UNREADABLE`."""
+    """Return an int64 for each image that is equal for equal pixels, or else `UNREADABLE`."""
     digests = np.full(len(images), UNREADABLE, np.int64)
     for rows, found in read_batches(images, _digest, quiet=quiet):
         digests[rows] = found
@@ -21,20 +21,24 @@ def pixel_digests(images: ImageList, quiet: bool = False) -> np.ndarray:
 
 def _digest(images: ImageList, row: int) -> int:
     with images.open(row) as photo:
-        pixels = photo.pixels()  # at a reduced scale, a JPEG would differ from its copy as a PNG
+        return digest_of(photo.pixels())  # reduced, a JPEG would differ from its copy as a PNG
+
+
+def digest_of(pixels: np.ndarray) -> int:
+    """Hash an image's values and shape into an int64."""
     digest = hashlib.sha256(repr(pixels.shape).encode())
     digest.update(np.ascontiguousarray(pixels).data)
     return int.from_bytes(digest.digest()[:8], "little", signed=True)
 
 
 def rows_unlike(images: ImageList, others: ImageList) -> np.ndarray:
-    """The rows of `images` that are identical to none of `others`, broken ones included."""
+    """Return the rows of `images` that are identical to none of `others`, broken ones included."""
     digests = pixel_digests(images)
     return np.flatnonzero((digests == UNREADABLE) | ~np.isin(digests, pixel_digests(others)))
 
 
 def first_copies(digests: np.ndarray) -> np.ndarray:
-    """For each image, the row of the first that is identical to it, which may be its own."""
+    """Return for each image the row of the first identical one, which may be its own."""
     _, firsts, groups = np.unique(digests, return_index=True, return_inverse=True)
     return firsts[groups]
 
@@ -42,9 +46,11 @@ def first_copies(digests: np.ndarray) -> np.ndarray:
 def distinct_rows(
     images: ImageList, labels: np.ndarray, digests: np.ndarray, learnt: np.ndarray | None = None
 ) -> np.ndarray:
-    """The rows that hold each readable image once. Says which others there are.
+    """Return the rows that hold each readable image once, and report those that are left out.
 
     Args:
+        labels: `[images]`. Identical images with different labels are all left out.
+        digests: `[images]`, from `pixel_digests`.
         learnt: The digests of the training images, which are left out.
     """
     usable, firsts = digests != UNREADABLE, first_copies(digests)
@@ -61,5 +67,5 @@ def distinct_rows(
 
 def _say_left_out(images: ImageList, marked: np.ndarray, reason: str) -> None:
     rows = np.flatnonzero(marked).tolist()
-    named = ", ".join(map(images.name, rows[:3])) + ", ..." * (len(rows) > 3)
+    named = ", ".join(map(images.name, rows[:3])) + (", ..." if len(rows) > 3 else "")
     console.note(f"Leaving out {len(rows):,} image(s) of {images}, each {reason}: {named}")

@@ -21,9 +21,15 @@ def knn_votes(
     temperature: float = 0.07,
     device: torch.device | str = "cpu",
 ) -> Iterator[Tensor]:
-    """`[queries, classes]` in chunks: the `k` nearest each vote `exp(cosine / temperature)`.
+    """Yield the votes `[queries, classes]`, in chunks of queries.
 
-    Only one chunk of `bank` is ever copied or moved to `device`.
+    Each of the `k` nearest neighbours votes for its class with `exp(cosine / temperature)`.
+
+    Args:
+        bank: `[n, width]`, the training images' features. Only one chunk of it is ever copied or
+            moved to `device`.
+        labels: `[n]`, their classes.
+        queries: `[queries, width]`, the test images' features.
     """
     cosines = torch.full((len(queries), min(k, len(bank))), -torch.inf, device=device)
     voters = torch.zeros_like(cosines, dtype=torch.long)
@@ -41,22 +47,18 @@ def knn_votes(
 
 
 class Answers(NamedTuple):
-    """For each image, the class with the highest score, and the true class's place from 1."""
+    """Each image's predicted class, and the rank of its true class, where 1 is the best."""
 
-    said: Tensor
-    places: Tensor
+    predicted: Tensor
+    ranks: Tensor
 
     @classmethod
     def of(cls, scores: Iterable[Tensor], labels: Tensor) -> "Answers":
-        """A tie counts against the true class, so classes without votes score no hits."""
+        """Read chunks of scores `[n, classes]`. A tie counts against the true class."""
         answers, done = cls(torch.empty_like(labels), torch.empty_like(labels)), 0
         for chunk in scores:
             rows = slice(done, done := done + len(chunk))
-            answers.said[rows] = chunk.argmax(1)
+            answers.predicted[rows] = chunk.argmax(1)
             beaten = chunk < chunk.gather(1, labels[rows, None])
-            answers.places[rows] = chunk.shape[1] - beaten.sum(1, dtype=torch.int32)
+            answers.ranks[rows] = chunk.shape[1] - beaten.sum(1, dtype=torch.int32)
         return answers
-
-    def accuracy(self, k: int = 1) -> float:
-        """In percent."""
-        return 100 * (self.places <= k).double().mean().item()

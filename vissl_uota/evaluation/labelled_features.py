@@ -7,17 +7,19 @@ import torch
 from torch import Tensor
 
 from vissl_uota.devices import best_device
-from vissl_uota.evaluation.features import extract_features
+from vissl_uota.evaluation.features import POOLINGS, extract_features
 from vissl_uota.evaluation.linear import tune
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.models.tile_pooling import TILE_POOLINGS
 
 
 @dataclass
 class LabelledFeatures:
-    """
+    """The features and the labels of one split.
+
     Attributes:
+        values: `[n, len(poolings) * width]`.
+        labels: `[n]`.
         poolings: For tiled images, `values` holds each of these, side by side.
     """
 
@@ -27,31 +29,27 @@ class LabelledFeatures:
 
     @classmethod
     def of(
-        cls,
-        model: Pretrained,
-        data: LabelledData,
-        role: str,
-        poolings: Sequence[str] = TILE_POOLINGS,
+        cls, model: Pretrained, data: LabelledData, role: str, poolings: Sequence[str] = POOLINGS
     ) -> "LabelledFeatures":
-        device, images = best_device(), data.images[role].read_as(model.reading)
+        """Pass the images of the `role` "train" or "val" through the model."""
+        device, images = best_device(), data.images[role].read_as(model.preprocessing)
         network = model.network.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
-        poolings = poolings if model.reading.tile else ("mean",)
-        found = extract_features(
-            network, images, model.image_size, model.normalization, device, poolings=poolings
-        )
+        poolings = poolings if model.preprocessing.tile else ("mean",)
+        found = extract_features(network, images, device, poolings=poolings)
         return cls(found.values, data.labels[role][found.rows], poolings)
 
     def only(self, rows: Tensor) -> "LabelledFeatures":
-        """`rows` are ascending. All of them may be too large to copy."""
+        """Return these ascending rows. All rows are not copied, since they may fill the memory."""
         if len(rows) == len(self.labels):
             return self
         return replace(self, values=self.values[rows], labels=self.labels[rows])
 
     def pooled_by(self, pooling: str) -> Tensor:
+        """Return the features `[n, width]` of one pooling."""
         return self.values.chunk(len(self.poolings), 1)[self.poolings.index(pooling)]
 
     def best_pooling(self, classes: int, device: torch.device) -> str:
-        """The one that gives a linear probe the least cross-validated loss."""
+        """Return the pooling that gives a linear probe the lowest cross-validated loss."""
 
         def loss(pooling: str) -> float:
             features = self.pooled_by(pooling)

@@ -16,6 +16,7 @@ _ADJUSTMENTS = tuple(step / 20 for step in range(31))
 _LEAST_GAIN = 0.02  # of balanced accuracy, for which an adjustment may cost the common classes
 _ENOUGH_HELD_BACK = 4000
 _CHUNK = 16384
+Device = torch.device | str
 
 
 class LinearProbe:
@@ -35,7 +36,7 @@ class LinearProbe:
         self,
         features: Tensor,
         classes: int,
-        device: torch.device | str = "cpu",
+        device: Device = "cpu",
         copies: int = 1,
         balanced: bool = True,
     ) -> None:
@@ -50,7 +51,13 @@ class LinearProbe:
     def fit(
         self, features: Tensor, labels: Tensor, decay: float, used: Tensor | None = None
     ) -> None:
-        """Go on from the current weights. `used[row, copy]` marks the rows to learn from."""
+        """Go on from the current weights.
+
+        Args:
+            features: `[n, width]`.
+            labels: `[n]`.
+            used: `[n, copies]`, which marks the rows that each copy learns from.
+        """
         used = torch.ones(len(labels), 1, dtype=torch.bool) if used is None else used
         weights = used.float()
         if self.balanced:
@@ -72,9 +79,8 @@ class LinearProbe:
             total = decay / 2 * self.weight.square().sum()
             total.backward()
             for rows, logits in self._logits(features):
-                losses = F.cross_entropy(
-                    logits.view(-1, self.classes), labels[rows].flatten(), reduction="none"
-                )
+                by_copy = logits.view(-1, self.classes)
+                losses = F.cross_entropy(by_copy, labels[rows].flatten(), reduction="none")
                 loss = losses @ shares[rows].flatten()
                 loss.backward()
                 total = total.detach() + loss.detach()
@@ -84,19 +90,19 @@ class LinearProbe:
 
     @torch.no_grad()
     def scores(self, features: Tensor) -> Iterator[Tensor]:
-        """In chunks of rows."""
+        """Yield the logits `[n, copies * classes]` of features `[n, width]`, in chunks of rows."""
         for _, logits in self._logits(features):
             yield logits.cpu()
 
-    @torch.no_grad()
     def predict(self, features: Tensor) -> Tensor:
-        return torch.cat([logits.argmax(1).cpu() for _, logits in self._logits(features)])
+        """Return the classes `[n]` of features `[n, width]`."""
+        return torch.cat([logits.argmax(1) for logits in self.scores(features)])
 
     @torch.no_grad()
-    def as_layer(self) -> tuple[Tensor, Tensor]:
-        """The weight and bias that give its scores from the features as they are."""
+    def layer_state(self) -> dict[str, Tensor]:
+        """Return the state of a linear layer that gives these scores from unscaled features."""
         weight = self.weight * self.scale
-        return weight.cpu(), (self.bias - weight @ self.mean).cpu()
+        return {"weight": weight, "bias": self.bias - weight @ self.mean}
 
     def _logits(self, features: Tensor) -> Iterator[tuple[slice, Tensor]]:
         for start in range(0, len(features), self.chunk):
@@ -109,7 +115,7 @@ class Tuning(NamedTuple):
     """What cross-validation chose, and its log loss.
 
     Attributes:
-        adjustment: So many times the log of a class's size is taken from its logit (Menon et al.,
+        adjustment: A class's logit is lowered by this times the log of its size (Menon et al.,
             2021). Class weights alone leave a rare class behind: its few images are easy to tell
             from the rest, so the boundary lies close around them.
     """
@@ -123,11 +129,11 @@ def fit_probe(
     features: Tensor,
     labels: Tensor,
     classes: int,
-    device: torch.device | str = "cpu",
+    device: Device = "cpu",
     quiet: bool = False,
     balanced: bool = True,
 ) -> tuple[LinearProbe, float]:
-    """Tune a probe, and fit it to all of these features. Also returns its decay."""
+    """Tune a probe, fit it to `features` `[n, width]`, and return it with its weight decay."""
     features = _near(features, torch.device(device))
     decay, adjustment, _ = tune(features, labels, classes, device, quiet, balanced)
     probe = LinearProbe(features, classes, device, balanced=balanced)
@@ -137,17 +143,12 @@ def fit_probe(
 
 
 def tune(
-    features: Tensor,
-    labels: Tensor,
-    classes: int,
-    device: torch.device | str,
-    quiet: bool,
-    balanced: bool,
+    features: Tensor, labels: Tensor, classes: int, device: Device, quiet: bool, balanced: bool
 ) -> Tuning:
-    """The decay with the least log loss on held-back rows, and then the adjustment.
+    """Choose the weight decay by five-fold cross-validation, and then the logit adjustment.
 
-    Unlike a count of hits, the loss does not jump by chance. It also makes the probe's softmax a
-    fair confidence. A large set needs fewer of the folds.
+    The criterion is the log loss. Unlike accuracy it does not jump by chance, and it makes the
+    probe's softmax a fair confidence. A large set needs fewer of the folds.
     """
     folds = folds_of(labels)
     copies = min(int(folds.max()) + 1, -(-FOLDS * _ENOUGH_HELD_BACK // len(labels)))

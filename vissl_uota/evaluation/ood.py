@@ -1,18 +1,20 @@
 """The paper's Table 5: the lower a view's weight, the easier it is told from a clean image."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 from vissl_uota.evaluation.features import read_batches
 from vissl_uota.evaluation.linear import LinearProbe
-from vissl_uota.evaluation.scorer import ViewScorer, view_maker
+from vissl_uota.evaluation.scorer import ViewScorer, fixed_views
 
 GROUPS = 5
 _DECAY = 1e-3
@@ -20,14 +22,12 @@ _LEAST_IMAGES = 8
 
 
 def ood_table(scorer: ViewScorer, data: Collection, most_images: int) -> list[dict[str, float]]:
-    """One row for each group of views, lowest weights first, then the clean-against-clean control.
+    """Return a row for each group of views, lowest weights first, and then for the control.
 
     Classifiers learn on the train split and are tested on the next. Other data is divided 3 to 1.
     """
-    train, test = (
-        _groups(scorer, each, seed)
-        for seed, each in enumerate(_splits(data, scorer.model.reading, most_images))
-    )
+    splits = _splits(data, scorer.model.preprocessing, most_images)
+    train, test = (_groups(scorer, images, seed) for seed, images in enumerate(splits))
     rows = []
     for number, ((weight, *seen), (_, *unseen)) in enumerate(zip(train, test, strict=True), 1):
         probe = LinearProbe(seen[0], classes=2, device=scorer.device)
@@ -41,11 +41,9 @@ def ood_table(scorer: ViewScorer, data: Collection, most_images: int) -> list[di
     return rows
 
 
-def _splits(data: Collection, reading: Reading, most_images: int) -> list[ImageList]:
-    splits = [
-        data.announced(split).read_as(reading).sample(most_images)
-        for split in ["train", *data.splits[1:2]]
-    ]
+def _splits(data: Collection, preprocessing: Preprocessing, most_images: int) -> list[ImageList]:
+    names = ["train", *data.splits[1:2]]
+    splits = [data.select(name).read_as(preprocessing).sample(most_images) for name in names]
     digests = [pixel_digests(images) for images in splits]
     splits = [
         images.only(distinct_rows(images, np.zeros(len(images)), own, learnt).tolist())
@@ -54,7 +52,7 @@ def _splits(data: Collection, reading: Reading, most_images: int) -> list[ImageL
     if len(splits) == 1:
         numbers = range(len(images := splits[0]))
         splits = [images.only(n for n in numbers if n % 4), images.only(numbers[::4])]
-    if reading.tile:
+    if preprocessing.tile:
         splits = [images.tiled()[0].sample(most_images) for images in splits]
     if min(map(len, splits)) < _LEAST_IMAGES:
         raise UsageError(
@@ -69,7 +67,7 @@ def _groups(scorer: ViewScorer, images: ImageList, seed: int) -> list[tuple[floa
     # All five are drawn as the first view is, so that their size gives nothing away.
     alike = ViewSampler([scorer.views.crops[0]] * GROUPS, [scorer.views.steps[0]] * GROUPS)
     features, embeddings = [], []
-    for _, made in read_batches(images, view_maker(alike, seed), per_batch=16):
+    for _, made in read_batches(images, partial(fixed_views, alike, seed), per_batch=16):
         pixels = [view for each in made for view in (*each.pixels, each.clean) if view is not None]
         found = scorer.features(pixels)
         features.append(found.cpu().unflatten(0, (len(made), -1)))

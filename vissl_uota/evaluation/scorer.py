@@ -1,6 +1,6 @@
 """A trained model's verdict on new views: the weights that its run would give them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -24,9 +24,10 @@ from vissl_uota.models.loading import Pretrained
 
 @dataclass
 class ViewScorer:
-    """A run's checkpoint brings its own heads, method, estimator and views.
+    """Embeds views and weights them, as the run that a model comes from would.
 
-    Without them, a model is judged on its backbone's features, with SwAV's views.
+    A run's checkpoint brings its own heads, method, estimator and views. Without them, a model
+    is judged on its backbone's features, with SwAV's views.
     """
 
     model: Pretrained
@@ -36,24 +37,29 @@ class ViewScorer:
     own_views: ViewSampler | None = None
 
     def __post_init__(self) -> None:
-        self.device, size = best_device(), self.model.image_size
+        self.device, size = best_device(), self.model.preprocessing.size
         self.network = Network(self.model.network, self.heads).to(self.device).eval()
-        crop = partial(RandomCrop, aspect=self.model.reading.aspect)
+        crop = partial(RandomCrop, aspect=self.model.preprocessing.aspect)
         crops = 2 * [crop(size, (0.14, 1))] + 6 * [crop(size * 3 // 7, (0.05, 0.14))]
         self.views = self.own_views or ViewSampler(crops, [swav_steps()] * len(crops))
 
     @torch.no_grad()
     def features(self, views: list[np.ndarray]) -> Tensor:
+        """Return the backbone's features `[n, width]` of uint8 views `[h, w, channels]`."""
         return self.network.backbone(self._input(views))
 
     @torch.no_grad()
     def project(self, features: Tensor) -> Tensor:
+        """Return the embeddings `[n, dim]` of features `[n, width]`."""
         outputs = self.network.heads(features)
         return self.method.embed(outputs if isinstance(outputs, list) else [outputs])
 
     @torch.no_grad()
     def embed_as_in_training(self, images: Sequence[Views]) -> tuple[Tensor, Tensor]:
-        """`z` and the clean images' embeddings, with the statistics of these batches."""
+        """Embed the views `[views, images, dim]` and the clean images `[images, dim]`.
+
+        Batch norm uses the statistics of these batches.
+        """
         by_view = zip(*(image.pixels for image in images), strict=True)
         with batch_statistics(self.network, enabled=len(images) > 1):
             z = self.method.embed(self.network([self._input(list(each)) for each in by_view]))
@@ -63,7 +69,14 @@ class ViewScorer:
     def weights(
         self, z: Tensor, clean: Tensor, sizes: Sequence[int] | None = None, all_views: bool = False
     ) -> Tensor:
-        """The whole sample is one batch, so it needs no running covariance."""
+        """Return the weights `[views, images]`, with the whole sample as one batch.
+
+        Args:
+            z: `[views, images, dim]`, the views' embeddings.
+            clean: `[images, dim]`, the clean images' embeddings.
+            sizes: Each view's side in pixels.
+            all_views: Centre each image on all of its views, whatever the run did.
+        """
         views, images, dim = z.shape
         uota = self.uota or UotaSettings(tau=dim, shrinkage=0.5)
         changes: dict[str, float | str] = {"covariance_momentum": 0}
@@ -76,13 +89,9 @@ class ViewScorer:
         return Arbiter(dim, uota, **changes)(z, clean, sizes)
 
     def _input(self, views: list[np.ndarray]) -> Tensor:
-        return as_input(views, self.model.normalization, self.device)
+        return as_input(views, self.model.preprocessing.normalization, self.device)
 
 
-def view_maker(sampler: ViewSampler, seed: int) -> Callable[[ImageList, int], Views]:
-    """For `read_batches`: an image's views and its clean view, the same on every call."""
-    return partial(_views_of, sampler, seed)
-
-
-def _views_of(sampler: ViewSampler, seed: int, images: ImageList, row: int) -> Views:
+def fixed_views(sampler: ViewSampler, seed: int, images: ImageList, row: int) -> Views:
+    """Draw an image's views and its clean view. They are the same on every call."""
     return make_views(images, row, sampler, image_rng(seed, -1, row), clean=True)

@@ -1,6 +1,7 @@
 """Labelled images, and which of them a classifier learns from and is tested on."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,22 +10,26 @@ import torch
 from torch import Tensor
 
 from vissl_uota.data.collection import Collection
-from vissl_uota.data.labels import class_names, numbered, with_labels_only
+from vissl_uota.data.labels import class_names, encode_labels, with_labels_only
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.reading import Reading
+from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 
 FOLDS, DRAWS = 5, 20
+Selection = Callable[[ImageList, str], ImageList]
 
 
 @dataclass
 class LabelledData:
-    """The images to learn from as "train", and as "val" those that are held out, if any are.
+    """Labelled images in two roles: "train" to learn from and, if any are held out, "val".
 
     Attributes:
+        classes: The sorted names of the labels.
+        images: Each role's images.
+        labels: Each role's class numbers, `[images]`.
         about: Which splits those are, in words.
-        digests: Those of the training images' pixels, once `distinct` has read them.
+        digests: The digests of the training images' pixels, once `distinct` has read them.
     """
 
     classes: list[str]
@@ -34,71 +39,81 @@ class LabelledData:
     digests: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
     @classmethod
-    def find(cls, data: Any, held_out: str | None = None) -> "LabelledData":
-        """Unless it is named, the split that is `held_out` is val, or else a test with labels."""
+    def find(
+        cls,
+        data: Any,
+        held_out: str | None = None,
+        select: Selection = with_labels_only,
+        as_classes: bool = True,
+    ) -> "LabelledData":
+        """List the labelled images of `data`.
+
+        Args:
+            held_out: The split to test on. The default is val, or else a test split with labels.
+            select: Takes the labelled ones from a split's images.
+            as_classes: There must be two labels, and each must occur among the training images.
+        """
         found = data if isinstance(data, Collection) else Collection(data, labelled=True)
         listed = {"train": found.images("train")}
         if tested := _held_out(found, held_out):
             listed[tested[0]] = tested[1]
         labelled, counts = cls([], {}, {}, ""), []
         for role, (split, images) in zip(("train", "val"), listed.items(), strict=False):
-            place = f"The {split} split of {found}" if found.splits else str(found)
-            labelled.images[role] = images = with_labels_only(images, place)
-            numbers, labelled.classes = numbered(
-                class_names(images), place, labelled.classes or None
-            )
+            place = _place(found, split)
+            labelled.images[role] = images = select(images, place)
+            known = labelled.classes if as_classes and role == "val" else None
+            numbers, labelled.classes = encode_labels(class_names(images), place, known)
             labelled.labels[role] = torch.from_numpy(numbers)
-            counts.append(f"{len(images):,} images" + f" in the {split} split" * bool(found.splits))
-        labelled.about = f"{' and '.join(counts)} of {found}, in {len(labelled.classes):,} classes"
-        if len(labelled.classes) < 2:
-            raise UsageError(
-                f"{found} has only the class {labelled.classes[0]}; evaluation needs two."
-            )
+            where = f" in the {split} split" if found.splits else ""
+            counts.append(f"{len(images):,} images{where}")
+        labelled.about = f"{' and '.join(counts)} of {found}"
+        if as_classes:
+            labelled.about += f", in {len(labelled.classes):,} classes"
+            if len(labelled.classes) < 2:
+                only = labelled.classes[0]
+                raise UsageError(f"{found} has only the class {only}; evaluation needs two.")
         return labelled
 
     @classmethod
-    def to_test_on(cls, data: Any, held_out: str | None = None) -> "LabelledData":
-        """Only "val", for a finished classifier. Data that holds nothing out is all of it that."""
+    def to_test_on(cls, data: Any, held_out: str | None, select: Selection) -> "LabelledData":
+        """List only "val", for a fitted model. Where nothing is held out, that is all images."""
         found = Collection(data, labelled=True)
         split, images = _held_out(found, held_out) or ("train", found.images("train"))
-        place = f"The {split} split of {found}" if found.splits else str(found)
-        images = with_labels_only(images, place)
-        numbers, classes = numbered(class_names(images), place)
+        images = select(images, _place(found, split))
+        numbers, classes = encode_labels(class_names(images), _place(found, split))
         labels = {"val": torch.from_numpy(numbers)}
-        return cls(classes, {"val": images}, labels, found.taken(split, images))
+        return cls(classes, {"val": images}, labels, found.describe(split, images))
 
     @property
     def test_role(self) -> str:
+        """The role to test on: "val", or "train" where tests must come from cross-validation."""
         return "val" if "val" in self.images else "train"
 
-    def read_as(self, reading: Reading) -> "LabelledData":
-        return replace(self, images={k: each.read_as(reading) for k, each in self.images.items()})
+    def read_as(self, preprocessing: Preprocessing) -> "LabelledData":
+        """Return the same images, to be read for another model."""
+        images = {role: each.read_as(preprocessing) for role, each in self.images.items()}
+        return replace(self, images=images)
 
     def only(self, role: str, rows: Tensor) -> "LabelledData":
-        return replace(
-            self,
-            digests=self.digests[rows.numpy()]
-            if role == "train" and self.digests.size
-            else self.digests,
-            images=self.images | {role: self.images[role].only(rows.tolist())},
-            labels=self.labels | {role: self.labels[role][rows]},
-        )
+        """Keep only these rows of one role."""
+        images = self.images | {role: self.images[role].only(rows.tolist())}
+        labels = self.labels | {role: self.labels[role][rows]}
+        kept = rows.numpy() if role == "train" and self.digests.size else slice(None)
+        return replace(self, images=images, labels=labels, digests=self.digests[kept])
 
     def holding_out(self, rows: Tensor) -> "LabelledData":
-        """With those rows of "train" as "val" too."""
-        return replace(
-            self,
-            images=self.images | {"val": self.images["train"].only(rows.tolist())},
-            labels=self.labels | {"val": self.labels["train"][rows]},
-        )
+        """Make these rows of "train" the role "val" too."""
+        images = self.images | {"val": self.images["train"].only(rows.tolist())}
+        labels = self.labels | {"val": self.labels["train"][rows]}
+        return replace(self, images=images, labels=labels)
 
     def pool_for(self, shots: int, draws: int = DRAWS) -> "LabelledData":
-        """With only enough training images to draw from, so that a large set costs no more."""
+        """Keep only enough training images to draw from, so that a large set costs no more."""
         places = places_in_class(self.labels["train"], DRAWS)
         return self.only("train", (places < shots * max(draws, DRAWS)).nonzero()[:, 0])
 
     def distinct(self) -> "LabelledData":
-        """With each readable image once. One that is in both splits stays in "train"."""
+        """Keep each readable image once. An image that is in both roles stays in "train"."""
         data, learnt = self, None
         for role, images in self.images.items():
             digests = pixel_digests(images)
@@ -114,6 +129,10 @@ class LabelledData:
                 learnt = digests[rows]
                 data = replace(data, digests=learnt)
         return data
+
+
+def _place(data: Collection, split: str) -> str:
+    return f"The {split} split of {data}" if data.splits else str(data)
 
 
 def _held_out(data: Collection, named: str | None) -> tuple[str, ImageList] | None:
@@ -133,7 +152,7 @@ class Trial(NamedTuple):
 
 
 def places_in_class(labels: Tensor, seed: int) -> Tensor:
-    """Each row's place in a random order of its class."""
+    """Return each row's place in a random order of its class."""
     order = torch.from_numpy(np.random.RandomState(seed).permutation(len(labels)))
     order = order[labels[order].argsort(stable=True)]
     counts = labels.bincount()
@@ -142,12 +161,12 @@ def places_in_class(labels: Tensor, seed: int) -> Tensor:
 
 
 def folds_of(labels: Tensor) -> Tensor:
-    """Each row's fold. The folds share each class evenly."""
+    """Return each row's fold. The folds share each class evenly."""
     return places_in_class(labels, 0) % FOLDS
 
 
 def few_shots(labels: Tensor, classes: list[str], shots: int, seed: int) -> Tensor:
-    """Marks `shots` rows of each class."""
+    """Return a mask `[n]` of `shots` random rows of each class. Too few images are refused."""
     count, name = min(zip(labels.bincount(minlength=len(classes)).tolist(), classes, strict=True))
     if not count:
         raise UsageError(
@@ -162,7 +181,10 @@ def few_shots(labels: Tensor, classes: list[str], shots: int, seed: int) -> Tens
 def trials_of(
     labels: Tensor, classes: list[str], divided: bool, shots: int | None, draws: int
 ) -> list[Trial]:
-    """They depend on the labels alone, so every model gets the same."""
+    """Return the draws of `shots`, or else one trial for data that is `divided`, or else folds.
+
+    The trials depend on the labels alone, so every model gets the same ones.
+    """
     rows = torch.arange(len(labels))
     few_shots(labels, classes, 1, 0)
     if shots:
@@ -180,7 +202,7 @@ def trials_of(
 def cross_validation(
     labels: Tensor, enough: float = math.inf, unseen: Tensor | bool = True
 ) -> list[Trial]:
-    """A trial for each fold, until `enough` images are tested.
+    """Return a trial for each fold, until `enough` images are tested.
 
     The only image of a class is always learnt from, and never tested. So is one that is not marked
     as `unseen`.

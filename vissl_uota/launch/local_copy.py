@@ -13,7 +13,7 @@ from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import Stopped, UotaError
 from vissl_uota.files import absolute
-from vissl_uota.launch.plan import RunPlan
+from vissl_uota.planning.plan import RunPlan
 from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.sources import LOCAL_LIST
 
@@ -22,16 +22,17 @@ _THREADS = 16
 
 @contextmanager
 def with_local_copies(plan: RunPlan, stop: StopRequest) -> Iterator[Recipe]:
-    """Copies into new folders inside COPY_DESTINATION_DIR, and removes only those.
+    """Copy the images into new folders in COPY_DESTINATION_DIR, and remove only those at the end.
 
     VISSL's own copy would end by deleting all of COPY_DESTINATION_DIR.
     """
-    recipe = plan.recipe
+    recipe, folders = plan.recipe, dict[str, str]()
+    files = {} if recipe.manifest.dataset_file else plan.listings
     with ExitStack() as copies:
         for name, split in recipe.settings.splits.items():
-            if not split.copy_to_local_disk or name not in plan.listings or split.dataset_file:
+            if not split.copy_to_local_disk or name not in files:
                 continue
-            images = plan.listings[name].images
+            images = files[name].images
             parent = absolute(split.copy_destination_dir or tempfile.gettempdir())
             console.say(f"Copying {len(images):,} images to {parent}")
             try:
@@ -41,9 +42,10 @@ def with_local_copies(plan: RunPlan, stop: StopRequest) -> Iterator[Recipe]:
                 _copy(images, Path(folder), stop)
             except OSError as problem:
                 raise UotaError(f"Cannot copy the images to {parent}: {problem}") from problem
-            recipe = recipe.changed({f"DATA.{name}.LOCAL_COPY": folder})
+            folders[name] = folder
         if stop.received:
             raise Stopped("Stopped before training began.")
+        recipe = recipe.with_facts(local_copies=folders)
         yield recipe.changed({f"DATA.{n}.COPY_TO_LOCAL_DISK": False for n in ("TRAIN", "TEST")})
 
 
@@ -52,10 +54,7 @@ def _copy(images: ImageList, folder: Path, stop: StopRequest) -> None:
     def inside(name: str) -> str:
         return name.lstrip("/").replace("../", "__/")
 
-    copies = (
-        each._replace(name=inside(each.file) + each.name[len(each.file) :])
-        for each in images.entries()
-    )
+    copies = (e._replace(name=inside(e.file) + e.name[len(e.file) :]) for e in images.entries())
     ImageList.of(folder, copies).save(folder / LOCAL_LIST)
     # The images of a shard, and the tiles of an image, follow each other.
     files = images.of_entries(file for file, _ in groupby(each.file for each in images.entries()))

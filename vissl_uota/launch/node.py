@@ -1,31 +1,25 @@
-"""One node's part of a run: announces it, and hands it to VISSL's launcher."""
+"""One node's part of a run: plans it, and hands it to VISSL's launcher."""
 
 import logging
 import os
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import ModuleType
-from unittest import mock
 
-import numpy as np
 import torch
 from torch.multiprocessing import ProcessExitedException
 
 from vissl_uota import console
-from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.errors import Stopped, UotaError, UsageError
-from vissl_uota.launch.datasets import training_images
-from vissl_uota.launch.folder import claimed_folder
+from vissl_uota.launch.announcements import announce, say_whether_it_helped
 from vissl_uota.launch.local_copy import with_local_copies
-from vissl_uota.launch.plan import RunPlan
+from vissl_uota.launch.run_folder import claimed_folder
 from vissl_uota.methods import METHODS
+from vissl_uota.process import patched
 from vissl_uota.runs import checkpoints
-from vissl_uota.runs.comparison import Comparison
 from vissl_uota.stopping import StopRequest, stop_signals_blocked
 from vissl_uota.vissl_ext.engine import LauncherChannel
 
@@ -43,7 +37,11 @@ _GO_ON = "To go on, raise or remove config.CHECKPOINT.STOP_AFTER_EPOCHS."
 
 
 def run_on_this_node(recipe: Recipe, stop: StopRequest, train: Train | None = None) -> None:
-    """`train` takes the place of VISSL's launcher where the ranks have been started already."""
+    """Plan the run, and train this node's ranks until it ends or `stop` is asked for.
+
+    Args:
+        train: Takes the place of VISSL's launcher, where the ranks have been started already.
+    """
     if torch.distributed.is_initialized():
         raise UsageError("A run forms its own process group. Destroy this process's one first.")
     several = recipe.sets("DISTRIBUTED.NUM_NODES") or recipe.settings.slurm.use_slurm
@@ -56,13 +54,13 @@ def run_on_this_node(recipe: Recipe, stop: StopRequest, train: Train | None = No
     with claimed_folder(recipe, first_node=node_id == 0) as plan:
         if plan.finished:
             console.say(f"The run in {plan.folder} is already finished.")
-            _say_whether_it_helped(plan)
+            say_whether_it_helped(plan.recipe)
             return
         if _has_trained(plan.checkpoint, stop_after):
             console.say(f"{plan.checkpoint} already has {stop_after} epoch(s). {_GO_ON}")
             return
         if node_id == 0:
-            _announce(plan)
+            announce(plan)
         try:
             with ranks_reporting(stop) as channel, with_local_copies(plan, stop) as complete:
                 (train or _start_ranks)(complete, channel)
@@ -72,26 +70,8 @@ def run_on_this_node(recipe: Recipe, stop: StopRequest, train: Train | None = No
             console.say(f"Saved {stop_after} epoch(s) in {plan.folder}. {_GO_ON}", "bold")
             return
     if node_id == 0:
-        _say_whether_it_helped(plan)
+        say_whether_it_helped(plan.recipe)
         console.say(f"Done. Checkpoints, epochs.jsonl and log.txt are in {plan.folder}", "bold")
-
-
-def _say_whether_it_helped(plan: RunPlan) -> None:
-    settings, comparison = plan.recipe.settings, Comparison.read(plan.folder)
-    if comparison and comparison.epochs == settings.optimizer.num_epochs:
-        level, headline, detail = comparison.verdict()
-        console.say(f"{headline}: {detail}", {"good": "green", "bad": "red"}.get(level, "yellow"))
-    elif (file := settings.model.weights_init.params_file) and not settings.test_model:
-        # The starting model must see the images as the run does.
-        reading, size = settings.data.reading, first_view_size(settings.data.train.transforms)
-        words = [settings.start.model or file, plan.folder, "--data", "LABELLED"]
-        words += ["--size", size] if size else []
-        words += ["--tile", reading.tile] if reading.tile else []
-        if limits := [
-            np.format_float_positional(each, trim="-") for pair in reading.ranges for each in pair
-        ]:
-            words += ["--range", *limits]
-        console.say(f"To learn whether it helped: vissl-uota eval {shlex.join(map(str, words))}")
 
 
 def _has_trained(checkpoint: Path | None, epochs: int | None) -> bool:
@@ -99,69 +79,20 @@ def _has_trained(checkpoint: Path | None, epochs: int | None) -> bool:
 
 
 def _start_ranks(recipe: Recipe, channel: LauncherChannel) -> None:
-    launch_distributed(AttrDict(recipe.tree), recipe.node_id, "uota_train", channel)
+    launch_distributed(AttrDict(recipe.for_vissl()), recipe.node_id, "uota_train", channel)
     if channel.stop.impatient:  # VISSL swallows it
         raise KeyboardInterrupt
 
 
-def _announce(plan: RunPlan) -> None:
-    recipe, settings = plan.recipe, plan.recipe.settings
-    title = (settings.method and settings.method.title) or settings.loss.name
-    trunk, amp, train = settings.model.trunk, settings.model.amp_params, settings.data.train
-    names = {"timm": trunk.timm.name, "resnet": f"resnet{recipe['MODEL.TRUNK.RESNETS.DEPTH']}"}
-    size = first_view_size(train.transforms)
-    where = f"CPU, {settings.ranks} process(es) of {settings.machine.num_threads} thread(s)"
-    if settings.on_gpu:
-        where = f"{settings.ranks} x {torch.cuda.get_device_name()}"
-    rows = {
-        "Recipe": f"{recipe.name}: {title}{'+UOTA' * settings.uota.enabled}, "
-        f"{names.get(trunk.name, trunk.name)}{f' at {size} pixels' if size else ''}, "
-        f"{settings.optimizer.num_epochs} epoch(s), "
-        f"global batch {settings.global_batch}",
-        "Machine": f"{where}, {amp.dtype if amp.use_amp else 'float32'}",
-        "Rate": plan.learning_rate,
-    }
-    if rates := settings.optimizer.stage_rates:
-        rows["Rate"] += f"; the trunk takes {rates[0]:.2g} to {rates[-1]:.2g} of it, by depth"
-    if train.accumulation_steps > 1:
-        rows["Recipe"] += f" in {train.accumulation_steps} passes of {settings.pass_batch}"
-    if listing := plan.listings.get("TRAIN"):
-        used = training_images(recipe, listing)
-        limited = f"{used:,} of " * (used < len(listing.images))
-        rows["Data"] = f"{limited}{listing.about}; {settings.data.view_pipeline} pipeline"
-    if listing := plan.listings.get("TEST"):
-        rows["Tested"] = listing.about
-    if (reading := settings.data.reading).ranges or reading.channels != 3:
-        scaled = f", black to white is {reading.ranges_in_words()}" * bool(reading.ranges)
-        rows["Pixels"] = f"{reading.channels} channel(s){scaled}"
-    if start := settings.start.about or settings.model.weights_init.params_file:
-        rows["Start"] = start
-    if (teacher := settings.teacher).about:
-        same = teacher.digest == settings.start.digest
-        rows["Teacher"] = (
-            f"{'the starting model' if same else teacher.about}, shown {teacher.size} pixels"
-        )
-    if (switch := settings.switch_epoch) is not None:
-        rows["UOTA"] = f"from epoch {switch + 1}, {Arbiter(settings=settings.uota).describe()}"
-    if settings.subject_source:
-        rows["Steer"] = settings.steering_in_words
-    if settings.data.foreign_rate:
-        rows["Foreign"] = f"{settings.data.foreign_rate:.0%} of local crops show another image"
-    rows["Output"] = f"{plan.folder}"
-    if plan.branching:
-        rows["Output"] += f", branching from {plan.checkpoint}"
-    elif plan.checkpoint:
-        rows["Output"] += f", resuming from {plan.checkpoint.name}"
-    for label, text in rows.items():
-        console.say(f"{label:<8} {text}")
-
-
 @contextmanager
 def ranks_reporting(stop: StopRequest) -> Iterator[LauncherChannel]:
-    """Inside, signals reach the ranks, and a failure that one has explained is that sentence."""
+    """Open the channel to the ranks, which carries signals to them and their failures back.
+
+    A failure that a rank has explained is raised as that one error, without the tracebacks.
+    """
     with ExitStack() as undo:
         spawning = logging.getLogger("torch.multiprocessing.spawn")
-        undo.enter_context(mock.patch.object(spawning, "disabled", True))
+        undo.enter_context(patched(spawning, "disabled", True))
         _hide_the_script(undo)
         with stop_signals_blocked():
             channel = LauncherChannel(stop)

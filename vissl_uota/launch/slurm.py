@@ -12,15 +12,15 @@ from pydantic import JsonValue
 from submitit.core.utils import FailedJobError
 
 from vissl_uota import console
+from vissl_uota.compat.patches import submit_with_vissl
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.errors import Stopped, UsageError
+from vissl_uota.errors import Stopped, UsageError, as_usage_error
 from vissl_uota.files import absolute
-from vissl_uota.launch.folder import claimed_folder
 from vissl_uota.launch.node import run_on_this_node
-from vissl_uota.launch.plan import RunPlan
-from vissl_uota.process import borrowed_process
+from vissl_uota.launch.run_folder import claimed_folder
+from vissl_uota.planning.plan import RunPlan
+from vissl_uota.process import preserved_process_state
 from vissl_uota.stopping import StopRequest
-from vissl_uota.vissl_ext.patches import submit_with_vissl
 
 from vissl.config import AttrDict
 
@@ -29,6 +29,7 @@ _WARNING_SECONDS = 180  # before the time limit, to reach a log point and save
 
 
 def submit(recipe: Recipe) -> None:
+    """Check the run, and submit it as one job, unless it is finished."""
     plan = prepare_submission(recipe)
     if plan.finished:
         console.say(f"The run in {plan.folder} is already finished.")
@@ -40,7 +41,7 @@ def submit(recipe: Recipe) -> None:
 
 
 def prepare_submission(recipe: Recipe) -> RunPlan:
-    """Everything that does not depend on the compute node is checked, and the data listed, here."""
+    """Plan all that does not depend on the compute node, and list the data into the folder."""
     if not recipe.settings.slurm.partition:
         raise UsageError("Name a partition with config.SLURM.PARTITION=NAME; `sinfo` lists them.")
     if not shutil.which("sbatch"):
@@ -50,12 +51,10 @@ def prepare_submission(recipe: Recipe) -> RunPlan:
 
 
 def send(plan: RunPlan, job: "TrainingJob") -> str:
-    """Returns the job's number."""
+    """Hand `job` to SLURM with the resources that the plan asks for, and return its number."""
     recipe = plan.recipe.changed({"SLURM.LOG_FOLDER": str(_log_folder(plan.recipe))})
-    try:
+    with as_usage_error("SLURM refused the job", FailedJobError):
         return submit_with_vissl(AttrDict(recipe.tree), job, _corrections(recipe))
-    except FailedJobError as problem:
-        raise UsageError(f"SLURM refused the job: {problem}".strip()) from problem
 
 
 def _log_folder(recipe: Recipe) -> Path:
@@ -99,7 +98,7 @@ class TrainingJob:
 
     def __call__(self) -> None:
         job, stop = submitit.JobEnvironment(), StopRequest()
-        with borrowed_process(), console.exit_on_failure():
+        with preserved_process_state(), console.exit_on_failure():
             try:
                 with stop.listening():
                     self.work(self._recipe_for(job), stop)
@@ -114,6 +113,6 @@ class TrainingJob:
         port = self.recipe.settings.slurm.port_id
         if not self.recipe.sets("SLURM.PORT_ID"):  # two jobs may share a node
             port = 20000 + int(job.raw_job_id) % 10000
-        meeting = {"INIT_METHOD": "tcp", "RUN_ID": f"{job.hostnames[0]}:{port}"}
-        recipe = self.recipe.changed({f"DISTRIBUTED.{key}": meeting[key] for key in meeting})
-        return replace(recipe, node_id=job.global_rank)
+        address = f"{job.hostnames[0]}:{port}"
+        meeting = {"DISTRIBUTED.INIT_METHOD": "tcp", "DISTRIBUTED.RUN_ID": address}
+        return replace(self.recipe.changed(meeting), node_id=job.global_rank)

@@ -30,7 +30,7 @@ _GRACE_SECONDS = 10  # for the first process to say why it failed, before torchr
 
 
 def run_rank(arguments: Sequence[str | Assignment]) -> Path:
-    """Returns the run's folder."""
+    """Train as the rank that torchrun has started this process for. Returns the run's folder."""
     node, local_rank = int(os.environ["GROUP_RANK"]), int(os.environ["LOCAL_RANK"])
     os.environ.pop("SLURM_STEP_NODELIST", None)  # VISSL would prefer SLURM's numbers of the nodes
     shared, rank, ranks = next(dist.rendezvous("env://"))
@@ -43,8 +43,8 @@ def run_rank(arguments: Sequence[str | Assignment]) -> Path:
     def train(recipe: Recipe, channel: LauncherChannel) -> None:
         if local_rank == 0:
             tell(recipe)
-        settings, cfg = recipe.settings, AttrDict(recipe.tree)
-        join_at(store, settings.distributed.backend, rank, ranks, *waits(settings))
+        settings, cfg = recipe.settings, AttrDict(recipe.for_vissl())
+        join_at(store, settings.distributed.backend, rank, ranks, *waits(recipe))
         meeting, folder = settings.distributed.run_id, str(recipe.folder)
         _distributed_worker(local_rank, cfg, node, meeting, "uota_train", None, folder, channel)
 
@@ -79,8 +79,7 @@ def _fitted(recipe: Recipe, node: int, ranks: int) -> Recipe:
     counts = {"DISTRIBUTED.NUM_NODES": nodes, "DISTRIBUTED.NUM_PROC_PER_NODE": here}
     for key, value in counts.items():
         if recipe.sets(key) and recipe[key] != value:
-            raise UsageError(
-                f"config.{key} is {recipe[key]}, but torchrun started {value}. Leave it unset."
-            )
+            cause = f"config.{key} is {recipe[key]}, but torchrun started {value}"
+            raise UsageError(f"{cause}. Leave it unset.")
     address = {"DISTRIBUTED.RUN_ID": f"{os.environ['MASTER_ADDR']}:{os.environ['MASTER_PORT']}"}
     return replace(recipe.changed({**counts, **address}, "by torchrun"), node_id=node)

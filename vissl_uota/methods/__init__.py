@@ -3,20 +3,14 @@
 import pkgutil
 from importlib import import_module
 
-from vissl_uota.methods.base import (
-    METHODS,
-    Method,
-    MethodSettings,
-    Progress,
-    Setup,
-    ViewLosses,
-    register_method,
-)
+from vissl_uota.methods.base import Batch, Method, MethodSettings, Progress, Setup, ViewLosses
+from vissl_uota.methods.momentum_teacher import MomentumTeacher
+from vissl_uota.methods.registry import METHODS, register_method
 from vissl_uota.models.network import Network
-from vissl_uota.models.teacher import MomentumTeacher
 
 __all__ = [
     "METHODS",
+    "Batch",
     "Method",
     "MethodSettings",
     "MomentumTeacher",

@@ -1,14 +1,14 @@
 """What a method is: typed settings, and per-view losses. It knows nothing of the weights."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import ClassVar, NamedTuple
 
 import torch.nn.functional as F
 from pydantic import ConfigDict, ValidationInfo, field_validator
 from torch import Tensor, nn
 from typing_extensions import Self
 
-from vissl_uota.errors import UsageError
+from vissl_uota.data.views.geometry import CropGeometry
 from vissl_uota.models.network import Network
 from vissl_uota.validation import Count, Section
 
@@ -27,6 +27,8 @@ class Setup(Section):
 
     Attributes:
         sizes: Each view's side in pixels.
+        heads: The layers on the backbone, in order.
+        global_batch: The images of one pass, over all ranks.
     """
 
     sizes: list[Count]
@@ -35,6 +37,7 @@ class Setup(Section):
 
     @property
     def embedding_dim(self) -> int:
+        """The width of the last head's output."""
         return self.heads[-1].dims[-1]
 
 
@@ -51,19 +54,19 @@ class MethodSettings(Section):
         return tuple(value) if wanted and isinstance(value, list) else value
 
     def completed(self, setup: Setup) -> Self:
-        """These settings with what follows from `setup` filled in. A misfit is a `UsageError`."""
+        """Return these settings with what follows from `setup` filled in, or raise `UsageError`."""
         return self
 
     def unused(self) -> dict[str, str]:
-        """The dotted keys that would do nothing beside the others, each with the reason."""
+        """Return the dotted keys that would do nothing beside the others, each with the reason."""
         return {}
 
     def trained_views(self, setup: Setup) -> list[int]:
-        """The views that carry a loss."""
+        """Return the numbers of the views that carry a loss."""
         return list(range(len(setup.sizes)))
 
     def teacher_views(self, setup: Setup) -> list[int]:
-        """The views that a teacher embeds."""
+        """Return the numbers of the views that a momentum teacher embeds."""
         return []
 
 
@@ -74,8 +77,36 @@ class Progress(NamedTuple):
     done: float
 
 
-class ViewLosses(NamedTuple):
+class Batch(list[Tensor]):
+    """A list with a tensor `[images, channels, height, width]` for each view, and facts about them.
+
+    Index it, slice it, or pass it to the network whole. Each attribute is None in a run that does
+    not have it.
+
+    Attributes:
+        clean: The unaugmented images, shaped like the first view, if the weights need them.
+        foreign: Booleans `[views, images]`: which crops `DATA.FOREIGN_RATE` took from other images.
+        teacher_features: `[images, width]`, for a method with `needs_teacher`: the teacher's
+            features of the whole images, less their mean over the data set.
+        geometry: Each crop's box, flip and turns. VISSL's own transforms do not report them.
     """
+
+    def __init__(
+        self,
+        views: Iterable[Tensor],
+        clean: Tensor | None = None,
+        foreign: Tensor | None = None,
+        teacher_features: Tensor | None = None,
+        geometry: CropGeometry | None = None,
+    ) -> None:
+        super().__init__(views)
+        self.clean, self.foreign = clean, foreign
+        self.teacher_features, self.geometry = teacher_features, geometry
+
+
+class ViewLosses(NamedTuple):
+    """What a method returns for one batch.
+
     Attributes:
         losses: `[trained views, images]`, scaled so that their mean is the method's own loss.
         embeddings: `[trained views, images, dim]`, L2-normalised. The weights are made of these.
@@ -93,7 +124,9 @@ class ViewLosses(NamedTuple):
 
 
 class Method(nn.Module):
-    """A subclass implements `forward`. Its buffers and teachers are saved with the run.
+    """A self-supervised method. A subclass implements `forward`.
+
+    Its buffers and teachers are saved with the run.
 
     Attributes:
         Settings: The class of `settings`.
@@ -101,15 +134,15 @@ class Method(nn.Module):
             VISSL's `mlp` head of given widths, and with its arguments from the recipe.
         free_in_branches: The settings that shape none of the saved state.
         collapse_cure: What a user is told to do when the run seems to collapse.
-        taught: The run has a `teacher=`. `forward` then takes a fourth argument, `[images, dim]`:
-            that model's features of the whole images, less their mean over the data set.
+        title: The method's name on the console.
+        needs_teacher: The run must have a `teacher=`, and batches hold its `teacher_features`.
     """
 
     Settings: ClassVar[type[MethodSettings]] = MethodSettings
     own_heads: ClassVar[Mapping[str, Callable[..., nn.Module]]] = {}
     free_in_branches: ClassVar[tuple[str, ...]] = ()
     title: ClassVar[str] = ""
-    taught: ClassVar[bool] = False
+    needs_teacher: ClassVar[bool] = False
     collapse_cure: ClassVar[str] = "Lower the learning rate."
 
     def __init__(self, settings: MethodSettings, setup: Setup, network: Network) -> None:
@@ -118,30 +151,14 @@ class Method(nn.Module):
         self.trained_views = settings.trained_views(setup)
         self.teacher_views = settings.teacher_views(setup)
 
-    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
-        """`views` holds a batch `[images, 3, size, size]` for each view. Call `network` once."""
+    def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
+        """Return the loss of each view of each image in `batch`. Call `network` exactly once."""
         raise NotImplementedError
 
     @staticmethod
     def embed(outputs: Sequence[Tensor]) -> Tensor:
-        """The embeddings in a network's outputs."""
+        """Pick the normalised embeddings `[views, images, dim]` from a network's outputs."""
         return F.normalize(outputs[0], dim=-1)
 
     def after_step(self, network: Network, progress: Progress) -> None:
         """Called when the optimiser has moved the network."""
-
-
-METHODS: dict[str, type[Method]] = {}
-_Registered = TypeVar("_Registered", bound=type[Method])
-
-
-def register_method(name: str) -> Callable[[_Registered], _Registered]:
-    """Makes a `Method` the loss `name`, with its settings under `config.LOSS.name`."""
-
-    def register(method: _Registered) -> _Registered:
-        if bare := [k for k, field in method.Settings.model_fields.items() if field.is_required()]:
-            raise UsageError(f"The settings of {name} need defaults: {', '.join(bare)}.")
-        METHODS[name] = method
-        return method
-
-    return register

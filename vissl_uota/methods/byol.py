@@ -1,35 +1,28 @@
 """BYOL (Grill et al., 2020). Views are judged by their projection, never by their prediction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch.nn.functional as F
 from torch import Tensor, nn
 from typing_extensions import Self
 
-from vissl_uota.errors import UsageError
-from vissl_uota.methods.base import (
-    Method,
-    MethodSettings,
-    Progress,
-    Setup,
-    ViewLosses,
-    register_method,
-)
-from vissl_uota.methods.heads import Standardize
-from vissl_uota.methods.pairs import cosines, pair_shares, paired_views
-from vissl_uota.models.network import Network
-from vissl_uota.models.teacher import MomentumTeacher
+from vissl_uota.methods import Batch, MethodSettings, Network, Progress, Setup, ViewLosses
+from vissl_uota.methods.heads import Standardize, check_only_head
+from vissl_uota.methods.momentum_teacher import MomentumTeacher
+from vissl_uota.methods.pairs import PairedMethod, cosines, paired_views
+from vissl_uota.methods.registry import register_method
 from vissl_uota.validation import Share, Whole
 
 
 class ByolSettings(MethodSettings):
+    """The keys of `config.LOSS.byol_uota_loss`, which docs/configuration.md explains."""
+
     crops_for_online: list[Whole] | None = None
     crops_for_target: list[Whole] = [0, 1]
     momentum: Share = 0.996
 
     def completed(self, setup: Setup) -> Self:
-        if (heads := [head.name for head in setup.heads]) != ["byol_head"]:
-            raise UsageError(f"byol_uota_loss needs one byol_head; MODEL.HEAD.PARAMS has {heads}.")
+        check_only_head("byol_uota_loss", "byol_head", setup)
         online, target = self.crops_for_online, self.crops_for_target
         views = paired_views(setup.sizes, crops_for_online=online, crops_for_target=target)
         return self.model_copy(update=views)
@@ -76,7 +69,7 @@ class ByolHead(nn.Module):
 
 
 @register_method("byol_uota_loss")
-class Byol(Method):
+class Byol(PairedMethod):
     """With two views, the loss is the sum of both directions."""
 
     Settings = ByolSettings
@@ -84,18 +77,14 @@ class Byol(Method):
     free_in_branches = ("momentum", "crops_for_online")
     title = "BYOL"
     collapse_cure = "Raise the loss's momentum or the weight decay, or lower the learning rate."
-    pairs: Tensor
 
     def __init__(self, settings: ByolSettings, setup: Setup, network: Network) -> None:
         super().__init__(settings, setup, network)
         projector = network.heads.get_submodule("0.projector")
         self.teacher = MomentumTeacher(network, settings.momentum, [projector], rising=True)
-        pairs = pair_shares(self.teacher_views, self.trained_views)
-        self.register_buffer("pairs", pairs, persistent=False)
 
-    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
-        outputs = network([views[view] for view in self.trained_views])
-        targets = self.embed(self.teacher([views[view] for view in self.teacher_views]))
+    def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
+        outputs = network([batch[view] for view in self.trained_views])
+        targets = self.embed(self.teacher([batch[view] for view in self.teacher_views]))
         squared_errors = 2 - 2 * cosines(targets, F.normalize(outputs[1], dim=-1))
-        losses = 2 * (self.pairs.to(squared_errors)[..., None] * squared_errors).sum(0)
-        return ViewLosses(losses, self.embed(outputs), targets)
+        return ViewLosses(2 * self.by_view(squared_errors), self.embed(outputs), targets)

@@ -10,22 +10,17 @@ from torch import Tensor, nn
 from typing_extensions import Self
 
 from vissl_uota.arbitration.ranks import global_mean
-from vissl_uota.errors import UsageError
-from vissl_uota.methods.base import (
-    Method,
-    MethodSettings,
-    Progress,
-    Setup,
-    ViewLosses,
-    register_method,
-)
-from vissl_uota.methods.pairs import cross_entropies, pair_shares, paired_views
-from vissl_uota.models.network import Network
-from vissl_uota.models.teacher import MomentumTeacher
+from vissl_uota.methods import Batch, MethodSettings, Network, Progress, Setup, ViewLosses
+from vissl_uota.methods.heads import check_only_head
+from vissl_uota.methods.momentum_teacher import MomentumTeacher
+from vissl_uota.methods.pairs import PairedMethod, cross_entropies, paired_views
+from vissl_uota.methods.registry import register_method
 from vissl_uota.validation import BelowOne, Positive, Share, Whole
 
 
 class DinoSettings(MethodSettings):
+    """The keys of `config.LOSS.dino_uota_loss`, which docs/configuration.md explains."""
+
     crops_for_teacher: list[Whole] = [0, 1]
     momentum: Share = 0.996
     student_temperature: Positive = 0.1
@@ -38,8 +33,7 @@ class DinoSettings(MethodSettings):
         return {} if self.warmup_share else {"warmup_temperature": "warmup_share is 0"}
 
     def completed(self, setup: Setup) -> Self:
-        if (heads := [head.name for head in setup.heads]) != ["dino_head"]:
-            raise UsageError(f"dino_uota_loss needs one dino_head; MODEL.HEAD.PARAMS has {heads}.")
+        check_only_head("dino_uota_loss", "dino_head", setup)
         views = paired_views(setup.sizes, student=None, crops_for_teacher=self.crops_for_teacher)
         return self.model_copy(update={"crops_for_teacher": views["crops_for_teacher"]})
 
@@ -80,7 +74,7 @@ class DinoHead(nn.Module):
 
 
 @register_method("dino_uota_loss")
-class Dino(Method):
+class Dino(PairedMethod):
     """Every view learns to give the teacher's distribution for each large view but itself."""
 
     Settings = DinoSettings
@@ -92,25 +86,22 @@ class Dino(Method):
     title = "DINO"
     collapse_cure = "Lower the loss's teacher_temperature or the learning rate, or crop less."
     settings: DinoSettings
-    pairs: Tensor
     center: Tensor
 
     def __init__(self, settings: DinoSettings, setup: Setup, network: Network) -> None:
         super().__init__(settings, setup, network)
         self.teacher = MomentumTeacher(network, settings.momentum, rising=True)
-        pairs = pair_shares(self.teacher_views, self.trained_views)
-        self.register_buffer("pairs", pairs, persistent=False)
         prototypes = network.heads.get_parameter("0.prototypes.weight")
         self.register_buffer("center", torch.zeros(len(prototypes)))
 
-    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
+    def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
         settings = self.settings
-        z, scores = network(views)
-        targets, taught = self.teacher([views[view] for view in self.teacher_views])
-        sharpened = (taught - self.center) / settings.teacher_temperature_at(progress.done)
+        z, scores = network(batch)
+        targets, teacher_scores = self.teacher([batch[view] for view in self.teacher_views])
+        sharpened = (teacher_scores - self.center) / settings.teacher_temperature_at(progress.done)
         logits = scores / settings.student_temperature
         losses = cross_entropies(self.pairs, sharpened.softmax(-1), logits)
-        mean = global_mean(taught.sum((0, 1)), taught.shape[:2].numel())
+        mean = global_mean(teacher_scores.sum((0, 1)), teacher_scores.shape[:2].numel())
         self.center = mean.lerp(self.center, settings.center_momentum)
         return ViewLosses(losses, z, targets, chance=math.log(len(self.center)))
 

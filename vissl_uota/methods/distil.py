@@ -4,34 +4,26 @@ A view that has lost its subject cannot, which is the case that UOTA's weights a
 teacher's features stand for the clean image, so even a single view can be weighted.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from typing_extensions import Self
 
-from vissl_uota.errors import UsageError
-from vissl_uota.methods.base import (
-    Method,
-    MethodSettings,
-    Progress,
-    Setup,
-    ViewLosses,
-    register_method,
-)
-from vissl_uota.models.network import Network
+from vissl_uota.methods import Batch, Method, MethodSettings, Network, Progress, Setup, ViewLosses
+from vissl_uota.methods.heads import check_only_head
+from vissl_uota.methods.registry import register_method
 from vissl_uota.validation import NonNegative
 
 
 class DistilSettings(MethodSettings):
+    """The keys of `config.LOSS.distil_uota_loss`, which docs/configuration.md explains."""
+
     similarity_weight: NonNegative = 10.0
 
     def completed(self, setup: Setup) -> Self:
-        if (heads := [head.name for head in setup.heads]) != ["distil_head"]:
-            raise UsageError(
-                f"distil_uota_loss needs one distil_head; MODEL.HEAD.PARAMS has {heads}."
-            )
+        check_only_head("distil_uota_loss", "distil_head", setup)
         return self
 
 
@@ -79,13 +71,12 @@ class Distil(Method):
     own_heads = {"distil_head": DistilHead}
     free_in_branches = ("similarity_weight",)
     title = "Distillation"
-    taught = True
+    needs_teacher = True
     settings: DistilSettings
 
-    def forward(  # type: ignore[override]
-        self, network: Network, views: Sequence[Tensor], progress: Progress, taught: Tensor
-    ) -> ViewLosses:
-        outputs, targets = network(views), F.normalize(taught, dim=-1)
+    def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
+        assert batch.teacher_features is not None
+        outputs, targets = network(batch), F.normalize(batch.teacher_features, dim=-1)
         z, errors = self.embed(outputs), similarity_errors(outputs[1], targets)
         losses = 2 - 2 * (z * targets).sum(-1) + self.settings.similarity_weight * errors
         return ViewLosses(losses, z, centres=targets)

@@ -16,6 +16,13 @@ class Standardize(nn.BatchNorm1d):
 
 
 def check_projector(loss: str, setup: Setup) -> None:
+    """Raise a `UsageError` unless the heads are MLPs, with or without `standardize`."""
     if {head.name for head in setup.heads} - {"standardize"} != {"mlp"}:
         heads = [head.name for head in setup.heads]
         raise UsageError(f"{loss} needs mlp heads, but MODEL.HEAD.PARAMS has {heads}.")
+
+
+def check_only_head(loss: str, name: str, setup: Setup) -> None:
+    """Raise a `UsageError` unless the network has one head, of that `name`."""
+    if (heads := [head.name for head in setup.heads]) != [name]:
+        raise UsageError(f"{loss} needs one {name}; MODEL.HEAD.PARAMS has {heads}.")

@@ -10,25 +10,20 @@ from torch import Tensor
 from typing_extensions import Self
 
 from vissl_uota.arbitration.ranks import gather
-from vissl_uota.methods.base import (
-    Method,
-    MethodSettings,
-    Progress,
-    Setup,
-    ViewLosses,
-    register_method,
-)
+from vissl_uota.methods import Batch, MethodSettings, Network, Progress, Setup, ViewLosses
 from vissl_uota.methods.heads import Standardize, check_projector
-from vissl_uota.methods.pairs import cosines, info_nce, pair_shares, paired_views
+from vissl_uota.methods.momentum_teacher import MomentumTeacher
+from vissl_uota.methods.pairs import PairedMethod, cosines, info_nce, paired_views
+from vissl_uota.methods.registry import register_method
 from vissl_uota.models.batch_norm import lagged
-from vissl_uota.models.network import Network
-from vissl_uota.models.teacher import MomentumTeacher
 from vissl_uota.validation import BelowOne, Count, NonNegative, Positive, Share, Whole
 
 _KEY_STATISTICS_RATE = 0.1
 
 
 class MocoSettings(MethodSettings):
+    """The keys of `config.LOSS.moco_uota_loss`, which docs/configuration.md explains."""
+
     crops_for_query: list[Whole] | None = [0]
     crops_for_key: list[Whole] = [1]
     queue_size: Count = 65536
@@ -58,7 +53,7 @@ class MocoSettings(MethodSettings):
 
 
 @register_method("moco_uota_loss")
-class Moco(Method):
+class Moco(PairedMethod):
     """The first key view feeds the queue.
 
     Batch norm must not tell a query which keys came in its batch. Shuffling across GPUs, as MoCo
@@ -74,26 +69,23 @@ class Moco(Method):
     title = "MoCo"
     collapse_cure = "Lower the learning rate, or raise the loss's momentum."
     settings: MocoSettings
-    pairs: Tensor
     queue: Tensor
 
     def __init__(self, settings: MocoSettings, setup: Setup, network: Network) -> None:
         super().__init__(settings, setup, network)
         self.teacher = MomentumTeacher(network, settings.momentum)
-        pairs = pair_shares(self.teacher_views, self.trained_views)
-        self.register_buffer("pairs", pairs, persistent=False)
         queue = torch.randn(settings.queue_size, setup.embedding_dim)
         self.register_buffer("queue", F.normalize(queue))
 
-    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
-        z = self.embed(network([views[view] for view in self.trained_views]))
-        keys = self._keys([views[view] for view in self.teacher_views], progress.step)
+    def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
+        z = self.embed(network([batch[view] for view in self.trained_views]))
+        keys = self._keys([batch[view] for view in self.teacher_views], progress.step)
         queries = z / self.settings.temperature
         negative = (queries @ self.queue.T.to(queries)).logsumexp(-1)
         losses = self._pair_losses(cosines(keys, queries), negative)
         self.queue = torch.cat([gather(keys[0]), self.queue])[: len(self.queue)]
         chance = math.log(1 + len(self.queue)) if self.settings.objective == "info_nce" else None
-        return ViewLosses((self.pairs.to(losses)[..., None] * losses).sum(0), z, keys, chance)
+        return ViewLosses(self.by_view(losses), z, keys, chance)
 
     def _keys(self, views: Sequence[Tensor], step: int) -> Tensor:
         if step == 0:  # there are no earlier batches yet

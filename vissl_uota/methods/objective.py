@@ -1,6 +1,5 @@
 """Eq. 12, written once: a method's per-view losses, times the arbiter's weights."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -8,25 +7,8 @@ from torch import Tensor, nn
 
 from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.arbitration.weights import with_mean_one
-from vissl_uota.methods.base import Method, Progress, ViewLosses
+from vissl_uota.methods import Batch, Method, MomentumTeacher, Network, Progress, ViewLosses
 from vissl_uota.models.batch_norm import noiseless, untracked
-from vissl_uota.models.network import Network
-from vissl_uota.models.teacher import MomentumTeacher
-
-
-class Batch(NamedTuple):
-    """
-    Attributes:
-        views: `[images, 3, size, size]` for each view.
-        clean: The unaugmented images, for an arbiter that needs them.
-        foreign: `[views, images]`, which views are known to show another image.
-        taught: The teacher's features, for a method that is taught.
-    """
-
-    views: Sequence[Tensor]
-    clean: Tensor | None = None
-    foreign: Tensor | None = None
-    taught: Tensor | None = None
 
 
 class Outcome(NamedTuple):
@@ -38,6 +20,8 @@ class Outcome(NamedTuple):
 
 
 class Objective(nn.Module):
+    """A method and the arbiter that weights its views: all that turns a batch into one loss."""
+
     def __init__(self, method: Method, arbiter: Arbiter) -> None:
         super().__init__()
         self.method, self.arbiter = method, arbiter
@@ -45,8 +29,9 @@ class Objective(nn.Module):
     def forward(
         self, network: Network, batch: Batch, progress: Progress, weighted: bool
     ) -> Outcome:
-        parts = self.method(network, batch.views, progress, *[batch.taught] * self.method.taught)
-        expected = (len(self.method.trained_views), len(batch.views[0]))
+        """Return the mean of the method's per-view losses, with the weights if `weighted`."""
+        parts = self.method(network, batch, progress)
+        expected = (len(self.method.trained_views), len(batch[0]))
         if not parts.losses.shape == parts.embeddings.shape[:-1] == expected:
             raise ValueError(
                 f"{type(self.method).__name__} must return losses of the shape {list(expected)}, "
@@ -60,7 +45,7 @@ class Objective(nn.Module):
 
     @torch.no_grad()
     def weigh(self, network: Network, batch: Batch, parts: ViewLosses) -> Tensor:
-        """Weights of mean 1 over the trained views."""
+        """Return weights `[trained views, images]` whose mean is 1."""
         trained, clean = self.method.trained_views, None
         by_view = dict(zip(trained, parts.embeddings, strict=True))
         if self.arbiter.needs_clean and parts.centres is not None:
@@ -74,7 +59,7 @@ class Objective(nn.Module):
         weights = self.arbiter(
             torch.stack([by_view[view] for view in views]),
             clean,
-            [batch.views[view].shape[-1] for view in views],
+            [batch[view].shape[-1] for view in views],
             None if batch.foreign is None else torch.stack([batch.foreign[v] for v in views]),
         )
         if views == trained:

@@ -7,6 +7,26 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota.errors import UsageError
+from vissl_uota.methods import Method, MethodSettings, Network, Setup
+
+
+class PairedMethod(Method):
+    """A method whose targets are its teacher's views or, without a teacher, its trained views.
+
+    Attributes:
+        pairs: The `pair_shares` of the targets and the trained views.
+    """
+
+    pairs: Tensor
+
+    def __init__(self, settings: MethodSettings, setup: Setup, network: Network) -> None:
+        super().__init__(settings, setup, network)
+        pairs = pair_shares(self.teacher_views or self.trained_views, self.trained_views)
+        self.register_buffer("pairs", pairs, persistent=False)
+
+    def by_view(self, losses: Tensor) -> Tensor:
+        """Sum the pairs' losses `[targets, trained, images]` into `[trained, images]`."""
+        return (self.pairs.to(losses)[..., None] * losses).sum(0)
 
 
 def pair_shares(targets: Sequence[int], trained: Sequence[int]) -> Tensor:
@@ -19,7 +39,7 @@ def pair_shares(targets: Sequence[int], trained: Sequence[int]) -> Tensor:
 
 
 def cosines(targets: Tensor, trained: Tensor) -> Tensor:
-    """`[targets, trained, images]`, for normalised `[views, images, dim]`."""
+    """Return `[targets, trained, images]`, given two normalised `[views, images, dim]`."""
     return torch.einsum("tid,vid->tvi", targets.to(trained), trained)
 
 
@@ -39,7 +59,7 @@ def cross_entropies(pairs: Tensor, targets: Tensor, logits: Tensor) -> Tensor:
 
 
 def chosen_views(key: str, chosen: Sequence[int] | None, sizes: Sequence[int]) -> list[int]:
-    """The setting `key` in ascending order, if the transforms make those views. None is all."""
+    """Return the views that the setting `key` has `chosen`, sorted and checked. None is all."""
     made = range(len(sizes))
     if chosen is not None and not (chosen and set(chosen) <= set(made)):
         raise UsageError(
@@ -52,7 +72,7 @@ def chosen_views(key: str, chosen: Sequence[int] | None, sizes: Sequence[int]) -
 def paired_views(
     sizes: Sequence[int], **trained_then_targets: Sequence[int] | None
 ) -> dict[str, list[int]]:
-    """`chosen_views` for the two settings that choose a student's views and a teacher's."""
+    """Check the two settings that choose a student's views and a teacher's, and fill them in."""
     views = {key: chosen_views(key, chosen, sizes) for key, chosen in trained_then_targets.items()}
     trained, targets = views
     if len({sizes[view] for view in views[targets]}) > 1:

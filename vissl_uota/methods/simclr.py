@@ -1,7 +1,6 @@
 """SimCLR (Chen et al., 2020), and its multi-crop form (Caron et al., 2020)."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -9,21 +8,16 @@ from torch import Tensor
 from typing_extensions import Self
 
 from vissl_uota.arbitration.ranks import gather, global_sum, rank, world_size
-from vissl_uota.methods.base import (
-    Method,
-    MethodSettings,
-    Progress,
-    Setup,
-    ViewLosses,
-    register_method,
-)
+from vissl_uota.methods import Batch, MethodSettings, Network, Progress, Setup, ViewLosses
 from vissl_uota.methods.heads import Standardize, check_projector
-from vissl_uota.methods.pairs import cosines, info_nce, pair_shares
-from vissl_uota.models.network import Network
+from vissl_uota.methods.pairs import PairedMethod, cosines, info_nce
+from vissl_uota.methods.registry import register_method
 from vissl_uota.validation import Positive
 
 
 class SimclrSettings(MethodSettings):
+    """The keys of `config.LOSS.simclr_uota_loss`, which docs/configuration.md explains."""
+
     temperature: Positive = 0.1
 
     def completed(self, setup: Setup) -> Self:
@@ -32,7 +26,7 @@ class SimclrSettings(MethodSettings):
 
 
 @register_method("simclr_uota_loss")
-class Simclr(Method):
+class Simclr(PairedMethod):
     """A view must pick each other view of its image from all views of all ranks' other images."""
 
     Settings = SimclrSettings
@@ -40,15 +34,9 @@ class Simclr(Method):
     free_in_branches = ("temperature",)
     title = "SimCLR"
     settings: SimclrSettings
-    pairs: Tensor
 
-    def __init__(self, settings: SimclrSettings, setup: Setup, network: Network) -> None:
-        super().__init__(settings, setup, network)
-        pairs = pair_shares(self.trained_views, self.trained_views)
-        self.register_buffer("pairs", pairs, persistent=False)
-
-    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
-        z = self.embed(network(views))
+    def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
+        z = self.embed(network(batch))
         anchors, everyone = z / self.settings.temperature, _OfAllRanks.apply(z)
         logits = torch.einsum("vid,wjd->viwj", anchors, everyone)
         images = torch.arange(everyone.shape[1], device=z.device)
@@ -56,7 +44,7 @@ class Simclr(Method):
         negative = logits.masked_fill(same_image, torch.finfo(z.dtype).min).logsumexp((2, 3))
         losses = info_nce(cosines(z, anchors), negative)
         chance = math.log(1 + len(z) * (len(images) - 1))
-        return ViewLosses((self.pairs.to(losses)[..., None] * losses).sum(0), z, chance=chance)
+        return ViewLosses(self.by_view(losses), z, chance=chance)
 
 
 class _OfAllRanks(torch.autograd.Function):

@@ -11,25 +11,23 @@ from typing_extensions import Self
 
 from vissl_uota.arbitration.ranks import gather, global_max, global_sum, rank, world_size
 from vissl_uota.errors import UsageError
-from vissl_uota.methods.base import (
-    Method,
-    MethodSettings,
-    Progress,
-    Setup,
-    ViewLosses,
-    register_method,
-)
+from vissl_uota.methods import Batch, Method, MethodSettings, Network, Progress, Setup, ViewLosses
 from vissl_uota.methods.pairs import chosen_views, cross_entropies, pair_shares
-from vissl_uota.models.network import Network, at_least_float32
+from vissl_uota.methods.registry import register_method
+from vissl_uota.models.network import at_least_float32
 from vissl_uota.validation import Count, Positive, Section, Whole
 
 
 class Queue(Section):
+    """The queue of earlier embeddings that joins each batch's assignment."""
+
     queue_length: Whole = 0
     start_iter: Whole = 0
 
 
 class SwavSettings(MethodSettings):
+    """The keys of `config.LOSS.swav_uota_loss`, which docs/configuration.md explains."""
+
     crops_for_assign: list[Whole] = [0, 1]
     temperature: Positive = 0.1
     epsilon: Positive = 0.05
@@ -51,14 +49,9 @@ class SwavSettings(MethodSettings):
                 f"but MODEL.HEAD.PARAMS is {[each.model_dump() for each in setup.heads]}."
             )
         length = self.queue.queue_length // setup.global_batch * setup.global_batch
-        return self.model_copy(
-            update={
-                "crops_for_assign": chosen_views(
-                    "crops_for_assign", self.crops_for_assign, setup.sizes
-                ),
-                "queue": Queue(queue_length=length, start_iter=self.queue.start_iter),
-            }
-        )
+        queue = Queue(queue_length=length, start_iter=self.queue.start_iter)
+        views = chosen_views("crops_for_assign", self.crops_for_assign, setup.sizes)
+        return self.model_copy(update={"crops_for_assign": views, "queue": queue})
 
 
 @register_method("swav_uota_loss")
@@ -88,8 +81,8 @@ class Swav(Method):
         self.register_buffer("queue", queue.uniform_(-bound, bound))
         self.after_step(network, Progress(0, 0.0))
 
-    def forward(self, network: Network, views: Sequence[Tensor], progress: Progress) -> ViewLosses:
-        z, *scores = network(views)
+    def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
+        z, *scores = network(batch)
         queued = self.queue.shape[1] > 0 and progress.step >= self.settings.queue.start_iter
         share = self.queue[:, rank() :: world_size()] if queued else None
         hard = progress.step < self.settings.temp_hard_assignment_iters
@@ -109,6 +102,7 @@ class Swav(Method):
 
     @torch.no_grad()
     def after_step(self, network: Network, progress: Progress) -> None:
+        """Bring the prototypes back to unit length."""
         if self.settings.normalize_last_layer:
             for layer in _prototypes(network):
                 layer.weight.copy_(F.normalize(layer.weight))

@@ -1,68 +1,118 @@
-"""What it takes to build a backbone anew and to feed it, and how a file says that."""
+"""The one interface to a network of any library: pooled features, and feature maps by stride."""
 
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import math
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
 
-from vissl_uota.data.reading import PAPER_CROP_SHARE, Reading
-from vissl_uota.data.views.transforms import Normalization
-from vissl_uota.models import transformers_models
-from vissl_uota.models.timm_models import Arguments, create_timm_model
+from vissl_uota.errors import UsageError, cause_of
+from vissl_uota.models.batch_norm import restoring_modes
 
-IMAGENET = Normalization((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
-IMAGENET_CROP = {"crop_pct": PAPER_CROP_SHARE, "crop_mode": "center"}
+Result = TypeVar("Result")
 
 
-def create_backbone(architecture: str, arguments: Arguments) -> nn.Module:
-    """From images `[n, channels, h, w]` to features `[n, width]`, with random weights."""
-    if architecture.startswith(transformers_models.PREFIX):
-        return transformers_models.create_transformers_model(**arguments)
-    return create_timm_model(architecture, arguments)
-
-
-def sample_input(shape: Sequence[int]) -> Tensor:
-    """A batch of one image of noise, which is the same each time."""
-    return torch.randn(1, *shape, generator=torch.Generator().manual_seed(0))
-
-
-@dataclass
-class Contents:
-    """What a file or a folder holds.
+class Features(NamedTuple):
+    """What a backbone finds in a batch of `n` images.
 
     Attributes:
-        architecture: A name in timm, or `transformers:MODEL_TYPE`. None is a trunk of VISSL's own.
-        remark: What the console adds, such as which of several networks was taken.
-        crop: How its makers crop an image, as timm's transforms read it. Evaluation does not.
-        sample: An input, and the features that the model's own library gives for it.
+        pooled: One vector an image, `[n, width]`.
+        maps: The last feature map at each stride, finest first, each `[n, channels, h, w]`. Where
+            the stride does not divide a side, the library pads the image's right and bottom edges
+            or cuts them off, so `h` is `height / stride` rounded up or down. Convolutions without
+            padding, as in Inception, lose a few more cells.
     """
 
-    weights: Mapping[str, Tensor] = field(repr=False)
-    architecture: str | None
-    arguments: Arguments = field(default_factory=dict)
-    image_size: int = 224
-    normalization: Normalization = IMAGENET
-    remark: str = ""
-    reading: Reading = field(default_factory=Reading)
-    crop: Mapping[str, object] = field(default_factory=dict)
-    sample: tuple[Tensor, Tensor] | None = field(default=None, repr=False)
+    pooled: Tensor
+    maps: dict[int, Tensor]
 
-    @classmethod
-    def described(cls, weights: Mapping[str, Tensor], description: Mapping[str, str]) -> "Contents":
-        """`description` is that of an export, or names only the architecture."""
-        name, arguments = (
-            description["architecture"],
-            json.loads(description.get("arguments", "{}")),
-        )
-        if not {"image_size", "mean", "std"} <= description.keys():
-            return cls(weights, name, arguments)
-        mean, std = (tuple(json.loads(description[key])) for key in ("mean", "std"))
-        if description.get("library") == "transformers":
-            name = transformers_models.PREFIX + name
-            arguments |= transformers_models.pooling_argument(description["output"])
-        size, reading = int(description["image_size"]), Reading.stored(description.get("reading"))
-        if "view" not in description:  # a file that was written for the central crop keeps it
-            reading = replace(reading, crop_share=PAPER_CROP_SHARE)
-        return cls(weights, name, arguments, size, Normalization(mean, std), reading=reading)
+
+class Backbone(nn.Module):
+    """An image network that gives pooled features and feature maps.
+
+    There is one subclass for each library, and it implements `_stages`. `width` and `channels` are
+    measured on first use, with one blank image, which changes no weight and no running statistic.
+
+    Args:
+        model: The library's plain module, from images `[n, in_channels, height, width]` to
+            features `[n, width]`. Files store the names of its state dict.
+        in_channels: The number of channels of its input.
+    """
+
+    _usual_shape = (224, 224)  # the height and width of the blank image
+
+    def __init__(self, model: nn.Module, in_channels: int = 3) -> None:
+        super().__init__()
+        self.model, self.in_channels, self.training = model, in_channels, model.training
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Turn images `[n, in_channels, height, width]` into pooled features `[n, width]`."""
+        return self.model(images)
+
+    def features(self, images: Tensor) -> Features:
+        """Return what `forward` gives, and the feature maps, from one pass.
+
+        Raises:
+            UsageError: This kind of model has no feature maps.
+        """
+        strides = [stride for stride, _ in self._layout]
+        pooled, maps = self._stages(images)
+        return Features(pooled, dict(zip(strides, maps, strict=True)))
+
+    @cached_property
+    def width(self) -> int:
+        """The length of an image's pooled features."""
+        return self._on_blank_image(self.forward).shape[1]
+
+    @property
+    def channels(self) -> dict[int, int]:
+        """The channels of each feature map, by its stride, finest first."""
+        return dict(self._layout)
+
+    def _stages(self, images: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """Return the pooled features, and maps `[n, channels, h, w]` from shallow to deep."""
+        raise NotImplementedError
+
+    def _stride_of(self, stage: int, rows: int) -> int:
+        """Return the stride of a stage whose map of the blank image has so many rows."""
+        return 2 ** round(math.log2(self._usual_shape[0] / rows))
+
+    @cached_property
+    def _layout(self) -> list[tuple[int, int]]:
+        """The stride and the channels of each map of `_stages`."""
+        try:
+            _, maps = self._on_blank_image(self._stages)
+        except torch.OutOfMemoryError:
+            raise
+        except Exception as problem:  # the libraries fail in many ways
+            lack = f"This {type(self.model).__name__} gives pooled features, but no feature maps"
+            raise UsageError(f"{lack}: {cause_of(problem)}.") from problem
+        return [(self._stride_of(n, each.shape[2]), each.shape[1]) for n, each in enumerate(maps)]
+
+    @torch.no_grad()
+    def _on_blank_image(self, function: Callable[[Tensor], Result]) -> Result:
+        with restoring_modes(self):
+            weight = next(self.eval().parameters())
+            return function(weight.new_zeros(1, self.in_channels, *self._usual_shape))
+
+
+def with_layer_outputs(
+    model: nn.Module, layers: list[str], images: Tensor
+) -> tuple[Tensor, list[Tensor]]:
+    """Return what `model` gives for `images`, and what the `layers` of these names gave in turn."""
+    outputs: list[Tensor] = []
+    with ExitStack() as hooks:
+        for layer in map(model.get_submodule, layers):
+            hooks.enter_context(layer.register_forward_hook(lambda _, __, x: outputs.append(x)))
+        return model(images), outputs
+
+
+def tokens_as_map(tokens: Tensor, rows: int, columns: int) -> Tensor:
+    """Lay tokens `[n, count, channels]` out as a map `[n, channels, rows, columns]`.
+
+    The patches must come last and row by row. Class and register tokens before them are dropped.
+    """
+    return tokens[:, -rows * columns :].mT.unflatten(2, (rows, columns))

@@ -1,7 +1,7 @@
 """Forward passes that use batch norm differently from a training step."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -22,20 +22,27 @@ def _keeps_statistics(layer: nn.Module) -> bool:
 
 
 @contextmanager
-def noiseless(module: nn.Module) -> Iterator[None]:
-    """Inside, dropout and drop-path are off, while batch norm stays in the mode that it has."""
+def restoring_modes(module: nn.Module) -> Iterator[None]:
+    """On leaving, put each layer back into the mode, training or eval, that it had."""
     modes = {layer: layer.training for layer in module.modules()}
-    training = module.training
-    module.eval()
-    for layer, mode in modes.items():
-        if isinstance(layer, _BatchNorm) or _keeps_statistics(layer):
-            layer.training = mode
     try:
         yield
     finally:
-        module.train(training)  # which also clears what some models cache in eval mode
+        module.train(modes[module])  # which also clears what some models cache in eval mode
         for layer, mode in modes.items():
             layer.training = mode
+
+
+@contextmanager
+def noiseless(module: nn.Module) -> Iterator[None]:
+    """Inside, dropout and drop-path are off, while batch norm stays in the mode that it has."""
+    norms = [m for m in module.modules() if isinstance(m, _BatchNorm) or _keeps_statistics(m)]
+    learning = [layer for layer in norms if layer.training]
+    with restoring_modes(module):
+        module.eval()
+        for layer in learning:
+            layer.training = True
+        yield
 
 
 @contextmanager
@@ -45,29 +52,21 @@ def untracked(module: nn.Module) -> Iterator[None]:
     Turning tracking off would not do: without statistics, SyncBN's CUDA kernel expects its counts
     in the input's precision, and fails under autocast.
     """
-    layers = filter(_keeps_statistics, module.modules())
-    kept = [(layer, *buffer) for layer in layers for buffer in layer.named_buffers(recurse=False)]
-    for layer, name, buffer in kept:
-        setattr(layer, name, buffer.clone())
-    try:
+    with ExitStack() as undo:
+        for layer in filter(_keeps_statistics, module.modules()):
+            for name, buffer in layer.named_buffers(recurse=False):
+                undo.callback(setattr, layer, name, buffer)
+                setattr(layer, name, buffer.clone())
         yield
-    finally:
-        for layer, name, buffer in kept:
-            setattr(layer, name, buffer)
 
 
 @contextmanager
 def batch_statistics(module: nn.Module, enabled: bool = True) -> Iterator[None]:
     """Inside, the batch norm of a module in eval mode works as in training, and learns nothing."""
-    layers = _tracking_layers(module)
-    with untracked(module):
-        try:
-            for layer in layers:
-                layer.train(enabled)
-            yield
-        finally:
-            for layer in layers:
-                layer.eval()
+    with untracked(module), restoring_modes(module):
+        for layer in _tracking_layers(module):
+            layer.train(enabled)
+        yield
 
 
 @contextmanager
@@ -77,7 +76,6 @@ def lagged(module: nn.Module, rate: float) -> Iterator[None]:
     So an image's output cannot depend on the images beside it. The statistics move at `rate`,
     and are averaged over the ranks. At 1 the pass sets them from this batch alone, as a start.
     """
-    layers = _tracking_layers(module)
     seen: list[tuple[Tensor, Tensor]] = []
 
     def observe(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
@@ -87,14 +85,11 @@ def lagged(module: nn.Module, rate: float) -> Iterator[None]:
         seen.append((layer.get_buffer("running_mean"), mean))
         seen.append((layer.get_buffer("running_var"), variance))
 
-    modes = [layer.training for layer in layers]
-    handles = [layer.train(rate == 1).register_forward_pre_hook(observe) for layer in layers]
-    try:
+    with ExitStack() as undo:
+        for layer in _tracking_layers(module):
+            undo.callback(layer.train, layer.training)
+            undo.enter_context(layer.train(rate == 1).register_forward_pre_hook(observe))
         yield
-    finally:
-        for layer, mode, handle in zip(layers, modes, handles, strict=True):
-            layer.train(mode)
-            handle.remove()
     if seen:
         running, current = zip(*seen, strict=True)
         shared = global_mean(torch.cat(current), 1).split([len(values) for values in current])

@@ -4,6 +4,8 @@ In minutes of CPU time, a plain stack of strided convolutions learns far more th
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
+from operator import mul
 
 from timm.models import register_model
 from torch import Tensor, nn
@@ -22,9 +24,13 @@ class ConvNet(nn.Module):
             layers += [convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True)]
         self.layers = nn.Sequential(*layers)
         self.num_features = widths[-1]
+        relus = (f"layers.{number}" for number in range(2, len(layers), 3))
+        stages = zip(relus, accumulate(strides, mul), strict=True)
+        self.feature_info = [{"module": name, "reduction": stride} for name, stride in stages]
         self.fc = nn.Linear(widths[-1], num_classes) if num_classes else nn.Identity()
 
     def forward(self, images: Tensor) -> Tensor:
+        """Turn images `[n, channels, h, w]` into features `[n, width]`, or into class scores."""
         return self.fc(nn.functional.adaptive_avg_pool2d(self.layers(images), 1).flatten(1))
 
 
@@ -37,6 +43,7 @@ def uota_convnet(
     in_chans: int = 3,
     **_timm_options: object,
 ) -> ConvNet:
+    """Build a `ConvNet` with one convolution for each of `widths` and `strides`."""
     if pretrained:
         raise ValueError("uota_convnet has no pretrained weights.")
     return ConvNet(widths, strides, num_classes, in_chans)

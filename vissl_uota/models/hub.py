@@ -14,7 +14,7 @@ from vissl_uota.errors import UsageError
 
 _NAME = re.compile(r"(hf[-_]hub:)?(?P<repository>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>[\w./-]+))?")
 FILE_SUFFIXES = (".torch", ".pth", ".pt", ".tar", ".ckpt", ".pkl", ".safetensors", ".bin", ".onnx")
-_CONFIG = "config.json"
+CONFIG = "config.json"
 _PROCESSOR_FILES = ("preprocessor_config.json", "processor_config.json")
 # In the order of preference. Either may be in shards, which its index then names.
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -22,20 +22,19 @@ _WAITS = (0.5, 1, 2, 4, 8)
 
 
 def is_hub_name(name: str) -> bool:
-    """`OWNER/NAME` or `OWNER/NAME@REVISION`, unless that is a path here."""
+    """Say whether this is `OWNER/NAME` or `OWNER/NAME@REVISION`, and no path here."""
     return bool(_NAME.fullmatch(name)) and not (name.endswith(FILE_SUFFIXES) or Path(name).exists())
 
 
 def download(name: str) -> Path:
-    """Its folder in Hugging Face's cache, which also serves without a network."""
+    """Return the model's folder in Hugging Face's cache, which also serves without a network."""
     parts = _NAME.fullmatch(name)
     assert parts is not None
     repository, revision = parts["repository"], parts["revision"]
     cached = _cached(repository, revision)
     # transformers' AutoModel leaves the weights in the cache without the image processor.
-    serves = cached and (
-        has_processor(cached) or b'"model_type"' not in (cached / _CONFIG).read_bytes()
-    )
+    needs_processor = cached and b'"model_type"' in (cached / CONFIG).read_bytes()
+    serves = cached and (has_processor(cached) or not needs_processor)
     try:
         folder = _fetch(repository, revision, waits=() if serves else _WAITS)
     except Exception as problem:  # the hub's own errors, and those of its HTTP library
@@ -48,12 +47,13 @@ def download(name: str) -> Path:
 
 
 def has_processor(folder: Path) -> bool:
+    """Say whether the folder has a saved image processor of transformers."""
     return any((folder / file).exists() for file in _PROCESSOR_FILES)
 
 
 def _fetch(repository: str, revision: str | None, waits: Sequence[float]) -> Path | None:
     """Asks for each file by name, since not every mirror can list a repository."""
-    folder = _file(repository, _CONFIG, revision, waits).parent
+    folder = _file(repository, CONFIG, revision, waits).parent
 
     def fetched(file: str) -> bool:
         try:
@@ -100,7 +100,7 @@ def _may_pass(problem: BaseException) -> bool:
 
 def _cached(repository: str, revision: str | None) -> Path | None:
     with suppress(errors.HFValidationError, OSError):
-        config = hub.try_to_load_from_cache(repository, _CONFIG, revision=revision)
+        config = hub.try_to_load_from_cache(repository, CONFIG, revision=revision)
         if isinstance(config, str):
             folder = Path(config).parent
             return folder if any(_is_whole(folder / each) for each in _WEIGHTS) else None

@@ -3,33 +3,23 @@
 Its settings do not tell: each family has its own defaults, and some have steps of their own.
 """
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from vissl_uota.data.views.crops import Shape
-from vissl_uota.data.views.transforms import Normalization
+from vissl_uota.data.preprocessing import Normalization, Preprocessing
+from vissl_uota.models.checkpoint_info import model_input
+
+Probed = tuple[Preprocessing, dict[str, Any], bool]
 
 
-@dataclass
-class Preprocessing:
-    """
-    Attributes:
-        normalization: In the order of an RGB image, also where the model takes BGR.
-        crop: The processor's `crop_pct` and `crop_mode`, as timm's transforms read them.
-    """
+def probe_processor(processor: Any, channels: int, side: int) -> Probed:
+    """Find out what `processor` does. `side` is the model's size, in case it does not resize.
 
-    shape: Shape
-    normalization: Normalization
-    interpolation: str = "bilinear"
-    bgr: bool = False
-    crop: dict[str, Any] = field(default_factory=dict)
-
-
-def preprocessing_of(processor: Any, channels: int, side: int) -> Preprocessing:
-    """`side` is the model's size, in case the processor does not resize.
+    Returns:
+        The model's input, the processor's crop as timm's transforms read it, and whether it
+        reverses the channels to BGR. The normalisation is in the order of an RGB image either way.
 
     Raises:
         ValueError: It does more than resize, crop, normalise and reverse the channels.
@@ -68,18 +58,13 @@ def preprocessing_of(processor: Any, channels: int, side: int) -> Preprocessing:
         return float(np.clip(slope * len(levels) * (width - 1) / width, 0.1, 1))
 
     share, order = seen_share(side), slice(None, None, 1 if kept else -1)
-    mean, std = (-black / (white - black))[order], (1 / (white - black))[order]
+    mean = _exact((-black / (white - black))[order], processor, "image_mean")
+    std = _exact((1 / (white - black))[order], processor, "image_std")
     resample = getattr(processor, "resample", None)
-    return Preprocessing(
-        (height, width),
-        Normalization(_exact(mean, processor, "image_mean"), _exact(std, processor, "image_std")),
-        "bilinear" if resample is None else Image.Resampling(resample).name.lower(),
-        bgr=not kept,
-        crop={
-            "crop_pct": width / round(width / share),
-            "crop_mode": "squash" if seen_share(2 * side) > 0.75 * share else "center",
-        },
-    )
+    interpolation = "bilinear" if resample is None else Image.Resampling(resample).name.lower()
+    preprocessing = model_input((channels, height, width), Normalization(mean, std), interpolation)
+    mode = "squash" if seen_share(2 * side) > 0.75 * share else "center"
+    return preprocessing, {"crop_pct": width / round(width / share), "crop_mode": mode}, not kept
 
 
 def _exact(measured: np.ndarray, processor: Any, name: str) -> tuple[float, ...]:

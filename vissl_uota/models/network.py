@@ -6,9 +6,12 @@ from itertools import groupby
 import torch
 from torch import Tensor, nn
 
+from vissl_uota.models.backbone import Backbone
+
 
 class Network(nn.Module):
-    """
+    """A backbone and its heads, which take all views of a batch in one call.
+
     Args:
         backbone: From images `[n, 3, h, w]` to features `[n, width]`.
         heads: Applied one after another. The last may return a list of tensors.
@@ -24,13 +27,11 @@ class Network(nn.Module):
         self.backbone, self.heads, self.precision = backbone, nn.Sequential(*heads), precision
 
     def forward(self, views: Sequence[Tensor]) -> list[Tensor]:
-        """Each of the heads' outputs as `[views, images, width]`, given a tensor for each view."""
+        """Turn views, each `[images, channels, h, w]`, into outputs `[views, images, width]`."""
         with torch.autocast(views[0].device.type, self.precision, self.precision is not None):
             outputs = self.outputs(list(views))
-        return [
-            at_least_float32(each).unflatten(0, (len(views), -1))
-            for each in (outputs if isinstance(outputs, list) else [outputs])
-        ]
+        outputs = outputs if isinstance(outputs, list) else [outputs]
+        return [at_least_float32(each).unflatten(0, (len(views), -1)) for each in outputs]
 
     def outputs(self, views: list[Tensor]) -> Tensor | list[Tensor]:
         """Neighbouring views of one size are one batch to the backbone, and all to the heads."""
@@ -39,6 +40,16 @@ class Network(nn.Module):
         with torch.autocast(features.device.type, enabled=False):
             return self.heads(at_least_float32(features))
 
+    def as_backbone(self) -> Backbone:
+        """Return the backbone behind the interface that gives feature maps, with the same weights.
+
+        Do not store it in a method, which would then hold the student's parameters.
+        """
+        if not isinstance(self.backbone, Backbone):
+            raise TypeError("This network was built on a plain module, which has no feature maps.")
+        return self.backbone
+
 
 def at_least_float32(values: Tensor) -> Tensor:
+    """Convert half precision to float32, and leave float64 as it is."""
     return values.to(torch.promote_types(values.dtype, torch.float32))

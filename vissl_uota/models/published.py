@@ -24,8 +24,9 @@ _PREFIXES = (
 )
 
 
-class Found(NamedTuple):
-    """
+class FoundBackbone(NamedTuple):
+    """The one backbone that was chosen from a checkpoint.
+
     Attributes:
         weights: Under the backbone's own names. Those of a classifier or head may remain.
         place: What stood before those names.
@@ -37,7 +38,8 @@ class Found(NamedTuple):
     others: tuple[str, ...] = ()
 
 
-def find_backbone(content: Mapping[str, object]) -> Found:
+def find_backbone(content: Mapping[str, object]) -> FoundBackbone:
+    """Pick the backbone's tensors from a checkpoint, however deeply they are nested."""
     tensors = dict(_tensors(content))
     marks = {mark["place"]: mark for mark in map(_LANDMARK.fullmatch, tensors) if mark}
     # A hybrid ViT has a ResNet inside it.
@@ -45,7 +47,7 @@ def find_backbone(content: Mapping[str, object]) -> Found:
     if not places or any(key.endswith(".stem.conv1.norm.weight") for key in tensors):
         for prefix in _PREFIXES:
             tensors = _inside(tensors, prefix) or tensors
-        return Found(tensors)
+        return FoundBackbone(tensors)
     place, *others = sorted(
         places, key=lambda each: (not _PREFERRED.search(each), bool(_PASSED_OVER.search(each)))
     )
@@ -53,16 +55,15 @@ def find_backbone(content: Mapping[str, object]) -> Found:
     if marks[place]["numbered"]:
         parts = ((key.partition("."), value) for key, value in weights.items())
         weights = {f"{_NUMBERED.get(first, first)}.{rest}": v for (first, _, rest), v in parts}
-    return Found(weights, place, tuple(others))
+    return FoundBackbone(weights, place, tuple(others))
 
 
 def _tensors(content: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, Tensor]]:
     for key, value in content.items():
+        is_float_array = isinstance(value, np.ndarray) and value.dtype.kind == "f"
         if isinstance(value, Mapping):
             yield from _tensors(value, f"{prefix}{key}.")
-        elif isinstance(value, Tensor) or (
-            isinstance(value, np.ndarray) and value.dtype.kind == "f"
-        ):
+        elif isinstance(value, Tensor) or is_float_array:
             yield f"{prefix}{key}", torch.as_tensor(value)
 
 

@@ -11,7 +11,7 @@ _WITHOUT_BATCH_NORM = 0.25
 
 
 def stage_of(number: int, count: int) -> int:
-    """Any network's `count` parameters fall into equal stages, in the order that it has them."""
+    """Return the stage of a network's `number`th parameter. Its `count` are split evenly."""
     return number * STAGES // count
 
 
@@ -25,9 +25,7 @@ def stage_rates(weights: Mapping[str, Tensor], decay: float, scale: float | None
     """
     share = 1.0
     if scale:
-        sizes = (
-            each.float().square().mean().sqrt().item() for each in weights.values() if each.ndim > 1
-        )
+        sizes = (w.float().square().mean().sqrt().item() for w in weights.values() if w.ndim > 1)
         share = min(1.0, statistics.median(sizes) / scale) or 1.0
         share *= 1 if any(key.endswith("running_var") for key in weights) else _WITHOUT_BATCH_NORM
     return [float(f"{share * decay ** (STAGES - 1 - stage):.3g}") for stage in range(STAGES)]

@@ -9,40 +9,36 @@ import timm
 import torch
 from PIL import Image
 
-from vissl_uota.data.reading import Reading
-from vissl_uota.data.views.transforms import Normalization
+from vissl_uota.data.preprocessing import Normalization
 from vissl_uota.errors import UsageError
-from vissl_uota.models import transformers_models
-from vissl_uota.models.backbone import Contents, sample_input
+from vissl_uota.models.checkpoint_info import CheckpointInfo, model_input, sample_input
 from vissl_uota.models.timm_models import Arguments, create_timm_model, ignores_an_edge
+from vissl_uota.models.transformers_models import from_pretrained_strictly, library
 from vissl_uota.models.weight_files import load_strictly
 
 _CROP = ("crop_pct", "crop_mode", "test_input_size", "test_crop_pct")
 
 
 @torch.no_grad()
-def read_timm_folder(folder: Path, config: dict[str, Any]) -> Contents:
+def read_timm_folder(folder: Path, config: dict[str, Any]) -> CheckpointInfo:
+    """Let timm load the folder, whose config.json is `config`, and record what it built."""
     if not timm.is_model(name := config["architecture"]):
         raise UsageError(f"{folder} holds a {name}, which timm {timm.__version__} does not have.")
-    model = _unwrapped(folder) if config.get("model_type") == "timm_wrapper" else _loaded(folder)
-    fed = timm.data.resolve_model_data_config(model)
-    channels, height, width = fed["input_size"]
-    images = sample_input(fed["input_size"])
-    interpolation = Image.Resampling[fed["interpolation"].upper()].name.lower()
-    return Contents(
-        model.state_dict(),
-        name,
-        _arguments(name, config.get("model_args") or {}, model),
-        height,
-        Normalization(*(_for_each(channels, fed[key]) for key in ("mean", "std"))),
-        reading=Reading(channels=channels, aspect=width / height, interpolation=interpolation),
-        crop={k: v for k, v in (model.pretrained_cfg | fed).items() if k in _CROP},
-        sample=(images, model(images)),
-    )
+    is_wrapped = config.get("model_type") == "timm_wrapper"
+    model = _load_with_transformers(folder) if is_wrapped else _load_with_timm(folder)
+    data_config = timm.data.resolve_model_data_config(model)
+    shape = data_config["input_size"]
+    mean, std = (_for_each(shape[0], data_config[key]) for key in ("mean", "std"))
+    interpolation = Image.Resampling[data_config["interpolation"].upper()].name.lower()
+    preprocessing = model_input(shape, Normalization(mean, std), interpolation)
+    crop = {k: v for k, v in (model.pretrained_cfg | data_config).items() if k in _CROP}
+    arguments, images = _arguments(name, config.get("model_args") or {}, model), sample_input(shape)
+    sample = images, model(images)
+    return CheckpointInfo(model.state_dict(), name, arguments, preprocessing, "", crop, sample)
 
 
-def _loaded(folder: Path) -> Any:
-    """Asked for no classifier, timm leaves a missing tensor at random, and only logs that."""
+def _load_with_timm(folder: Path) -> Any:
+    """Load a folder strictly. Without a classifier, timm only logs a tensor that is missing."""
 
     def refuse_missing(record: logging.LogRecord) -> bool:
         if missing := re.match(r"Missing keys \(([^,)]+)", record.getMessage()):
@@ -60,10 +56,10 @@ def _loaded(folder: Path) -> Any:
         log.setLevel(level)
 
 
-def _unwrapped(folder: Path) -> Any:
+def _load_with_transformers(folder: Path) -> Any:
     """transformers saves a model of timm under names that timm does not find."""
-    with transformers_models.library() as transformers:
-        wrapper = transformers_models.loaded(transformers.TimmWrapperModel, folder)
+    with library() as transformers:
+        wrapper = from_pretrained_strictly(transformers.TimmWrapperModel, folder)
     model = timm.create_model(f"local-dir:{folder}", num_classes=0).eval()
     load_strictly(model, wrapper.timm_model.state_dict(), folder)
     return model

@@ -1,7 +1,7 @@
 """Building any timm model as a backbone for crops of any size."""
 
 import inspect
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import timm
@@ -11,9 +11,64 @@ from torch import Tensor, nn
 
 import vissl_uota.models.convnet
 import vissl_uota.models.widened_resnet  # noqa: F401
-from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.errors import UsageError, as_usage_error, did_you_mean
+from vissl_uota.models.backbone import Backbone, with_layer_outputs
 
 Arguments = dict[str, Any]
+
+
+class TimmBackbone(Backbone):
+    """A model that `create_timm_model` built, with the maps that its `feature_info` lists."""
+
+    def __init__(self, model: nn.Module, in_channels: int = 3) -> None:
+        super().__init__(model, in_channels)
+        self._fixed_shape, self._patch = fixed_input_size(model), _patch_that_must_divide(model)
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Give pooled features, also where the model's patch does not divide the images' sides."""
+        return self.model(images if self._fixed_shape else self._padded(images))
+
+    def _padded(self, images: Tensor) -> Tensor:
+        below, right = (-images.shape[2 + axis] % self._patch[axis] for axis in (0, 1))
+        return F.pad(images, (0, right, 0, below)) if below or right else images
+
+    def _stages(self, images: Tensor) -> tuple[Tensor, list[Tensor]]:
+        model: Any = self.model
+        shape, stages = self._fixed_shape, self._stage_by_stride
+        given = _resize_input(shape, model, (images,)) if shape else self._padded(images)
+        if hasattr(model, "forward_intermediates"):
+            # A ViT's map is worth using only after its final norm, as DINO and others have it.
+            indices, norm = list(stages.values()), len(stages) == 1
+            last, maps = model.forward_intermediates(given, indices=indices, norm=norm)
+            pooled = model.forward_head(last)
+        else:
+            layers = [model.feature_info[index]["module"] for index in stages.values()]
+            pooled, maps = with_layer_outputs(model, layers, given)
+        if shape and shape != images.shape[2:]:  # the strides must hold for the images as they came
+            sizes = ([-(-side // stride) for side in images.shape[2:]] for stride in stages)
+            maps = [F.interpolate(x, n, mode="bilinear") for x, n in zip(maps, sizes, strict=True)]
+        return pooled, maps
+
+    @cached_property
+    def _stage_by_stride(self) -> dict[int, int]:
+        """The index of the last stage at each stride."""
+        stages: Any = self.model.feature_info
+        return {stage["reduction"]: index for index, stage in enumerate(stages)}
+
+    def _stride_of(self, stage: int, rows: int) -> int:
+        return list(self._stage_by_stride)[stage]
+
+
+def _patch_that_must_divide(model: nn.Module) -> tuple[int, int]:
+    """The patch of a transformer that refuses sides which it does not divide, or else `(1, 1)`.
+
+    A layer that cuts the edge off is passed over, since padding would change its features.
+    """
+    for layer in model.modules():
+        cuts = isinstance(layer, timm.layers.HybridEmbed) or not getattr(layer, "img_size", True)
+        if getattr(layer, "dynamic_img_pad", None) is False and not cuts:
+            return timm.layers.to_2tuple(layer.patch_size)
+    return 1, 1
 
 
 def create_timm_model(name: str, arguments: Arguments, on_meta: bool = False) -> nn.Module:
@@ -30,10 +85,8 @@ def create_timm_model(name: str, arguments: Arguments, on_meta: bool = False) ->
     if timm.models.is_model_in_modules(name, ["resnet"]):
         arguments = {"zero_init_last": False, **arguments}  # as SwAV, MoCo and BYOL initialise
     create: Any = partial(timm.create_model, name, **{**arguments, "num_classes": 0})
-    try:
+    with as_usage_error(f"timm cannot build {name} with {dict(arguments)}", TypeError, ValueError):
         model = create()
-    except (TypeError, ValueError) as problem:
-        raise UsageError(f"timm cannot build {name} with {dict(arguments)}: {problem}") from problem
     as_built = arguments.get("dynamic_img_pad") is False and ignores_an_edge(model)
     if getattr(model, "dynamic_img_size", None) is False and not as_built:
         return create(**for_any_size(model))
@@ -45,7 +98,7 @@ def create_timm_model(name: str, arguments: Arguments, on_meta: bool = False) ->
 
 
 def ignores_an_edge(model: nn.Module) -> bool:
-    """It is a ViT whose patches do not fill its input, such as 27 of 14 pixels in 384.
+    """Say whether this is a ViT whose patches do not fill its input, as 27 of 14 pixels in 384.
 
     Built for any size it would pad that input, and so give other features. `dynamic_img_pad=False`
     keeps it at its one size.

@@ -15,8 +15,10 @@ from torch import Tensor, nn
 
 from vissl_uota.errors import UsageError
 from vissl_uota.extras import import_extra
+from vissl_uota.models.backbone import Backbone, tokens_as_map
 
 PREFIX = "transformers:"
+_Call = tuple[tuple[Tensor], dict[str, Any]]  # a forward pass's arguments
 _CLASS_TOKENS = ("cls_token", "class_token", "class_embedding")
 # Pretraining does not save a pooler's norm, which the library then starts without scale or shift.
 _NEED_NOT_BE_SAVED = ("mask_token", "pooler.layernorm.weight", "pooler.layernorm.bias")
@@ -31,12 +33,62 @@ _POOLINGS: dict[str, Callable[[Any], Tensor]] = {
     "summary": lambda outputs: outputs.summary,
 }
 _USUAL_POOLINGS = tuple(_POOLINGS)[:3]
+_MOST_EXTRA_TOKENS = 16  # class and register tokens
+
+
+class TransformersBackbone(Backbone):
+    """A model that `create_transformers_model` built. Its maps are its hidden states."""
+
+    def __init__(self, model: nn.Module, in_channels: int, pooling: str) -> None:
+        super().__init__(model, in_channels)
+        config: Any = model.config
+        patch = getattr(config, "patch_size", None)
+        self._pooling, self._patch = pooling, patch if isinstance(patch, int) else 1
+        has_stages = hasattr(config, "depths") or not hasattr(config, "num_hidden_layers")
+        self._is_plain_vit = self._patch > 1 and not has_stages
+        # A plain ViT has one stride. Hiera's earlier stages are not in the order of the image.
+        self._all_states = not (self._is_plain_vit or config.model_type == "hiera")
+        size = getattr(config, "image_size", None) or 224
+        self._usual_shape = (size, size) if isinstance(size, int) else tuple(size)
+
+    def _stages(self, images: Tensor) -> tuple[Tensor, list[Tensor]]:
+        order = _patch_order(self.model, images)
+        outputs = self.model.forward(images, output_hidden_states=self._all_states, **order)
+        states = outputs.get("reshaped_hidden_states") or outputs.get("hidden_states") or ()
+        maps, grid = [], [side // self._patch for side in images.shape[2:]]
+        for state in (*states, outputs.last_hidden_state):
+            if state.ndim == 3:
+                state = _tokens_on_grid(state, *grid)
+            elif self._pooling == "last_hidden_state.mean((1, 2))":  # the channels come last
+                state = state.movedim(-1, 1)
+            grid = state.shape[2:]
+            if grid != images.shape[2:]:  # some list their input first
+                maps.append(state)
+        return _features(self._pooling, self.model, images, outputs), maps
+
+    def _stride_of(self, stage: int, rows: int) -> int:
+        return self._patch if self._is_plain_vit else super()._stride_of(stage, rows)
+
+
+def _tokens_on_grid(tokens: Tensor, rows: int, columns: int) -> Tensor:
+    """Lay tokens out on the grid of the stage before, which a stage that merges patches halves."""
+    while rows * columns > tokens.shape[1]:
+        rows, columns = (rows + 1) // 2, (columns + 1) // 2
+    if tokens.shape[1] > rows * columns + _MOST_EXTRA_TOKENS:
+        raise ValueError(f"its {tokens.shape[1]} tokens are not a grid of {rows} x {columns}")
+    return tokens_as_map(tokens, rows, columns)
 
 
 def create_transformers_model(config: str, pooling: str = "", **options: bool) -> nn.Module:
-    """From images to features. Without `pooling`, the first usual one that fits is taken.
+    """Build a plain module from images `[n, channels, h, w]` to features `[n, width]`.
 
-    Its state dict has the names of published files. Those of its layers change between versions.
+    Its state dict has the names of published files, since those of its layers change between
+    versions of the library. The weights are random.
+
+    Args:
+        config: The model's config, as JSON.
+        pooling: A key of `_POOLINGS`. By default, the first usual one that fits is taken.
+        options: For the model's constructor, such as `add_pooling_layer`.
     """
     with library() as transformers:
         settings = transformers.AutoConfig.for_model(**json.loads(config))
@@ -55,7 +107,7 @@ def create_transformers_model(config: str, pooling: str = "", **options: bool) -
 
 
 def how_to_call(model: nn.Module, example: Tensor, pooling: str) -> dict[str, str]:
-    """For an export's description."""
+    """Return the class, call and pooling that give the features in plain transformers."""
     with torch.no_grad():
         output = pooling or _usual_pooling(model.forward(example))
     call = json.dumps(_call_arguments(model))
@@ -63,19 +115,18 @@ def how_to_call(model: nn.Module, example: Tensor, pooling: str) -> dict[str, st
 
 
 def pooling_argument(pooling: str) -> dict[str, str]:
-    """What `create_transformers_model` must be told to pool so."""
+    """Return the argument that makes `create_transformers_model` pool so, if it needs one."""
     if pooling not in _POOLINGS:
         raise UsageError(f"This version cannot take a model's features as {pooling!r}.")
     return {} if pooling in _USUAL_POOLINGS else {"pooling": pooling}
 
 
-def loaded(built_by: Any, folder: Path, **options: Any) -> Any:
-    """The library's own model, none of whose weights is left at random."""
-    model, report = built_by.from_pretrained(
-        folder, dtype=torch.float32, output_loading_info=True, **options
-    )
+def from_pretrained_strictly(model_class: Any, folder: Path, **options: Any) -> Any:
+    """Load a folder with the library's own class, and refuse to leave any weight at random."""
+    options |= {"dtype": torch.float32, "output_loading_info": True}
+    model, report = model_class.from_pretrained(folder, **options)
     if missing := sorted(k for k in report["missing_keys"] if not k.endswith(_NEED_NOT_BE_SAVED)):
-        raise ValueError(f"as a {built_by.__name__}, {missing[0]} is missing from its weights")
+        raise ValueError(f"as a {model_class.__name__}, {missing[0]} is missing from its weights")
     return model
 
 
@@ -103,13 +154,17 @@ def pooled_by_library(model: nn.Module, images: Tensor) -> tuple[str, Tensor]:
     return pooling, _POOLINGS[pooling](outputs)
 
 
-def _keep_patches_in_order(
-    model: Any, inputs: tuple[Tensor], options: dict[str, Any]
-) -> tuple[tuple[Tensor], dict[str, Any]]:
+def _keep_patches_in_order(model: Any, inputs: tuple[Tensor], options: dict[str, Any]) -> _Call:
+    return inputs, {**_patch_order(model, inputs[0]), **options}
+
+
+def _patch_order(model: Any, images: Tensor) -> dict[str, Tensor]:
     """A masked autoencoder sorts its patches by random noise, even when it hides none."""
-    (count, _, height, width), patch = inputs[0].shape, model.config.patch_size
-    order = torch.arange((height // patch) * (width // patch), device=inputs[0].device)
-    return inputs, {"noise": order.float().expand(count, -1), **options}
+    if model.config.model_type != "vit_mae":
+        return {}
+    (count, _, height, width), patch = images.shape, model.config.patch_size
+    order = torch.arange((height // patch) * (width // patch), device=images.device)
+    return {"noise": order.float().expand(count, -1)}
 
 
 def _call_arguments(model: nn.Module) -> dict[str, bool]:
@@ -146,7 +201,7 @@ def _features(pooling: str, _: nn.Module, __: object, outputs: Any) -> Tensor:
 
 
 def published_weights(model: Any, options: dict[str, bool]) -> dict[str, Tensor]:
-    """The tensors of a model that the library has loaded, for `create_transformers_model`."""
+    """Return a loaded model's tensors, under the names that `create_transformers_model` has."""
     weights = model.state_dict()
     with torch.device("meta"):
         _rename(_published_names(type(model)(model.config, **options)), model, weights, "")
@@ -155,7 +210,7 @@ def published_weights(model: Any, options: dict[str, bool]) -> dict[str, Tensor]
 
 @contextmanager
 def library() -> Iterator[ModuleType]:
-    """transformers, without its bars and its table of the classifier's unused tensors."""
+    """Import transformers, and silence its bars and its table of unused tensors meanwhile."""
     transformers = import_extra("transformers", "transformers", "A model in transformers' layout")
     talk = transformers.utils.logging
     level, bars = talk.get_verbosity(), talk.is_progress_bar_enabled()

@@ -16,8 +16,10 @@ from torch import Tensor, nn
 
 from vissl_uota.errors import UsageError
 from vissl_uota.models.detectron2_names import from_detectron2
-from vissl_uota.models.published import Found, find_backbone
+from vissl_uota.models.published import FoundBackbone, find_backbone
+from vissl_uota.runs import migrations
 
+Weights = Mapping[str, Tensor]
 DESCRIPTION = "vissl_uota"  # where a plain state dict's `_metadata` has an export's description
 
 
@@ -76,6 +78,10 @@ class WeightsFile:
 
     def __init__(self, path: Path) -> None:
         self.path, self.content = path, _read(path)
+        if {"image_size", "mean", "std"} <= self.description.keys():
+            self.content = migrations.upgrade_export(self.content, path)
+        elif self.vissl_state:
+            self.content = migrations.upgrade_checkpoint(self.content, path)
 
     @property
     def vissl_state(self) -> dict[str, dict[str, Tensor]]:
@@ -98,19 +104,18 @@ class WeightsFile:
         """What one of our exports says of its backbone, or nothing."""
         return self.content if isinstance(self.content.get("architecture"), str) else {}
 
-    def backbone(self) -> Found:
+    def backbone(self) -> FoundBackbone:
+        """Return the backbone's tensors, under the names of its plain module."""
         if trunk := self.vissl_state.get("trunk"):
-            inner = (
-                key.removeprefix("base_model.").removeprefix("_feature_blocks.") for key in trunk
-            )
-            return Found(dict(zip(inner, trunk.values(), strict=True)))
+            keys = (k.removeprefix("base_model.").removeprefix("_feature_blocks.") for k in trunk)
+            return FoundBackbone(dict(zip(keys, trunk.values(), strict=True)))
         if "image_size" in self.description and "state_dict" in self.content:
-            return Found(self.content["state_dict"])
+            return FoundBackbone(self.content["state_dict"])
         found = find_backbone(self.content)
         if not found.weights:
             raise UsageError(f"{self.path} is not a checkpoint: it holds no weights.")
         if "stem.conv1.norm.weight" in found.weights:
-            return Found({from_detectron2(key): value for key, value in found.weights.items()})
+            return FoundBackbone({from_detectron2(k): v for k, v in found.weights.items()})
         return found
 
 
@@ -140,15 +145,12 @@ def _read(path: Path) -> dict[str, Any]:
         ) from problem
 
 
-def load_strictly(network: nn.Module, weights: Mapping[str, Tensor], source: Path) -> None:
+def load_strictly(network: nn.Module, weights: Weights, source: Path) -> None:
     """Fill every tensor of `network`, or name those that are missing or of another shape."""
     wanted = network.state_dict()
     stems = {key.split(".")[0] for key in wanted}
-    faults = [
-        f"{key} is missing"
-        for key in wanted
-        if key not in weights and not key.endswith("num_batches_tracked")
-    ]
+    needed = (key for key in wanted if not key.endswith("num_batches_tracked"))
+    faults = [f"{key} is missing" for key in needed if key not in weights]
     for key, value in weights.items():
         if key in wanted and value.shape != wanted[key].shape:
             faults.append(f"{key} has the shape {list(value.shape)}, not {list(wanted[key].shape)}")

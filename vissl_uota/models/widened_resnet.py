@@ -12,7 +12,7 @@ from torch import nn
 
 @register_model
 def uota_widened_resnet(pretrained: bool = False, widen: int = 2, **options: Any) -> nn.Module:
-    """`options` are those of timm's ResNet-50, such as `layers`."""
+    """Build a ResNet-50 `widen` times as wide. `options`, such as `layers`, go to timm."""
     if pretrained:
         raise ValueError("uota_widened_resnet has no pretrained weights.")
     stem = 64 * widen

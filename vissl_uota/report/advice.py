@@ -9,7 +9,7 @@ from vissl_uota.config.assignments import as_value
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.report.coverage import Coverage, small_share
-from vissl_uota.report.subjects import SubjectSample
+from vissl_uota.report.subject_sample import SubjectSample
 from vissl_uota.report.verdict import LEAST_IMAGES, TOO_MANY, Verdict
 
 _HARMLESS_SHRINKING = 4
@@ -25,14 +25,21 @@ def advice(
     crops: list[tuple[Coverage, Coverage]],
     linking: Verdict,
 ) -> Verdict:
-    """`crops` has each kind unsteered and steered. `linking` is the model's own verdict."""
+    """Judge whether the run's crops suit the subjects, and say what to change.
+
+    Steering is prescribed only by boxes or a teacher, never by the model's own maps.
+
+    Args:
+        crops: For each kind of crop, its coverage without steering and with it.
+        linking: The verdict on whether the model links views to their images.
+    """
     if subjects.distinct < LEAST_IMAGES:
         detail = (
             f"That takes {LEAST_IMAGES} different pictures, and the {len(subjects.images)} images "
             f"that were compared show {subjects.distinct}."
         )
         return Verdict("unknown", _CANNOT_TELL, detail)
-    if subjects.source == "model":
+    if subjects.source in ("model", "center"):
         return _without_a_source(recipe, subjects, linking)
     if (marked := sum(bool(len(each.boxes)) for each in subjects.images)) < LEAST_IMAGES:
         detail = f"That takes {LEAST_IMAGES} images with a subject, and {marked} of these have one."
@@ -53,7 +60,7 @@ def advice(
             "pixels. Use copies of a higher resolution, or smaller views."
         )
         return Verdict("fair", "The images are too small to steer", detail)
-    if recipe.settings.subject_source in (subjects.source, "boxes"):
+    if recipe.subject_source in (subjects.source, "boxes"):
         detail += " That is how they would be without steering."
         return Verdict("good", "These crops need steering, and have it", detail)
     headline = (
@@ -84,12 +91,12 @@ def _without_a_source(recipe: Recipe, subjects: SubjectSample, linking: Verdict)
 def _steering(recipe: Recipe, subjects: SubjectSample) -> str:
     """A method that distils keeps its teacher, whose maps then steer."""
     uota, method = recipe.settings.uota, recipe.settings.method
-    overrides = ["config.UOTA.ENABLED=true"] * (not uota.enabled)
-    overrides += [f"config.UOTA.STEER={uota.steer or USUAL_SHARE}"]
+    overrides = [] if uota.enabled else ["config.UOTA.ENABLED=true"]
+    overrides.append(f"config.UOTA.STEER={uota.steer or USUAL_SHARE}")
     if uota.subjects != "auto" or (uota.boxes and subjects.source != "boxes"):
         overrides.append(f"config.UOTA.SUBJECTS={subjects.source}")
     if subjects.source == "boxes":
         overrides.append(f"config.UOTA.BOXES={as_value(subjects.named)}")
-    elif not (method and method.taught):
+    elif not (method and method.needs_teacher):
         overrides.append(f"teacher={subjects.named}")
     return shlex.join(overrides)

@@ -1,6 +1,5 @@
 """What the images of each split are like, found by decoding them."""
 
-import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vissl_uota import console
-from vissl_uota.data.decoding import BrokenImage, Measured
+from vissl_uota.data.decoding import BrokenImage, RawImage
 from vissl_uota.data.listing import ImageList
+from vissl_uota.evaluation.duplicates import digest_of
 
 
 class _Look(NamedTuple):
@@ -19,12 +19,13 @@ class _Look(NamedTuple):
     height: int
     least: float
     most: float
-    digest: bytes
+    digest: int
 
 
 @dataclass
 class Census:
-    """
+    """The figures of some splits of images.
+
     Attributes:
         splits: The figures of each, as docs/data.md lists them.
         unreadable: Each such image's path, with the reason.
@@ -32,13 +33,12 @@ class Census:
 
     splits: dict[str, dict[str, Any]] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
-    _by_digest: dict[bytes, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    _by_digest: dict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
     def add(self, split: str, images: ImageList, most_images: int) -> None:
-        """A sample is in the list's order, which shards are fastest in."""
-        sample = images.only(
-            np.sort(np.random.RandomState(0).permutation(len(images))[:most_images])
-        )
+        """Open at most `most_images` of a split's `images`, and add its figures."""
+        rows = np.random.RandomState(0).permutation(len(images))[:most_images]
+        sample = images.only(np.sort(rows))  # shards are read fastest in order
         sizes, kinds, ranges, copies = [], Counter[str](), dict[str, tuple[float, float]](), 0
         with console.progress_bar() as bar:
             looks = bar.track(sample.map(partial(_look, sample)), len(sample), description=split)
@@ -74,12 +74,10 @@ class Census:
 def _look(images: ImageList, index: int) -> _Look | BrokenImage:
     try:
         with images.open_whole(index) as photo:
-            values = photo.raw.values if isinstance(photo, Measured) else photo.pixels()
+            values = photo.raw.values if isinstance(photo, RawImage) else photo.pixels()
             kind = f"{photo.own_channels} x {values.dtype.name}"
-            known = values[photo.raw.known()] if isinstance(photo, Measured) else values
+            known = values[photo.raw.valid_mask()] if isinstance(photo, RawImage) else values
             least, most = map(float, (known.min(), known.max()) if known.size else [np.nan] * 2)
-            digest = hashlib.blake2b(np.ascontiguousarray(values).data, digest_size=16)
-            digest.update(repr(values.shape).encode())
-            return _Look(kind, photo.width, photo.height, least, most, digest.digest())
+            return _Look(kind, photo.width, photo.height, least, most, digest_of(values))
     except BrokenImage as problem:
         return BrokenImage(problem.path, problem.reason)  # without the traceback and its arrays

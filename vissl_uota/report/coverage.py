@@ -9,7 +9,7 @@ import numpy as np
 
 from vissl_uota.data.views.crops import RandomCrop
 from vissl_uota.data.views.sampler import Steering, ViewSampler
-from vissl_uota.report.subjects import Mapped
+from vissl_uota.report.subject_sample import Mapped
 
 # A view holds a subject if they share this much of the smaller of the two.
 _OVERLAP, _DRAWS = 0.25, 16
@@ -18,7 +18,8 @@ _AREAS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 @dataclass
 class Coverage:
-    """
+    """How well one kind of crop holds the subjects.
+
     Attributes:
         lost: The share of views that hold no subject, of images that have one.
         width: The median side of a subject in a view that holds it, in the view's pixels.
@@ -32,7 +33,12 @@ class Coverage:
 def coverage(
     views: ViewSampler, images: Sequence[Mapped], steer: float = 0, largest: float = 1
 ) -> list[Coverage]:
-    """For each kind of crop, steered as by `Steering`. It is empty if no image has a subject."""
+    """Draw each kind of crop on `images`, and measure it. Empty if no image has a subject.
+
+    Args:
+        steer: The share of the crops that are steered.
+        largest: The greatest share of its image that a subject may take, to be steered to.
+    """
     rng, kinds = Random(0), [c for n, c in enumerate(views.crops) if c not in views.crops[:n]]
     sampler, widths = replace(views, crops=kinds), list[list[float]]([] for _ in kinds)
     marked = [each for each in images if len(each.boxes)]
@@ -60,6 +66,6 @@ def small_share(images: Sequence[Mapped], largest: float) -> float:
 
 
 def lost_by_area(images: Sequence[Mapped]) -> dict[float, float]:
-    """For crops that take each share of an image."""
+    """For some shares of an image, the share of crops of that area that hold no subject."""
     views = ViewSampler([RandomCrop(1, (area, area)) for area in _AREAS], [])
     return {each.crop.scale[0]: each.lost for each in coverage(views, images)}

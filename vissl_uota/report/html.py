@@ -7,11 +7,13 @@ from typing import Any
 
 import jinja2
 
-from vissl_uota.data.views.crops import Crop, RandomCrop, shape_of
+from vissl_uota.data.preprocessing import shape_of
+from vissl_uota.data.views.crops import Crop, RandomCrop
 from vissl_uota.files import write_result
 
 
 def write_html(template: str, content: Mapping[str, Any], output: Path) -> Path:
+    """Fill in a Jinja `template` of this package with `content`, and write it to `output`."""
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
     templates.filters["view_size"] = _view_size

@@ -28,7 +28,7 @@ _CURVES = {
 
 
 def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Chart]:
-    """`sizes` holds the side of each weighted view."""
+    """Chart the run's figures over its epochs. `sizes` holds the side of each weighted view."""
     weighted = [line for line in lines if "weight_histogram" in line]
 
     def over_epochs(axes: Axes) -> bytes:
@@ -52,6 +52,7 @@ def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Cha
 
 
 def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
+    """Chart the share of lost views, and the weights, against the area of the crops."""
     areas = [each.middle for each in bins]
     axes = _area_axes(areas, "share of the views")
     axes.plot(areas, [each.lost for each in bins], "o-", color=ORANGE)
@@ -71,6 +72,7 @@ def area_charts(bins: Sequence[AreaBin]) -> Iterator[Chart]:
 
 
 def lost_chart(lost: Mapping[float, float]) -> Chart:
+    """Chart what `lost_by_area` returns."""
     axes = _area_axes([*lost], "share of the crops")
     axes.plot([*lost], [*lost.values()], "o-", color=ORANGE)
     axes.set_ylim(0, 1)

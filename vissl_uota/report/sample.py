@@ -10,71 +10,63 @@ from torch import Tensor
 
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import Views, image_rng, make_views
-from vissl_uota.data.views.sampler import ViewSampler
+from vissl_uota.data.views.sampler import Steering, ViewSampler
 from vissl_uota.evaluation.features import read_batches
 from vissl_uota.evaluation.scorer import ViewScorer
-from vissl_uota.report.steering import SteeringOfImage, unsteered
 
 _BATCH, _MOST_COSINES = 64, 1 << 22
+SteeringOfRow = Callable[[int], Steering | None]
 _Batch = tuple[list[int], list[Views]]
 
 
 @dataclass
 class ViewSample:
-    """
+    """Views of some images, with their weights.
+
     Attributes:
         rows: Each image's number in `images`.
-        views: Where they were cut. Their pixels are not kept, and `remade` gives them again.
+        sizes: `[views]`, each view's side in pixels.
         weights: `[views, images]`.
         areas: `[views, images]`, each crop's share of its image.
         nearer_to_others: `[views, images]`, whether most other images are nearer than its own.
+        make: Gives an image's views again, since their pixels are not kept.
     """
 
     images: ImageList
     rows: list[int]
-    views: list[Views]
+    sizes: np.ndarray
     weights: np.ndarray
     areas: np.ndarray
     nearer_to_others: np.ndarray
     make: Callable[[ImageList, int], Views]
 
-    def remade(self, image: int) -> Views:
-        return self.make(self.images, self.rows[image])
-
-    @property
-    def sizes(self) -> np.ndarray:
-        """Each view's side in pixels."""
-        return np.array([crop.size for crop in self.views[0].crops])
-
 
 def view_maker(
-    sampler: ViewSampler, seed: int, steering: SteeringOfImage
+    sampler: ViewSampler, seed: int, steering: SteeringOfRow | None
 ) -> Callable[[ImageList, int], Views]:
-    """It gives an image's views and its clean view, the same on every call."""
+    """Return a function that makes an image's views and its clean view, the same on every call."""
 
     def make(images: ImageList, row: int) -> Views:
-        rng = image_rng(seed, -1, row)
-        return make_views(images, row, sampler, rng, clean=True, steering=steering(images, row))
+        rng, steered = image_rng(seed, -1, row), steering(row) if steering else None
+        return make_views(images, row, sampler, rng, clean=True, steering=steered)
 
     return make
 
 
 def sample_views(
-    scorer: ViewScorer, images: ImageList, steering: SteeringOfImage = unsteered, draws: int = 1
+    scorer: ViewScorer, images: ImageList, steering: SteeringOfRow | None = None, draws: int = 1
 ) -> ViewSample:
-    """Each of the scorer's views is drawn `draws` times from each image."""
+    """Draw each of the scorer's views `draws` times from each image, and weight them."""
     sampler = ViewSampler([*scorer.views.crops] * draws, [*scorer.views.steps] * draws)
-    make, rows, embedded = view_maker(sampler, 0, steering), [], []
-    views: list[Views] = []
+    make, sizes = view_maker(sampler, 0, steering), [crop.size for crop in sampler.crops]
+    rows, embedded, areas = [], [], []
     for found, made in _even_batches(read_batches(images, make, _BATCH)):
         rows += found
         embedded.append(scorer.embed_as_in_training(made))
-        views += (each._replace(pixels=[], pending=[], clean=None) for each in made)
+        areas += [[c.width * c.height / np.prod(v.image_size) for c in v.crops] for v in made]
     z, clean = torch.cat([z for z, _ in embedded], dim=1), torch.cat([c for _, c in embedded])
-    areas = [[c.width * c.height / np.prod(each.image_size) for c in each.crops] for each in views]
-    weights = scorer.weights(z, clean, [crop.size for crop in views[0].crops]).numpy()
-    nearer = _nearer_to_others(z, clean)
-    return ViewSample(images, rows, views, weights, np.array(areas).T, nearer, make)
+    weights, nearer = scorer.weights(z, clean, sizes).numpy(), _nearer_to_others(z, clean)
+    return ViewSample(images, rows, np.array(sizes), weights, np.array(areas).T, nearer, make)
 
 
 def _even_batches(batches: Iterator[_Batch]) -> Iterator[_Batch]:

@@ -19,6 +19,11 @@ _HARDLY_A_CROP = 0.5
 
 @dataclass
 class Verdict:
+    """A finding of the report. `level` is "good", "fair", "bad" or "unknown".
+
+    `overrides` are the arguments to add to the next run, quoted for a shell.
+    """
+
     level: str
     headline: str
     detail: str
@@ -26,7 +31,7 @@ class Verdict:
 
 
 def crop_scale_verdict(sample: ViewSample, transforms: Sequence[Mapping[str, Any]] = ()) -> Verdict:
-    """`transforms` are those of the recipe that drew the views."""
+    """Judge the smallest crops. With the `transforms` that drew them, it can prescribe others."""
     if len(sample.rows) < LEAST_IMAGES:
         detail = f"That takes {LEAST_IMAGES} images, and this sample has {len(sample.rows)}."
         return Verdict("unknown", "Too few images to judge the crop scale", detail)
@@ -34,7 +39,7 @@ def crop_scale_verdict(sample: ViewSample, transforms: Sequence[Mapping[str, Any
     lost = lost_share(sample.nearer_to_others[smallest])
     detail = (
         f"The model cannot link about {lost:.0%} of the {sample.sizes.min()}-pixel views to their "
-        f"own image. They cover {sample.areas[smallest].min():.0%} to "
+        f"own image. Such views cover {sample.areas[smallest].min():.0%} to "
         f"{sample.areas[smallest].max():.0%} of it, and have a mean weight of "
         f"{sample.weights[smallest].mean():.2f}."
     )
@@ -67,7 +72,7 @@ def _larger(transforms: Sequence[Mapping[str, Any]], least: float) -> str:
         if "crop_scales" in each:
             key, value = f"{place}.crop_scales", json.dumps([*map(raised, each["crop_scales"])])
         elif each["name"] == "RandomResizedCrop":
-            key = "+" * ("scale" not in each) + f"{place}.scale"
+            key = f"{place}.scale" if "scale" in each else f"+{place}.scale"
             value = json.dumps(raised(each.get("scale", (0, 1.0))))
         else:
             continue
@@ -77,20 +82,20 @@ def _larger(transforms: Sequence[Mapping[str, Any]], least: float) -> str:
 
 @dataclass
 class AreaBin:
+    """Views of about the same area: their median area, the share lost, and their weights."""
+
     middle: float
     lost: float
     weight_quartiles: np.ndarray
 
 
 def by_area(sample: ViewSample, bins: int = 8) -> list[AreaBin]:
-    """Equally many views to a bin, from the smallest crops to the largest."""
-    areas, weights, nearer_to_others = (
-        x.ravel() for x in (sample.areas, sample.weights, sample.nearer_to_others)
-    )
+    """Sort the views into equally full bins, from the smallest crops to the largest."""
+    areas, weights = sample.areas.ravel(), sample.weights.ravel()
     return [
         AreaBin(
             float(np.median(areas[members])),
-            lost_share(nearer_to_others[members]),
+            lost_share(sample.nearer_to_others.ravel()[members]),
             np.percentile(weights[members], [25, 50, 75]),
         )
         for members in np.array_split(areas.argsort(), min(bins, len(areas)))

@@ -6,24 +6,26 @@ import pickle
 import re
 import zipfile
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 import torch
 
 from vissl_uota import console
 from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.files import atomic_write
+from vissl_uota.runs.manifest import FORMAT_VERSION
+from vissl_uota.runs.migrations import upgrade_checkpoint
 
-FORMAT_VERSION = 1
 LINK = "checkpoint.torch"
 _NAME = re.compile(r"model_(final_checkpoint_)?(phase|iteration)\d+\.torch")
 _DAMAGE = (zipfile.BadZipFile, RuntimeError, EOFError, KeyError, ValueError, pickle.PickleError)
 
 
 class Checkpoint(TypedDict, total=False):
-    """Format 1: VISSL's keys, and from `config` on our own.
+    """What a checkpoint holds: VISSL's keys, and from `config` on our own.
 
     Attributes:
+        manifest: The run's `Manifest` as plain data, so that a lone checkpoint still opens.
         tally: The `EpochFigures.totals` of an epoch that is under way.
         broken: The images that could not be read, with the reason.
     """
@@ -36,15 +38,18 @@ class Checkpoint(TypedDict, total=False):
     iteration_num: int
     loss: dict[str, torch.Tensor]
     config: dict[str, Any]
+    manifest: dict[str, Any]
     tally: dict[str, list[float]]
     broken: dict[str, str]
 
 
 def epochs_done(path: Path) -> int:
+    """How many whole epochs the checkpoint at `path` has behind it."""
     return read(path)["train_phase_idx"] + 1
 
 
 def is_final(path: Path) -> bool:
+    """Whether the checkpoint at `path` is the last of its run."""
     if path.name != LINK:
         return path.name.startswith("model_final")
     copy = read(path)
@@ -53,21 +58,16 @@ def is_final(path: Path) -> bool:
 
 
 def read(path: Path) -> Checkpoint:
-    """Open a checkpoint without running code from it. Its tensors are read when they are used."""
+    """Open a checkpoint without running code from it, in today's format.
+
+    Its tensors are read when they are used.
+    """
     checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
-    check_version(checkpoint.get("format_version", 0), path)
-    return checkpoint
-
-
-def check_version(version: int, path: Path) -> None:
-    if version > FORMAT_VERSION:
-        raise UsageError(
-            f"{path} has format version {version}, and this release reads "
-            f"up to {FORMAT_VERSION}. Upgrade vissl-uota."
-        )
+    return cast(Checkpoint, upgrade_checkpoint(checkpoint, path))
 
 
 def write(path: Path, content: Checkpoint) -> None:
+    """Write one checkpoint atomically, with today's format version."""
     try:
         with atomic_write(path) as file:
             torch.save({**content, "format_version": FORMAT_VERSION}, file)
@@ -107,22 +107,18 @@ def link(path: Path) -> None:
 
 
 def any_in(folder: Path) -> bool:
-    """By name alone, so a damaged one counts."""
+    """Whether `folder` has a file that is named like a checkpoint, even a damaged one."""
     return any(path.name == LINK or _NAME.fullmatch(path.name) for path in folder.glob("*.torch"))
 
 
 def newest(folder: Path) -> tuple[Path | None, list[Path]]:
     """The newest checkpoint whose checksums hold, and the damaged ones passed over on the way."""
     readable, damaged = _newest_first(folder)
-    for path in readable:
-        if _checksums_hold(path):
-            break
-        damaged.append(path)
-    whole = next((path for path in readable if path not in damaged), None)
+    whole = next(filter(_checksums_hold, readable), None)
+    damaged += readable[: readable.index(whole)] if whole else readable
     if whole is None and damaged:
-        raise UsageError(
-            f"Every checkpoint in {folder} is damaged: {', '.join(path.name for path in damaged)}."
-        )
+        names = ", ".join(path.name for path in damaged)
+        raise UsageError(f"Every checkpoint in {folder} is damaged: {names}.")
     for path in damaged:
         console.warn(f"{path} is damaged, so {whole and whole.name} is used.")
     return whole, damaged

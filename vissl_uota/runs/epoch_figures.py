@@ -35,9 +35,8 @@ class EpochFigures:
         """Count the pairs of an own and a foreign view, and those in which the own weighs more."""
         weights, foreign = weights.flatten(), foreign.flatten()
         strangers = torch.where(foreign, weights, math.inf).sort().values
-        below, up_to = (
-            torch.searchsorted(strangers, weights, right=right) for right in (False, True)
-        )
+        below = torch.searchsorted(strangers, weights)
+        up_to = torch.searchsorted(strangers, weights, right=True)
         wins = ((below + up_to) * ~foreign).sum().double() / 2  # a tie counts half
         self._add("ranking", torch.stack([wins, foreign.sum() * (~foreign).sum()]))
 
@@ -56,6 +55,7 @@ class EpochFigures:
         return any_raised
 
     def loss(self) -> float:
+        """The epoch's mean loss up to the last `collect`."""
         total, steps = self.totals.get("loss", (0.0, 1))
         return total / steps
 

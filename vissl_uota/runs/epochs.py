@@ -14,7 +14,7 @@ _ALWAYS = {"epoch", "loss", "uota_active"}
 
 
 class Line(TypedDict, total=False):
-    """docs/training.md explains the keys."""
+    """One epoch's figures. docs/training.md explains the keys."""
 
     epoch: int
     lr: float
@@ -31,7 +31,7 @@ class Line(TypedDict, total=False):
 
 
 def read(folder: Path) -> list[Line]:
-    """The lines that are whole. The others are named in a warning."""
+    """Read the run's history. A damaged line is left out with a warning."""
     path, lines = folder / NAME, []
     for number, text in enumerate(path.read_bytes().splitlines() if path.exists() else (), 1):
         line = None
@@ -45,14 +45,16 @@ def read(folder: Path) -> list[Line]:
 
 
 def write(folder: Path, lines: Iterable[Line]) -> None:
+    """Replace the run's history with `lines`."""
     with atomic_write(folder / NAME) as file:
         file.writelines(f"{json.dumps(each)}\n".encode() for each in lines)
 
 
 def before(folder: Path, epoch: int) -> list[Line]:
-    """An interrupted run may have left later lines than its checkpoint knows of."""
+    """Read the lines before `epoch`. An interrupted run may have left later ones."""
     return [line for line in read(folder) if line["epoch"] < epoch]
 
 
 def record(folder: Path, line: Line) -> None:
+    """Add an epoch's line, and drop any that an earlier attempt left from that epoch on."""
     write(folder, [*before(folder, line["epoch"]), line])

@@ -12,7 +12,7 @@ _SAMPLED_FILES = 16
 
 
 def fingerprint(images: ImageList) -> str:
-    """Their number, a digest of their names, and some files' checksums."""
+    """Sum up `images` as their number, a digest of their names, and some files' checksums."""
     names = hashlib.sha256()
     for name in images.names():  # a file list's may be absolute, so only their last parts count
         names.update(os.fsencode("/".join(name.rsplit("/", 2)[-2:])) + b"\0")
@@ -24,16 +24,6 @@ def fingerprint(images: ImageList) -> str:
 
 
 def same_images(known: str, found: str) -> bool:
-    """Most of the sampled files must be the same. Some may have been mended."""
+    """Whether two fingerprints have the same names, and mostly the same sampled files."""
     (_, names, *sums), (_, new_names, *new_sums) = known.split(), found.split()
     return names == new_names and 2 * len(set(sums) - set(new_sums)) <= len(sums)
-
-
-def refuse_other_images(known: str, found: str, place: str) -> None:
-    if not same_images(known, found):
-        count, new_count = known.split()[0], found.split()[0]
-        raise UsageError(
-            f"The checkpoint was trained on {int(count):,} other images than the "
-            f"{int(new_count):,} in {place}. Pass the data that it began with. To train on these, "
-            "choose another output=, and start from this run with model=."
-        )

@@ -8,20 +8,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vissl_uota import console
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, as_usage_error
 
 
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
+    """Hold a run's folder, or raise a `UsageError` that names the process which does."""
     with (folder / ".lock").open("a+") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             file.seek(0)
-            raise UsageError(
-                f"{folder} is in use by a live run ({file.read()}). "
-                "Stop that one, or choose another output=."
-            ) from None
+            cause = f"{folder} is in use by a live run ({file.read()})"
+            raise UsageError(f"{cause}. Stop that one, or choose another output=.") from None
         except OSError as problem:  # Lustre, unless mounted with `flock`
             console.warn(f"Cannot lock {folder} ({problem.strerror}); start no second run in it.")
         file.truncate(0)
@@ -33,11 +32,9 @@ def exclusive(folder: Path) -> Iterator[None]:
 @contextmanager
 def in_turn(path: Path) -> Iterator[None]:
     """Wait until no other process is rewriting `path`."""
-    try:
+    with as_usage_error(f"Cannot write {path}", OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         file = path.with_name(f".{path.name}.lock").open("a")
-    except OSError as problem:
-        raise UsageError(f"Cannot write {path}: {problem.strerror}.") from problem
     with file:
         with suppress(OSError):  # `exclusive` has warned of a disk without locks
             fcntl.flock(file, fcntl.LOCK_EX)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vissl_uota.runs import checkpoints, epochs
-from vissl_uota.runs.comparison import BEST, Comparison
+from vissl_uota.runs.start_comparison import BEST, Comparison
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Run:
 
     @property
     def checkpoint(self) -> Path | None:
-        """The newest one that is whole."""
+        """The newest checkpoint that is not damaged."""
         return checkpoints.newest(self.folder)[0]
 
     @property
@@ -47,4 +47,5 @@ class Run:
 
     @property
     def finished(self) -> bool:
+        """Whether the run has trained all its epochs."""
         return (newest := self.checkpoint) is not None and checkpoints.is_final(newest)

@@ -21,7 +21,7 @@ class Point(NamedTuple):
 
 
 class Tracker(Protocol):
-    """Any of these calls may block for good, so a run makes them through a `TrackerThread`."""
+    """A service that takes a run's figures. Its calls may block, so use a `TrackerThread`."""
 
     def open(self) -> None: ...
 
@@ -31,6 +31,8 @@ class Tracker(Protocol):
 
 
 class TensorBoard:
+    """Writes events to `tb_logs`, and hides those that an earlier attempt logged later."""
+
     def __init__(self, folder: Path, steps_done: int) -> None:
         from torch.utils.tensorboard import SummaryWriter
 
@@ -51,7 +53,7 @@ class TensorBoard:
 
 
 class MLflow:
-    """It uses the library's one active run, so it needs a `TrackerProcess`."""
+    """Logs to MLflow. It uses the library's one active run, so it needs a `TrackerProcess`."""
 
     def __init__(self, folder: Path, settings: Mapping[str, str]) -> None:
         self.folder, self.settings = folder, settings
@@ -83,7 +85,7 @@ class MLflow:
 
 
 class WeightsAndBiases:
-    """It uses the library's one active run, so it needs a `TrackerProcess`."""
+    """Logs to W&B. It uses the library's one active run, so it needs a `TrackerProcess`."""
 
     def __init__(self, folder: Path, settings: Mapping[str, str]) -> None:
         self.folder, self.settings = folder, settings
@@ -121,6 +123,7 @@ SERVICES: dict[str, Callable[..., Tracker]] = {"mlflow": MLflow, "wandb": Weight
 
 
 def check_services(names: Sequence[str]) -> None:
+    """Refuse a tracker that is not known, or not installed."""
     for name in names:
         if name not in SERVICES:
             raise UsageError(
@@ -128,9 +131,7 @@ def check_services(names: Sequence[str]) -> None:
                 f"{did_you_mean(name, SERVICES)} TensorBoard is always on."
             )
         if importlib.util.find_spec(name) is None:
-            raise UsageError(
-                f"config.HOOKS.TRACKERS names {name}, which needs `pip install {name}`."
-            )
+            raise UsageError(f"config.HOOKS.TRACKERS names {name}. It needs `pip install {name}`.")
 
 
 def _run_id(folder: Path, service: str) -> str | None:

@@ -6,11 +6,11 @@ from collections.abc import Sequence, Set
 
 from vissl_uota.arbitration.estimators import AUTHORS_TAU_PER_DIMENSION, UotaSettings
 from vissl_uota.arbitration.subjects import USUAL_SHARE
-from vissl_uota.errors import UsageError, did_you_mean
+from vissl_uota.errors import UsageError, as_usage_error, did_you_mean
 
 WARMUP = "warmup"
 WEIGHTING = ("baseline", "control", "uota", "uota_robust", "by_size", "oracle")
-STEERED = {f"steer_{source}": source for source in ("center", "model", "teacher", "boxes")}
+STEERED = {f"steer_{source}": source for source in ("center", "teacher", "boxes")}
 BUILT_IN = (*WEIGHTING, "unsteered", *STEERED)
 _AUTHORS_JUMP = 2.0
 
@@ -18,7 +18,13 @@ _AUTHORS_JUMP = 2.0
 def chosen_arms(
     names: Sequence[str] | None, custom: Sequence[Sequence[str]], foreign_rate: float
 ) -> dict[str, list[str]]:
-    """Each arm with the overrides that the user gave it. `custom` holds names and command lines."""
+    """Check the arms that the user chose, and return each with the user's overrides for it.
+
+    Args:
+        names: From `--arms`. None is the arms that compare the estimators.
+        custom: From `--arm`: pairs of a name and its overrides, as a shell would split them.
+        foreign_rate: Above 0, the default arms include the oracle.
+    """
     own: dict[str, list[str]] = {}
     for name, text in custom:
         if not re.fullmatch(r"[A-Za-z][\w.-]{0,39}", name) or name in (WARMUP, *WEIGHTING, *own):
@@ -26,27 +32,28 @@ def chosen_arms(
                 f"An arm cannot be called {name!r}. Give it a name of its own: a letter, then up "
                 "to 39 letters, digits, dots, dashes or underscores."
             )
-        try:
+        with as_usage_error(f"Cannot read the overrides of the arm {name}", ValueError):
             own[name] = shlex.split(text)
-        except ValueError as problem:
-            raise UsageError(f"Cannot read the overrides of the arm {name}: {problem}.") from None
         if strays := [each for each in own[name] if not each.lstrip("+~").startswith("config.")]:
             raise UsageError(f"The arm {name} takes only config.KEY=VALUE, not {strays[0]!r}.")
     if names is None:
         names = [name for name in WEIGHTING if foreign_rate or name != "oracle"]
     for name in names:
         if name not in (*BUILT_IN, *own):
-            hint = did_you_mean(name, [*BUILT_IN, *own]) or f" Built in: {', '.join(BUILT_IN)}."
-            raise UsageError(f"There is no arm {name}.{hint}")
+            hint = did_you_mean(name, [*BUILT_IN, *own])
+            raise UsageError(f"There is no arm {name}.{hint} Built in: {', '.join(BUILT_IN)}.")
     if not names and not own:
         raise UsageError("A study needs at least one arm.")
     return {name: [] for name in names} | own
 
 
 def overrides_of(name: str, uota: UotaSettings, dim: int, typed: Set[str]) -> list[str]:
-    """What the arm `name` changes in `uota`, for `dim` dimensions, before any overrides of its own.
+    """Return the overrides that make the arm `name` of a recipe whose settings are `uota`.
 
-    An arm's usual settings give way to the keys `typed` as arguments; its defining ones do not.
+    Args:
+        dim: The width of the embeddings, which the authors' tau follows.
+        typed: The keys set by arguments. An arm's usual settings give way to them, and its
+            defining ones do not.
     """
     if name in ("unsteered", *STEERED):
         share = (uota.steer or USUAL_SHARE) if name in STEERED else 0.0

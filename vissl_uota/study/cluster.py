@@ -1,17 +1,17 @@
 """Submitting a study's jobs to SLURM, each arm to start when its warm-up has ended well."""
 
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import CalledProcessError, run
 
 from vissl_uota import console
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import as_usage_error
 from vissl_uota.launch.slurm import TrainingJob, prepare_submission, send
 from vissl_uota.study.jobs import Job
 
 
 def submit_jobs(jobs: Sequence[Job]) -> None:
-    """A job that is in the queue from an earlier call is left there."""
+    """Submit each job that is not already in the queue from an earlier call."""
     numbers: dict[Path, str] = {}
     for job in jobs:
         note = job.folder / "job_id.txt"
@@ -21,11 +21,9 @@ def submit_jobs(jobs: Sequence[Job]) -> None:
             continue
         recipe = job.recipe
         if job.after and job.after.folder in numbers and not job.after.done():
-            flags = {
-                "dependency": f"afterok:{numbers[job.after.folder]}",
-                "kill_on_invalid_dep": "yes",
-            }
-            recipe = recipe.changed({f"SLURM.ADDITIONAL_PARAMETERS.{k}": flags[k] for k in flags})
+            after, flags = numbers[job.after.folder], "SLURM.ADDITIONAL_PARAMETERS"
+            recipe = recipe.changed({f"{flags}.dependency": f"afterok:{after}"})
+            recipe = recipe.changed({f"{flags}.kill_on_invalid_dep": "yes"})
         plan = prepare_submission(recipe)
         numbers[job.folder] = send(plan, TrainingJob(recipe, job.run))
         note.write_text(numbers[job.folder])
@@ -34,7 +32,5 @@ def submit_jobs(jobs: Sequence[Job]) -> None:
 
 def _queued() -> list[str]:
     command = ["squeue", "--me", "--noheader", "--format=%i"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    except (OSError, subprocess.CalledProcessError) as problem:
-        raise UsageError(f"Cannot see which jobs are in the queue: {problem}") from problem
+    with as_usage_error("Cannot see which jobs are in the queue", OSError, CalledProcessError):
+        return run(command, capture_output=True, text=True, check=True).stdout.split()

@@ -3,10 +3,11 @@
 import statistics
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from vissl_uota import console
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.data.reading import PAPER_CROP_SHARE
+from vissl_uota.data.preprocessing import PAPER_CROP_SHARE
 from vissl_uota.errors import UotaError
 from vissl_uota.evaluation.accuracy import Scores, score_backbone
 from vissl_uota.evaluation.splits import LabelledData
@@ -21,7 +22,8 @@ from vissl_uota.study.results import METRICS, Key, add_result, read_results
 
 @dataclass(eq=False)
 class Job:
-    """
+    """One run of a study.
+
     Attributes:
         after: The warm-up that must be done first.
     """
@@ -38,67 +40,61 @@ class Job:
         return f"{self.folder.parent.name}/{self.folder.name}"
 
     def run(self, recipe: Recipe, stop: StopRequest) -> None:
-        """`recipe` is the job's own, as fitted to the node that it runs on."""
-        raise NotImplementedError
+        """Train. `recipe` is the job's own, as fitted to the node that it runs on."""
+        run_on_this_node(recipe, stop)
 
 
 class WarmUpJob(Job):
     """The first part of the baseline run, which all arms of a seed share."""
 
     def done(self) -> bool:
+        """Whether its newest checkpoint is the one that the arms branch from."""
         last = self.recipe["CHECKPOINT.STOP_AFTER_EPOCHS"] - 1
         return checkpoints.newest(self.folder)[0] == self.folder / f"model_phase{last}.torch"
 
-    def run(self, recipe: Recipe, stop: StopRequest) -> None:
-        run_on_this_node(recipe, stop)
 
-
+@dataclass(eq=False, kw_only=True)
 class ArmJob(Job):
-    """Trains an arm from the warm-up on, evaluates it, and adds its row to the CSV."""
+    """Trains an arm from the warm-up on, evaluates it, and adds its row `key` to `csv`."""
 
-    def __init__(
-        self, recipe: Recipe, after: WarmUpJob | None, key: Key, csv: Path, study: Definition
-    ) -> None:
-        super().__init__(recipe, after)
-        self.key, self.csv = key, csv
-        self.definition = Definition(study.shared, {key.arm: study.arms[key.arm]})
+    key: Key
+    csv: Path
+    definition: Definition
 
     def run(self, recipe: Recipe, stop: StopRequest) -> None:
         if self.after and not self.after.done():
             raise UotaError(f"{self.after.folder} does not end where the warm-up should.")
-        run_on_this_node(recipe, stop)
+        super().run(recipe, stop)
         if recipe.node_id == 0:
             self.record()
 
     def record(self) -> None:
-        ledger = Ledger(self.csv)
-        scores = self._scores(as_in_version_0_1=ledger.began_with_version_0_1())
+        """Score the finished run, and add it to the CSV and the ledger."""
+        ledger, arm = Ledger(self.csv), self.key.arm
+        scores = self._scores(ledger.read().scored_on)
+        own = self.definition.model_copy(update={"arms": {arm: self.definition.arms[arm]}})
         # Another study may have taken the CSV while it had no rows.
-        ledger.refuse_changes(self.definition, {key.arm for key in read_results(self.csv)})
-        ledger.define(self.definition)
-        ledger.add_hits(self.key, {metric: scores.hits[metric][0] for metric in METRICS})
-        ledger.add_figures(self.key, self._weight_figures() | self._warmup_figure())
+        ledger.refuse_changes(own, {key.arm for key in read_results(self.csv)})
+        ledger.define(own)
+        ledger.add(self.key, self._figures(), {name: scores.hits[name][0] for name in METRICS})
         add_result(self.csv, self.key, scores.figures)
         console.say(f"Added its row to {self.csv}")
 
-    def _scores(self, as_in_version_0_1: bool) -> Scores:
-        """Of the last checkpoint. Rows can be paired only if they were scored alike."""
+    def _scores(self, scored_on: str) -> Scores:
+        """Score the last checkpoint as the earlier rows were, or they could not be paired."""
         model = open_model(Run(self.folder).checkpoint or self.folder)
         data = LabelledData.find(self.recipe.data)
-        if as_in_version_0_1:
-            cropped = replace(model, reading=replace(model.reading, crop_share=PAPER_CROP_SHARE))
-            return score_backbone(cropped, data, balanced=False, poolings=["mean"])
-        return score_backbone(model, data.read_as(model.reading).distinct())
+        if scored_on == "whole":
+            return score_backbone(model, data.read_as(model.preprocessing).distinct())
+        cropped = replace(model.preprocessing, crop_share=PAPER_CROP_SHARE)
+        model = replace(model, preprocessing=cropped)
+        return score_backbone(model, data, balanced=False, poolings=["mean"])
 
-    def _weight_figures(self) -> dict[str, float]:
-        """Means over the weighted epochs."""
-        lines = [line for line in epochs.read(self.folder) if line["uota_active"]]
-        found = {
-            name: [line[name] for line in lines if name in line]  # type: ignore[literal-required]
-            for name in ("weight_ess", "foreign_auroc")
-        }
-        return {name: round(statistics.mean(each), 4) for name, each in found.items() if each}
-
-    def _warmup_figure(self) -> dict[str, float]:
-        """Tells apart two warm-ups of one seed, which differ between machines."""
-        return {"warmup_loss": epochs.read(self.after.folder)[-1]["loss"]} if self.after else {}
+    def _figures(self) -> dict[str, float]:
+        """Means over the weighted epochs, and the loss that tells two warm-ups of a seed apart."""
+        lines: list[Any] = [line for line in epochs.read(self.folder) if line["uota_active"]]
+        figures = {"warmup_loss": epochs.read(self.after.folder)[-1]["loss"]} if self.after else {}
+        for name in ("weight_ess", "foreign_auroc"):
+            if values := [line[name] for line in lines if name in line]:
+                figures[name] = round(statistics.mean(values), 4)
+        return figures

@@ -8,14 +8,13 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import torch
 
 from vissl_uota import console
 from vissl_uota.devices import core_count
 from vissl_uota.errors import Stopped
-from vissl_uota.process import borrowed_process
+from vissl_uota.process import environment, preserved_process_state
 from vissl_uota.stopping import STOP_SIGNALS, StopRequest, stop_signals_blocked
 from vissl_uota.study.jobs import ArmJob, Job
 from vissl_uota.study.results import read_results
@@ -23,7 +22,10 @@ from vissl_uota.study.slots import GPUS, Slot, share_machine
 
 
 def run_here(jobs: Sequence[Job], at_once: int) -> list[Job]:
-    """Returns the jobs that failed, or could not start for that. A failure stops no other job."""
+    """Run `jobs`, so many `at_once`. A failure stops only the jobs that depend on it.
+
+    Returns the jobs that failed, and those that could not start for that reason.
+    """
     ranks = (job.recipe.settings.distributed.num_proc_per_node for job in jobs)
     free = share_machine(at_once, gpus_a_job=max(ranks, default=1))
     waiting, failed, stop = list(jobs), [], StopRequest()
@@ -66,7 +68,7 @@ def _start(job: Job, slot: Slot) -> BaseProcess:
     # CUDA reads its variable once, perhaps in an import, so a job on GPUs needs a new interpreter.
     context: Any = multiprocessing.get_context("spawn" if GPUS in slot else "forkserver")
     process = context.Process(target=_work, args=(job, slot))
-    with stop_signals_blocked(), mock.patch.dict(os.environ, slot):
+    with stop_signals_blocked(), environment(slot):
         process.start()
     return process
 
@@ -77,7 +79,7 @@ def _work(job: Job, slot: Slot) -> None:
             os.dup2(log.fileno(), stream)
     os.environ.update(slot)
     torch.set_num_threads(core_count())
-    with console.exit_on_failure(), borrowed_process():
+    with console.exit_on_failure(), preserved_process_state():
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         job.run(job.recipe, StopRequest())
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vissl_uota.intervals import FEWEST_TEST_IMAGES, student_margin, unseen_share
+from vissl_uota.runs.migrations import REMOVED_ARMS
 from vissl_uota.study.arms import BUILT_IN, STEERED
 from vissl_uota.study.results import Key, Results
 
@@ -45,6 +46,7 @@ class Difference:
 
     @property
     def verdict(self) -> str:
+        """What the interval allows one to say, in words."""
         if abs(self.mean) > self.margin:
             return "better" if self.mean > 0 else "worse"
         if len(self.values) < 2:
@@ -55,6 +57,7 @@ class Difference:
 
 
 def arms_at(results: Results, foreign_rate: float) -> list[str]:
+    """The arms that have rows at this foreign rate, the built-in ones first."""
     present = {key.arm for key in results if key.foreign_rate == foreign_rate}
     return [arm for arm in BUILT_IN if arm in present] + sorted(present - set(BUILT_IN))
 
@@ -62,17 +65,19 @@ def arms_at(results: Results, foreign_rate: float) -> list[str]:
 def differences(
     results: Results, foreign_rate: float, metric: str, hits: Mapping[Key, np.ndarray]
 ) -> list[Difference]:
-    """Every arm against its control, or else the first arm, and some against their rivals.
+    """Compare every arm with its control, or else with the first arm, and some with their rivals.
 
     Args:
-        hits: Of the rows that have them, 1 or 0 for each test image.
+        metric: A column of the CSV.
+        hits: 1 or 0 for each test image of a row. They are empty or missing where not known.
     """
     arms = arms_at(results, foreign_rate)
     reference = "control" if "control" in arms else arms[0]
-    controls = dict.fromkeys(STEERED, "unsteered") if "unsteered" in arms else {}
+    steered = [arm for arm in arms if arm in (*STEERED, *REMOVED_ARMS)]
+    controls = dict.fromkeys(steered, "unsteered") if "unsteered" in arms else {}
     pairs = [(arm, controls.get(arm, reference)) for arm in arms]
     pairs = [(arm, other) for arm, other in pairs if arm not in (other, "baseline")]
-    pairs += [(arm, "steer_center") for arm in arms if arm in STEERED.keys() - {"steer_center"}]
+    pairs += [(arm, "steer_center") for arm in steered if arm != "steer_center"]
     pairs = [("control", "baseline"), *pairs, ("uota_robust", "uota"), ("uota_robust", "by_size")]
     found = []
     for arm, other in dict.fromkeys(pairs):

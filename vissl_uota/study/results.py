@@ -2,10 +2,11 @@
 
 import csv
 import io
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.files import write_result
 from vissl_uota.runs import lock
 
@@ -13,6 +14,8 @@ METRICS = ("knn_top1", "linear_top1")
 
 
 class Key(NamedTuple):
+    """What identifies a row of the CSV."""
+
     arm: str
     seed: int
     foreign_rate: float
@@ -48,7 +51,7 @@ def read_results(path: Path) -> Results:
 
 
 def add_result(path: Path, key: Key, accuracies: dict[str, float]) -> None:
-    """Jobs may do this at the same time. Columns that a user has added are kept."""
+    """Add a row unless it is there. Jobs may do this at once, and a user's own columns are kept."""
     cells = key._asdict() | {metric: f"{accuracies[metric]:.2f}" for metric in METRICS}
     with lock.in_turn(path):
         if key in read_results(path):
@@ -62,13 +65,11 @@ def add_result(path: Path, key: Key, accuracies: dict[str, float]) -> None:
 
 def _read_rows(path: Path) -> list[list[str]]:
     """The header, then each row that holds anything."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = [[cell.strip() for cell in row] for row in csv.reader(file, strict=True)]
-    except FileNotFoundError:
-        rows = []
-    except (OSError, UnicodeError, csv.Error) as problem:
-        raise UsageError(f"Cannot read {path} as a UTF-8 CSV file: {problem}") from problem
+    unreadable = f"Cannot read {path} as a UTF-8 CSV file"
+    rows: list[list[str]] = []
+    with as_usage_error(unreadable, OSError, UnicodeError, csv.Error), suppress(FileNotFoundError):
+        lines = io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")
+        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, strict=True)]
     rows = [row for row in rows if any(row)] or [list(COLUMNS)]
     names = [cell.lower() for cell in rows[0]]
     if any(names.count(column) != 1 for column in COLUMNS):

@@ -44,7 +44,7 @@ class Error:
 
 
 def draw_views(strength: float, trials: int, seed: int) -> Tensor:
-    """`[trials, views, images, dim]`. One seed gives all strengths the same images and draws."""
+    """Draw views, `[trials, views, images, dim]`. A seed gives all strengths the same draws."""
     generator = torch.Generator().manual_seed(seed)
 
     def normal(views: int) -> Tensor:
@@ -73,6 +73,7 @@ def simulate(
 
 
 def show_simulation(plot: Path) -> None:
+    """Print each weighting's mean squared error, and draw its parts into the PNG file `plot`."""
     errors = simulate()
     rows = [
         [f"{strength:.1f}", *(f"{each[step].mse:.3f}" for each in errors.values())]

@@ -4,8 +4,7 @@ import os
 
 import torch
 
-from vissl_uota.config.batch import PASSES, PER_NODE, PER_PASS, divisors
-from vissl_uota.config.machine import USE_AMP
+from vissl_uota.config.machine import PASSES, PER_NODE, PER_PASS, USE_AMP, divisors
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.settings import Settings
 from vissl_uota.devices import core_count
@@ -33,7 +32,7 @@ def fitted_to_slot(recipe: Recipe, alone: Settings, at_once: int) -> Recipe:
 
 
 def share_machine(at_once: int, gpus_a_job: int) -> list[Slot]:
-    """Equal shares, so that every arm computes with the same number of threads.
+    """Divide the cores and GPUs into `at_once` equal slots, so that all arms compute alike.
 
     GPUs are shared only when there are too few to go round.
     """

@@ -11,28 +11,30 @@ from vissl_uota import console
 from vissl_uota.errors import UsageError
 from vissl_uota.files import write_result
 from vissl_uota.report.plots import BLUE, GREY, ORANGE
-from vissl_uota.study.ledger import Ledger
+from vissl_uota.study.ledger import Ledger, Record
 from vissl_uota.study.paired import Difference, arms_at, differences
 from vissl_uota.study.results import Results, read_results
 
 _TITLES = {"linear_top1": "linear top-1", "knn_top1": "kNN top-1"}
-_WEIGHT_FIGURES = {"weight_ess": "weight ESS", "foreign_auroc": "foreign AUROC"}
+_ESS, _AUROC = {"weight_ess": "weight ESS"}, {"foreign_auroc": "foreign AUROC"}
 
 
 def summarize(csv: Path) -> None:
+    """Print the means and the paired differences of the rows in `csv`, and plot them beside it."""
     results = read_results(csv)
     if not results:
         raise UsageError(f"{csv} {'has no rows' if csv.exists() else 'does not exist'}.")
     rates = sorted({key.foreign_rate for key in results})
-    hits = {metric: Ledger(csv).hits(list(results), metric) for metric in _TITLES}
+    record = Ledger(csv).read()
+    hits = {metric: {key: record.hits_of(key, metric) for key in results} for metric in _TITLES}
     found = {(r, key): differences(results, r, key, hits[key]) for r in rates for key in _TITLES}
     for rate in rates:
         console.say(f"\nForeign rate {rate:g}", "bold")
-        _show_means(results, rate, Ledger(csv))
+        _show_means(results, rate, record)
         for metric, title in _TITLES.items():
             if rows := [_row(each) for each in found[rate, metric]]:
                 console.table([title, "seeds", "95% interval", ""], rows)
-    _warn_of_unshared_warmups(results, Ledger(csv))
+    _warn_of_unshared_warmups(results, record)
     if compared := {panel: each for panel, each in found.items() if each}:
         with write_result(csv.with_suffix(".png"), signature=b"Matplotlib") as file:
             _plot(compared).savefig(file, format="png", dpi=110)
@@ -40,22 +42,20 @@ def summarize(csv: Path) -> None:
     console.say(f"The rows are in {csv}")
 
 
-def _show_means(results: Results, rate: float, ledger: Ledger) -> None:
-    columns, rows = _TITLES | _WEIGHT_FIGURES, []
-    if not rate:
-        del columns["foreign_auroc"]
+def _show_means(results: Results, rate: float, record: Record) -> None:
+    columns, rows = _TITLES | _ESS | (_AUROC if rate else {}), []
     for arm in arms_at(results, rate):
         keys = [key for key in results if (key.arm, key.foreign_rate) == (arm, rate)]
-        runs = [results[key] | more for key, more in zip(keys, ledger.figures(keys), strict=True)]
+        runs = [results[key] | record.figures_of(key) for key in keys]
         figures = ([run[name] for run in runs if name in run] for name in columns)
         means = [f"{statistics.mean(each):.2f}" if each else "" for each in figures]
         rows.append([arm, str(len(keys)), *means])
     console.table(["mean", "seeds", *columns.values()], rows)
 
 
-def _warn_of_unshared_warmups(results: Results, ledger: Ledger) -> None:
+def _warn_of_unshared_warmups(results: Results, record: Record) -> None:
     for rate, seed in sorted({(key.foreign_rate, key.seed) for key in results}):
-        runs = ledger.figures([k for k in results if (k.foreign_rate, k.seed) == (rate, seed)])
+        runs = [record.figures_of(k) for k in results if (k.foreign_rate, k.seed) == (rate, seed)]
         if len({run["warmup_loss"] for run in runs if "warmup_loss" in run}) > 1:
             console.warn(
                 f"The arms of seed {seed} at foreign rate {rate:g} went on from different "

@@ -3,12 +3,12 @@
 import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, Final, TypedDict
+from typing import Any, Final
 
 import numpy as np
 import torch
 
-import vissl_uota.vissl_ext.transforms  # noqa: F401
+import vissl_uota.vissl_ext.quarter_turn  # noqa: F401
 from vissl_uota import console
 from vissl_uota.arbitration.ranks import rank
 from vissl_uota.arbitration.subjects import largest_subject
@@ -20,11 +20,11 @@ from vissl_uota.data.loader import Collated
 from vissl_uota.data.views import batch
 from vissl_uota.data.views.buffers import stack
 from vissl_uota.data.views.crops import central_crop, harmless_reduction, resize
+from vissl_uota.data.views.geometry import CropGeometry
 from vissl_uota.data.views.sampler import Steering, ViewSampler
-from vissl_uota.data.views.transforms import Normalization
+from vissl_uota.data.views.transforms import normalization_of
 from vissl_uota.errors import UotaError
-from vissl_uota.runs.subject_maps import SubjectMaps
-from vissl_uota.runs.teacher_features import TeacherFeatures
+from vissl_uota.runs.image_tables import SubjectMaps, TeacherFeatures
 from vissl_uota.vissl_ext import sources
 
 from vissl.config import AttrDict
@@ -43,16 +43,8 @@ FAST_COLLATORS: dict[str, Callable[[list[torch.Tensor]], Collated]] = {
     "default_collate": lambda views: {"data": views},
 }
 
-
-class Item(TypedDict):
-    """One image, as VISSL's data set gives it: each key has an entry for each view."""
-
-    data: list[Any]
-    label: list[Any]
-    data_valid: list[int]
-    data_idx: list[int]
-
-
+# One image as VISSL gives it: "data" and the keys of `_PER_IMAGE`, each with an entry a view.
+Item = dict[str, list[Any]]
 _WithClean = tuple[Item, np.ndarray | None]
 
 
@@ -66,32 +58,32 @@ class SeededDataset(GenericSSLDataset):
         clean_from: From this epoch on, batches also hold the unaugmented images under "clean".
 
     Attributes:
-        taught: Once it is set, batches hold these features of their images under "taught".
+        teacher_features: Once they are set, batches hold their images' rows under that name.
         maps: Once they are set, the fast pipelines steer crops by them.
     """
 
     readers = DATASET_SOURCE_MAP
 
     def __init__(self, recipe: Recipe, split: str, clean_from: int | None = None) -> None:
-        cfg = AttrDict(recipe.tree)
+        cfg = AttrDict(recipe.for_vissl())
         own = cfg.DATA[split]
         if list(own.DATA_SOURCES) == [sources.NAME]:  # whose one list has the images of all paths
-            own.DATA_PATHS, own.DATASET_NAMES = (
-                own.DATA_PATHS[:1],
-                own.DATASET_NAMES[:1] or ["data"],
-            )
+            own.DATA_PATHS = own.DATA_PATHS[:1]
+            own.DATASET_NAMES = own.DATASET_NAMES[:1] or ["data"]
         super().__init__(cfg, split, self.readers, DATA_SOURCES_WITH_SUBSET_SUPPORT)
         self.settings, self.seed = recipe.settings.splits[split], recipe.settings.seed_value
-        self.normalization = Normalization.of(self.settings.transforms)
+        self.normalization = normalization_of(self.settings.transforms)
         self.clean_from = clean_from
-        self.taught: TeacherFeatures | None = None
+        self.teacher_features: TeacherFeatures | None = None
         self.maps: SubjectMaps | None = None
-        self.steer, self.steer_from = recipe.settings.uota.steer, recipe.settings.steer_epoch
-        self.largest = largest_subject(recipe.settings.subject_source)
+        self.steer, subjects = recipe.settings.uota.steer, recipe.manifest.subjects
+        self.steer_from = subjects.first_epoch if subjects else None
+        self.largest = largest_subject(recipe.subject_source)
         # The parent would apply them before the generators are seeded and the clean view is cut.
         self.augment, self.transform = self.transform, None  # type: ignore[has-type]
 
     def batch(self, epoch: int, indices: Sequence[int]) -> Collated:
+        """Read, augment and collate the images at `indices`. A worker runs this."""
         broken: dict[str, str] = {}
         found = (self._item(epoch, index, broken) for index in indices)
         if not (made := [each for each in found if each is not None]):
@@ -101,12 +93,13 @@ class SeededDataset(GenericSSLDataset):
         collated = {**self._collate(list(items)), "broken": broken}
         if clean[0] is not None:
             collated["clean"] = stack(clean, part="clean")
-        if self.taught:
-            collated["taught"] = self.taught.centred([item["data_idx"][0] for item in items])
+        if self.teacher_features:
+            used = [item["data_idx"][0] for item in items]
+            collated["teacher_features"] = self.teacher_features.centred(used)
         return collated
 
     def used_images(self) -> ImageList:
-        """In the order of their indices, which DATA_LIMIT makes another than the list's."""
+        """Return the images in the order of their indices, which DATA_LIMIT may change."""
         images = self.data_objs[0].images
         if self.data_limit < 0:
             return images
@@ -114,6 +107,7 @@ class SeededDataset(GenericSSLDataset):
         return images.only(self.image_and_label_subset)
 
     def finish(self, collated: Collated) -> Collated:
+        """Do what is left once the batch is on the training device."""
         if "clean" in collated:
             collated["clean"] = batch.normalize(collated["clean"], self.normalization)
         return collated
@@ -167,7 +161,10 @@ class SeededDataset(GenericSSLDataset):
 
 
 class FastDataset(SeededDataset):
-    """Runs the same list through the `opencv` or the `device` pipeline, into the same batches."""
+    """Runs the same list through the `opencv` or the `device` pipeline, into the same batches.
+
+    They also hold their `CropGeometry`, under "geometry".
+    """
 
     readers = {sources.NAME: sources.ImageNumbers}
 
@@ -182,7 +179,7 @@ class FastDataset(SeededDataset):
         needed = self._decoded_bytes() if local_rank == 0 else 0
         listed: ImageList = self.data_objs[0].images
         self.images = cache_for_node(listed, needed, limit, local_rank) or listed
-        if self.images is listed and listed.reading.tile and rank() == 0:
+        if self.images is listed and listed.preprocessing.tile and rank() == 0:
             console.warn(
                 f"The images take {needed / 1e9:.1f} GB decoded, which the cache does not hold, so "
                 "each tile costs the decoding of its whole image. It may take half of the free "
@@ -191,7 +188,7 @@ class FastDataset(SeededDataset):
 
     def _decoded_bytes(self) -> int:
         """Estimated from some images' headers, at each scale that their crops would ask for."""
-        rng, sizes, channels = random.Random(0), [], self.data_objs[0].images.reading.channels
+        rng, sizes, channels = random.Random(0), [], self.data_objs[0].images.preprocessing.channels
         for index in rng.sample(range(len(self)), min(len(self), _SAMPLED_IMAGES)):
             with suppress(BrokenImage), self.images.open(self[index]["data"][0]) as photo:
                 size = photo.width, photo.height
@@ -203,9 +200,11 @@ class FastDataset(SeededDataset):
 
     def finish(self, collated: Collated) -> Collated:
         views = batch.unpack(collated.pop("views"), self.normalization)
-        collator = self.settings.collate_function
+        collator, device = self.settings.collate_function, views[0].device
+        table = torch.from_numpy(collated["geometry"]).to(device, non_blocking=True)
+        collated["geometry"] = CropGeometry(table)
         for key in _PER_IMAGE:
-            by_view = [torch.from_numpy(collated[key]).to(views[0].device, non_blocking=True)]
+            by_view = [torch.from_numpy(collated[key]).to(device, non_blocking=True)]
             by_view *= len(views)
             moco = collator == "moco_collator"
             collated[key] = [torch.stack(by_view, dim=1) if moco else torch.cat(by_view)]
@@ -223,9 +222,11 @@ class FastDataset(SeededDataset):
     def _collate(self, items: list[Item]) -> Collated:
         # Arrays travel inside the message. Each tensor would need shared memory of its own.
         small = {key: np.array([item[key][0] for item in items]) for key in _PER_IMAGE}
-        return {"views": batch.pack([item["data"][0] for item in items]), **small}
+        images = [item["data"][0] for item in items]
+        return {"views": batch.pack(images), "geometry": batch.geometry_table(images), **small}
 
 
 def build_dataset(recipe: Recipe, split: str, clean_from: int | None = None) -> SeededDataset:
+    """Build the data set of a `split`, "TRAIN" or "TEST", for the recipe's view pipeline."""
     fast = split == "TRAIN" and recipe.settings.data.view_pipeline != "vissl"
     return (FastDataset if fast else SeededDataset)(recipe, split, clean_from)

@@ -1,6 +1,7 @@
 """What each rank runs: VISSL's training engine, with this project's hooks around it."""
 
 import errno
+import math
 import multiprocessing
 import re
 from datetime import timedelta
@@ -10,11 +11,9 @@ import torch
 import torch.distributed as dist
 
 import vissl_uota.vissl_ext.step  # noqa: F401
-from vissl_uota.config.defaults import default_config
 from vissl_uota.config.extensions import import_extensions
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.settings import Settings
-from vissl_uota.config.tree import leaves
 from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import Stopped, UotaError
 from vissl_uota.memory import keep_freed_memory
@@ -23,13 +22,11 @@ from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.hooks.checkpoint import CheckpointHook, MetricsHook
 from vissl_uota.vissl_ext.hooks.history import HistoryHook
-from vissl_uota.vissl_ext.hooks.knn import KnnHook
+from vissl_uota.vissl_ext.hooks.knn_monitor import KnnHook
 from vissl_uota.vissl_ext.hooks.log_points import LogPointHook
-from vissl_uota.vissl_ext.hooks.monitor import CollapseHook
-from vissl_uota.vissl_ext.hooks.progress import ProgressHook
-from vissl_uota.vissl_ext.hooks.subjects import SubjectHook
+from vissl_uota.vissl_ext.hooks.passes import SubjectHook, TeacherHook
+from vissl_uota.vissl_ext.hooks.progress_bar import ProgressHook
 from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
-from vissl_uota.vissl_ext.hooks.teacher import TeacherHook
 from vissl_uota.vissl_ext.losses import register_methods
 from vissl_uota.vissl_ext.task import UotaTask
 
@@ -63,13 +60,13 @@ class LauncherChannel:
         """VISSL's hooks for this config, then ours, in the order in which they need each other."""
         theirs = vissl_hooks.default_hook_generator(cfg)
         hooks = [each for each in theirs if not isinstance(each, _REPLACED)]
-        recipe = Recipe(cfg.to_dict())
+        recipe = Recipe.from_vissl(cfg.to_dict())
         settings, saving = recipe.settings, recipe.settings.checkpoint
         if settings.method:
             hooks.append(UotaSwitchHook(settings.switch_epoch, settings.uota.lr_factor))
-        if settings.method and settings.method.taught:
+        if settings.distils:
             hooks.append(TeacherHook(self.stop))
-        if settings.subject_source:
+        if (subjects := recipe.manifest.subjects) and subjects.first_epoch is not None:
             hooks.append(SubjectHook(self.stop))
         period = settings.log_frequency if settings.on_gpu else 1
         hooks.append(LogPointHook(self.stop, period, saving.checkpoint_iter_frequency))
@@ -83,20 +80,12 @@ class LauncherChannel:
 
 
 def _hooks_of_the_first_rank(recipe: Recipe, stop: StopRequest) -> list[Hook]:
-    settings, knn, defaults = recipe.settings, recipe.settings.hooks.knn, default_config()
-    hooks: list[Hook] = [CollapseHook(settings.method.collapse_cure)] if settings.method else []
-    if knn.data and knn.image_list:
-        images = ImageList.load(Path(knn.data), Path(knn.image_list))
-        every = knn.every_epochs or -(-settings.optimizer.num_epochs // 10)
-        hooks.append(KnnHook(images.read_as(settings.data.reading), every))
-    # Trackers get UOTA's settings, and of the several hundred others those not at their default.
-    own = {
-        key: str(value)
-        for key, value in leaves(recipe.tree)
-        if key.startswith("UOTA.") or value != defaults.get(key)
-    }
-    history = HistoryHook(stop, settings.log_frequency, settings.hooks.trackers, own)
-    return [*hooks, history, ProgressHook(settings.switch_epoch, settings.uota.lr_factor)]
+    settings, hooks = recipe.settings, [HistoryHook(stop, recipe), ProgressHook()]
+    if not (sample := recipe.manifest.images.get("KNN")):
+        return hooks
+    images = ImageList.load(Path(sample.root), Path(sample.file))
+    every = settings.hooks.knn.every_epochs or math.ceil(settings.optimizer.num_epochs / 10)
+    return [KnnHook(images.read_as(recipe.preprocessing), every), *hooks]
 
 
 class _CleanUpHook(Hook):
@@ -117,6 +106,8 @@ class _CleanUpHook(Hook):
 
 @register_engine("uota_train")
 class UotaEngine(TrainerEngine):
+    """VISSL's training engine. It also joins the ranks, cleans up, and explains failures."""
+
     def run_engine(
         self,
         cfg: AttrDict,
@@ -127,30 +118,28 @@ class UotaEngine(TrainerEngine):
         node_id: int,
         hook_generator: LauncherChannel,
     ) -> None:
-        settings = Recipe(cfg.to_dict()).settings
+        recipe = Recipe.from_vissl(cfg.to_dict())
+        settings = recipe.settings
         import_extensions(settings.imports)
         register_methods()
         torch.set_num_threads(settings.machine.num_threads or 1)
         if not settings.on_gpu:
             keep_freed_memory()
         cleaner, together = _CleanUpHook(), True
+        checkpoint = recipe.manifest.resumed_from or None  # VISSL's choice may be damaged
+
+        def all_hooks(config: AttrDict) -> list[ClassyHook]:
+            return [cleaner, *hook_generator(config)]
+
         try:
             if not dist.is_initialized():  # before listening, so that a signal ends the wait
                 ranks = settings.distributed
-                url, rank = (
-                    f"{ranks.init_method}://{dist_run_id}",
-                    node_id * ranks.num_proc_per_node,
-                )
-                join_ranks(url, ranks.backend, rank + local_rank, settings.ranks, *waits(settings))
+                url = f"{ranks.init_method}://{dist_run_id}"
+                rank = node_id * ranks.num_proc_per_node + local_rank
+                join_ranks(url, ranks.backend, rank, settings.ranks, *waits(recipe))
             with hook_generator.stop.listening():
                 super().run_engine(
-                    cfg,
-                    dist_run_id,
-                    settings.checkpoint.resume_file or None,  # VISSL's choice may be damaged
-                    checkpoint_folder,
-                    local_rank,
-                    node_id,
-                    lambda config: [cleaner, *hook_generator(config)],
+                    cfg, dist_run_id, checkpoint, checkpoint_folder, local_rank, node_id, all_hooks
                 )
         except Exception as problem:
             together = settings.ranks == 1 or isinstance(problem, Stopped)
@@ -164,10 +153,10 @@ class UotaEngine(TrainerEngine):
                 dist.destroy_process_group()
 
 
-def waits(settings: Settings) -> tuple[timedelta, bool]:
-    """How long the ranks wait for each other, and whether a node may still be copying images."""
-    copying = any(split.local_copy for split in settings.splits.values())
-    return timedelta(minutes=settings.distributed.timeout_minutes), copying
+def waits(recipe: Recipe) -> tuple[timedelta, bool]:
+    """Return how long the ranks wait for each other, and whether one may still copy images."""
+    minutes = recipe.settings.distributed.timeout_minutes
+    return timedelta(minutes=minutes), bool(recipe.manifest.local_copies)
 
 
 def _explained(problem: Exception, settings: Settings) -> UotaError | None:
@@ -191,10 +180,8 @@ def _explained(problem: Exception, settings: Settings) -> UotaError | None:
             "Check that all nodes start and reach it within config.DISTRIBUTED.TIMEOUT_MINUTES."
         )
     if isinstance(problem, OSError) and problem.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return UotaError(
-            f"Could not write to {settings.checkpoint.dir}: {problem.strerror}. "
-            "The same command resumes."
-        )
+        failure = f"Could not write to {settings.checkpoint.dir}: {problem.strerror}."
+        return UotaError(f"{failure} The same command resumes.")
     if isinstance(problem, RuntimeError) and re.search("Connection (closed|reset)", str(problem)):
         return UotaError("A rank died or cannot be reached. The same command resumes.")
     return None

@@ -6,12 +6,13 @@ from torch import Tensor
 
 from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.arbitration.estimators import UotaSettings
+from vissl_uota.config.recipe import Recipe
 from vissl_uota.errors import UsageError
-from vissl_uota.methods import METHODS, MethodSettings, Network, Progress, Setup
-from vissl_uota.methods.objective import Batch, Objective, Outcome
+from vissl_uota.methods import METHODS, Batch, MethodSettings, Network, Progress, Setup
+from vissl_uota.methods.objective import Objective, Outcome
 from vissl_uota.vissl_ext.model import register_head
 
-from classy_vision.losses import LOSS_REGISTRY, ClassyLoss, register_loss
+from classy_vision.losses import LOSS_REGISTRY, ClassyLoss, build_loss, register_loss
 from vissl.config import AttrDict
 
 # How the objective's state is named in a checkpoint. The first prefix that fits counts.
@@ -34,12 +35,13 @@ class UotaLoss(ClassyLoss):
 
     @classmethod
     def from_config(cls, config: AttrDict) -> "UotaLoss":
-        """The loss's section, into which planning has put the `setup` and `uota`."""
+        """Build it from the loss's section, to which `loss_of` has added `setup` and `uota`."""
         section = AttrDict(config).to_dict()
         name, setup, uota = (section.pop(key) for key in ("name", "setup", "uota"))
         return cls(name, METHODS[name].Settings(**section), Setup(**setup), UotaSettings(**uota))
 
     def attach(self, network: Network) -> None:
+        """Build the method and its arbiter for `network`."""
         method = METHODS[self.name](self.settings, self.setup, network)
         if learning := [name for name, each in method.named_parameters() if each.requires_grad]:
             raise UsageError(
@@ -54,6 +56,7 @@ class UotaLoss(ClassyLoss):
         return self.objective(network, batch, progress, weighted)
 
     def state_dict(self) -> dict[str, Tensor]:
+        """Return the objective's state, under the names that checkpoints have for it."""
         return {_stored(key): value for key, value in self.objective.state_dict().items()}
 
     def load_state_dict(self, stored: Mapping[str, Tensor]) -> None:
@@ -63,6 +66,13 @@ class UotaLoss(ClassyLoss):
             if _stored(key) in stored or not key.startswith("arbiter."):
                 state[key] = stored[_stored(key)]
         self.objective.load_state_dict(state)
+
+
+def loss_of(recipe: Recipe) -> UotaLoss:
+    """Build the loss of a planned recipe's method, through VISSL's registry."""
+    name = recipe.settings.loss.name
+    added = {"name": name, "setup": recipe.method_setup.model_dump(), "uota": recipe["UOTA"]}
+    return build_loss(AttrDict(recipe[f"LOSS.{name}"] | added))
 
 
 def _stored(key: str) -> str:

@@ -11,23 +11,25 @@ from pydantic import JsonValue
 from torch import Tensor, nn
 
 from vissl_uota.errors import UsageError
-from vissl_uota.models.backbone import create_backbone
-from vissl_uota.models.channels import adapted
-from vissl_uota.models.loading import initial_weights
+from vissl_uota.models.architectures import as_backbone, create_model, load_adapted
+from vissl_uota.models.backbone import Backbone
 from vissl_uota.models.network import Network
-from vissl_uota.models.weight_files import WeightsFile, load_strictly
+from vissl_uota.models.vissl_trunks import PooledTrunk, VisslBackbone
+from vissl_uota.models.weight_files import Weights, load_strictly
 
 from vissl.config import AttrDict
 from vissl.models import register_model
-from vissl.models.base_ssl_model import BaseSSLMultiInputOutputModel
+from vissl.models.base_ssl_model import BaseSSLMultiInputOutputModel as VisslModel
 from vissl.models.heads import MODEL_HEADS_REGISTRY
 from vissl.models.heads.mlp import MLP
-from vissl.models.trunks import get_model_trunk, register_model_trunk
+from vissl.models.trunks import register_model_trunk
+
+_Run = Callable[[list[Tensor]], Sequence[Tensor | list[Tensor]]]  # from views to the outputs
 
 
 @register_model("uota_model")
-class UotaModel(BaseSSLMultiInputOutputModel):
-    """Its heads stay in float32 under mixed precision, as a `Network`'s do."""
+class UotaModel(VisslModel):
+    """VISSL's model, with heads that stay in float32 under mixed precision."""
 
     def heads_forward(self, feats: list[Tensor], heads: nn.ModuleList) -> Tensor | list[Tensor]:
         with torch.autocast(feats[0].device.type, enabled=False):
@@ -42,7 +44,8 @@ class TimmTrunk(nn.Module):
         super().__init__()
         settings = model_config.TRUNK.TIMM
         # VISSL's tools expect a trunk's weights under this name.
-        self._feature_blocks = create_backbone(settings.NAME, settings.ARGS)
+        self._feature_blocks = create_model(settings.NAME, settings.ARGS)
+        self.architecture, self.arguments = settings.NAME, settings.ARGS
 
     def forward(self, images: Tensor, out_feat_keys: list[str] | None = None) -> list[Tensor]:
         if out_feat_keys and list(out_feat_keys) != ["flatten"]:
@@ -51,7 +54,7 @@ class TimmTrunk(nn.Module):
 
 
 def register_head(name: str, head: Callable[..., nn.Module]) -> None:
-    """`head` is one of a method's `own_heads`."""
+    """Put one of a method's `own_heads` into VISSL's registry of heads."""
 
     def build(model_config: AttrDict, **arguments: JsonValue) -> nn.Module:
         for key, parameter in inspect.signature(head).parameters.items():
@@ -62,46 +65,31 @@ def register_head(name: str, head: Callable[..., nn.Module]) -> None:
     MODEL_HEADS_REGISTRY[name] = build
 
 
-class TrunkAsBackbone(nn.Module):
-    def __init__(self, trunk: nn.Module) -> None:
-        super().__init__()
-        self.trunk = trunk
-
-    def forward(self, images: Tensor) -> Tensor:
-        return self.trunk(images, [])[0].flatten(1)
-
-
 class HostedNetwork(Network):
-    """`run` calls `model`, through whatever averages the ranks' gradients."""
+    """VISSL's model as a `Network`. `run` calls it through what averages the ranks' gradients."""
 
-    def __init__(
-        self,
-        model: BaseSSLMultiInputOutputModel,
-        precision: torch.dtype | None,
-        run: Callable[[list[Tensor]], Sequence[Tensor | list[Tensor]]],
-    ) -> None:
-        super().__init__(TrunkAsBackbone(model.trunk), model.heads, precision)
+    def __init__(self, model: VisslModel, precision: torch.dtype | None, run: _Run) -> None:
+        super().__init__(PooledTrunk(model.trunk), model.heads, precision)
         self._run = run
 
     def outputs(self, views: list[Tensor]) -> Tensor | list[Tensor]:
         return self._run(views)[0]
 
-
-def restore_trunk(file: WeightsFile) -> nn.Module:
-    """The backbone of a checkpoint, where that is one of VISSL's own trunks."""
-    model_config = AttrDict(file.vissl_config["MODEL"])
-    trunk = get_model_trunk(model_config.TRUNK.NAME)(model_config, model_config.TRUNK.NAME)
-    state = {key.removeprefix("base_model."): v for key, v in file.vissl_state["trunk"].items()}
-    load_strictly(trunk, state, file.path)
-    return TrunkAsBackbone(trunk)
+    def as_backbone(self) -> Backbone:
+        trunk = self.backbone.trunk
+        if isinstance(trunk, TimmTrunk):
+            return as_backbone(trunk._feature_blocks, trunk.architecture, trunk.arguments)
+        return VisslBackbone(self.backbone)
 
 
-def load_initial_weights(model: BaseSSLMultiInputOutputModel, path: Path) -> None:
-    """The whole trunk must load. The heads do too if the file has the very same ones."""
+def load_initial_weights(model: VisslModel, weights: Weights, heads: Weights, path: Path) -> None:
+    """Load what `initial_weights` has read from `path`.
+
+    The whole trunk must load. The heads do too if the file has the very same ones.
+    """
     trunk = getattr(model.trunk, "base_model", model.trunk)
-    weights, heads = initial_weights(path)
     backbone = getattr(trunk, "_feature_blocks", trunk)
-    load_strictly(backbone, adapted(weights, backbone), path)
+    load_adapted(backbone, weights, path)
 
     evaluation = model.model_config.FEATURE_EVAL_SETTINGS
     ours, theirs = ({k: v.shape for k, v in x.items()} for x in (model.heads.state_dict(), heads))

@@ -1,18 +1,13 @@
 """The optimiser's parameter groups: VISSL's, and then the parameters that those leave out."""
 
-from typing import Any, TypedDict
+from typing import Any
 
-from torch import Tensor, nn
+from torch import nn
 
 from vissl_uota.models.stages import stage_of
-from vissl_uota.vissl_ext.optimizers import ScaledSchedule
+from vissl_uota.vissl_ext.classy_optimizers import ScaledSchedule
 
 Group = dict[str, Any]
-
-
-class _State(TypedDict):
-    state: dict[int, dict[str, Tensor]]
-    param_groups: list[Group]
 
 
 def with_missed_parameters(groups: list[Group], model: nn.Module, decay_norms: bool) -> list[Group]:
@@ -42,11 +37,3 @@ def in_stages(groups: list[Group], trunk: nn.Module, rates: list[float]) -> list
             if members := [each for each in group["params"] if shares.get(each, 1.0) == share]:
                 parts.append({**group, "params": members, "lr": ScaledSchedule(group["lr"], share)})
     return parts
-
-
-def with_added_groups(saved: _State, fresh: _State) -> _State:
-    """An optimiser's `saved` state, with the `fresh` state of the last groups if it lacks them."""
-    added = fresh["param_groups"][len(saved["param_groups"]) :]
-    numbers = {number for group in added for number in group["params"]}
-    state = {number: each for number, each in fresh["state"].items() if number in numbers}
-    return {"state": saved["state"] | state, "param_groups": saved["param_groups"] + added}

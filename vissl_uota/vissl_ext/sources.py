@@ -4,11 +4,12 @@ from pathlib import Path
 
 from PIL import Image
 
-from vissl_uota.data.decoding import Photo
-from vissl_uota.data.finding import find_images, root_of
+from vissl_uota.config.recipe import MANIFEST
+from vissl_uota.data.decoding import PillowImage
+from vissl_uota.data.finding import find_images
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.reading import Reading
-from vissl_uota.data.sources.torch_datasets import Datasets
+from vissl_uota.data.sources.torch_datasets import TorchDatasets
+from vissl_uota.runs.manifest import Manifest
 
 from vissl.config import AttrDict
 from vissl.data import DATA_SOURCES_WITH_SUBSET_SUPPORT, DATASET_SOURCE_MAP
@@ -21,18 +22,16 @@ class ImageNumbers:
     """Yields each image's number in `images`, for pipelines that open it themselves."""
 
     def __init__(self, cfg: AttrDict, path: str, split: str, **_: str) -> None:
-        source, settings = Path(path), cfg.DATA[split]
-        if local := settings.get("LOCAL_COPY"):
+        manifest: Manifest = cfg[MANIFEST]
+        if local := manifest.local_copies.get(split):
             self.images = ImageList.load(Path(local), Path(local, LOCAL_LIST))
-        elif saved := settings.get("IMAGE_LIST"):
-            self.images = ImageList.load(
-                Path(settings.get("IMAGE_ROOT") or root_of(source)), Path(saved)
-            )
+        elif listed := manifest.images.get(split):
+            self.images = ImageList.load(Path(listed.root), Path(listed.file))
         else:
-            self.images = find_images(source)
-        self.images.reading = Reading.stored(cfg.DATA.get("READING"))
-        if file := settings.get("DATASET_FILE"):
-            self.images.datasets = Datasets.load(Path(file))
+            self.images = find_images(Path(path))
+        self.images.preprocessing = manifest.preprocessing or self.images.preprocessing
+        if manifest.dataset_file:
+            self.images.datasets = TorchDatasets.load(Path(manifest.dataset_file))
 
     def __len__(self) -> int:
         return len(self.images)
@@ -52,7 +51,7 @@ class ImageFolder(ImageNumbers):
 
     def __getitem__(self, index: int) -> tuple[Image.Image, bool]:
         with self.images.open(index) as photo:
-            if isinstance(photo, Photo) and self.images.reading.channels == 3:
+            if isinstance(photo, PillowImage) and self.images.preprocessing.channels == 3:
                 return photo.rgb(), True
             pixels = photo.pixels()
         return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), True

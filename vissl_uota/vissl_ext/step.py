@@ -8,7 +8,7 @@ import torch
 from vissl_uota.arbitration.ranks import rank, world_size
 from vissl_uota.data.foreign import local_views, swap_local_crops
 from vissl_uota.data.views.batch import image_rng
-from vissl_uota.methods.objective import Batch
+from vissl_uota.methods import Batch
 from vissl_uota.vissl_ext.losses import UotaLoss
 from vissl_uota.vissl_ext.task import UotaTask
 
@@ -18,6 +18,7 @@ from vissl.trainer.train_steps.standard_train_step import LastBatchInfo, constru
 
 @register_train_step("uota_train_step")
 def uota_train_step(task: UotaTask) -> UotaTask:
+    """Take one step: a forward and a backward pass for each part of the batch, then an update."""
     shares = task.pass_shares()
     if task.train:
         task.optimizer.zero_grad()
@@ -45,12 +46,12 @@ def _forward(task: UotaTask, part: int) -> torch.Tensor:
 
 
 def _loss_of_a_method(task: UotaTask, part: int) -> torch.Tensor:
-    views, foreign = task.last_batch.sample["input"], None
+    sample = task.last_batch.sample
+    views, geometry, foreign = sample["input"], sample.get("geometry"), None
     if rate := task.settings.data.foreign_rate:
         rng = Random(f"foreign/{task.settings.seed_value}/{task.iteration}/{part}")
-        foreign = swap_local_crops(views, rate, rng)
-    sample = task.last_batch.sample
-    batch = Batch(views, sample.get("clean"), foreign, sample.get("taught"))
+        foreign = swap_local_crops(views, rate, rng, geometry)
+    batch = Batch(views, sample.get("clean"), foreign, sample.get("teacher_features"), geometry)
     outcome = task.last_batch.outcome = task.loss(task.network, batch, task.progress, task.weighted)
     task.run_hooks("on_forward")
     task.figures.add(outcome.loss.detach(), outcome.weights)
@@ -65,10 +66,8 @@ def _loss_of_a_method(task: UotaTask, part: int) -> torch.Tensor:
 def _vissls_loss(task: UotaTask) -> torch.Tensor:
     # Ranks may have different numbers of test batches, so there they must not wait for each other.
     batch, model = task.last_batch, task.model if task.train else task.base_model
-    with (
-        torch.set_grad_enabled(task.train),
-        torch.autocast(task.device.type, task.autocast_dtype, task.autocast_dtype is not None),
-    ):
+    precision = torch.autocast(task.device.type, task.autocast_dtype, bool(task.autocast_dtype))
+    with torch.set_grad_enabled(task.train), precision:
         outputs = model(batch.sample["input"])
         batch.model_output = outputs[0] if len(outputs) == 1 else outputs
         task.run_hooks("on_forward")
@@ -90,9 +89,8 @@ def _seed_part(task: UotaTask, part: int) -> None:
 def _update_meters(task: UotaTask) -> None:
     if task.meters and (task.config.METERS.enable_training_meter or not task.train):
         output = task.last_batch.model_output
-        scores = [
-            x.detach().float().cpu() for x in (output if isinstance(output, list) else [output])
-        ]
+        outputs = output if isinstance(output, list) else [output]
+        scores = [each.detach().float().cpu() for each in outputs]
         for meter in task.meters:
             meter.update(scores, task.last_batch.target.cpu())
 

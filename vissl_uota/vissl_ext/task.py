@@ -9,17 +9,18 @@ from fvcore.common.param_scheduler import ParamScheduler
 from torch import Tensor, nn
 
 from vissl_uota.arbitration.ranks import global_sum
+from vissl_uota.compat.patches import reading_checkpoints
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.loader import BatchOrder, Collated, Loader, map_tensors
 from vissl_uota.methods import Progress
-from vissl_uota.runs import checkpoints, epochs
+from vissl_uota.models.loading import initial_weights
+from vissl_uota.runs import checkpoints, epochs, migrations
 from vissl_uota.runs.epoch_figures import EpochFigures
-from vissl_uota.vissl_ext.datasets import FastDataset, SeededDataset, build_dataset
-from vissl_uota.vissl_ext.losses import UotaLoss
+from vissl_uota.vissl_ext.classy_optimizers import OPTIMIZERS, JumpingSchedule
+from vissl_uota.vissl_ext.datasets import FastDataset, build_dataset
+from vissl_uota.vissl_ext.losses import loss_of
 from vissl_uota.vissl_ext.model import HostedNetwork, load_initial_weights
-from vissl_uota.vissl_ext.optimizers import OPTIMIZERS, JumpingSchedule
-from vissl_uota.vissl_ext.parameters import in_stages, with_added_groups, with_missed_parameters
-from vissl_uota.vissl_ext.patches import reading_checkpoints
+from vissl_uota.vissl_ext.parameters import in_stages, with_missed_parameters
 
 from classy_vision.optim import ClassyOptimizer
 from classy_vision.tasks import register_task
@@ -31,7 +32,8 @@ from vissl.utils.env import get_machine_local_and_dist_rank
 
 @register_task("uota_task")
 class UotaTask(SelfSupervisionTask):
-    """
+    """The state of a rank's training, which VISSL's trainer and our hooks share.
+
     Attributes:
         weighted: Whether the switch has come.
         figures: The current phase's figures.
@@ -41,8 +43,9 @@ class UotaTask(SelfSupervisionTask):
     """
 
     def __init__(self, config: AttrDict) -> None:
-        self.recipe = Recipe(config.to_dict())
-        self.settings, self.weighted = self.recipe.settings, False
+        self.recipe = Recipe.from_vissl(config.to_dict())
+        self.settings, self.manifest = self.recipe.settings, self.recipe.manifest
+        self.weighted = False
         super().__init__(config)
         self.figures = EpochFigures(self.device)
         self.epoch_line: epochs.Line = {}
@@ -50,12 +53,14 @@ class UotaTask(SelfSupervisionTask):
         self.stopping = False
 
     def set_amp_args(self) -> None:
+        """Set up PyTorch's mixed precision, in place of apex's."""
         amp = self.settings.model.amp_params
         self.autocast_dtype = getattr(torch, amp.dtype) if amp.use_amp else None
         scaled = self.autocast_dtype is torch.float16
         self.amp_grad_scaler = torch.amp.GradScaler(self.device.type, enabled=scaled)
 
     def prepare(self, pin_memory: bool = False) -> "UotaTask":
+        """Build the data, the model, the loss and the optimiser, and restore a checkpoint."""
         # All ranks start from the same network and queue, whatever the run's length.
         torch.manual_seed(self.settings.seed_value)
         if self.device.type == "cuda":
@@ -63,7 +68,7 @@ class UotaTask(SelfSupervisionTask):
         with reading_checkpoints(checkpoints.read):
             super().prepare(pin_memory)
         if self.checkpoint is not None:
-            self.broken = self.checkpoint.get("broken", {})
+            self.broken = self.checkpoint["broken"]
             # VISSL holds the checkpoint for the whole run, and reads only its counters again.
             for restored in ("classy_state_dict", "loss"):
                 self.checkpoint.pop(restored, None)
@@ -72,13 +77,12 @@ class UotaTask(SelfSupervisionTask):
         return self
 
     def prepare_optimizer(self) -> None:
+        """Group the parameters, and give each stage of the trunk its share of the rate."""
         model, cfg = self.base_model, self.config
-        groups = get_optimizer_param_groups(
-            model, cfg.MODEL, cfg.OPTIMIZER, self.optimizer_schedulers
-        )
-        decay_norms = self.settings.optimizer.regularize_bn
+        schedules, decay_norms = self.optimizer_schedulers, self.settings.optimizer.regularize_bn
+        groups = get_optimizer_param_groups(model, cfg.MODEL, cfg.OPTIMIZER, schedules)
         groups = with_missed_parameters(groups, model, decay_norms)
-        if rates := self.settings.optimizer.stage_rates:
+        if rates := self.manifest.stage_rates:
             groups = in_stages(groups, model.trunk, rates)
         self.optimizer.set_param_groups(groups)
 
@@ -86,7 +90,7 @@ class UotaTask(SelfSupervisionTask):
         saved = state["optimizer"]["optim"]
         if self.device.type == "cpu":  # the optimiser would keep these, and with them the file
             saved = map_tensors(Tensor.clone, saved)
-        saved = with_added_groups(saved, self.optimizer.optimizer.state_dict())
+        saved = migrations.upgrade_optimizer(saved, self.optimizer.optimizer.state_dict())
         super()._set_classy_state({**state, "optimizer": {"optim": saved}})
 
     def _build_model(self) -> nn.Module:
@@ -96,14 +100,16 @@ class UotaTask(SelfSupervisionTask):
         return model
 
     def _restore_model_weights(self, model: nn.Module) -> nn.Module:
-        load_initial_weights(model, Path(self.settings.model.weights_init.params_file))
+        path = Path(self.settings.model.weights_init.params_file)
+        load_initial_weights(model, *initial_weights(path), path)
         return model
 
     def _build_loss(self) -> nn.Module:
-        loss = super()._build_loss()
-        if isinstance(loss, UotaLoss):
-            self.network = HostedNetwork(self.base_model, self.autocast_dtype, self._run_model)
-            loss.attach(self.network)
+        if not self.settings.method:
+            return super()._build_loss()
+        self.network = HostedNetwork(self.base_model, self.autocast_dtype, self._run_model)
+        loss = loss_of(self.recipe)
+        loss.attach(self.network)
         return loss
 
     def _run_model(self, views: list[Tensor]) -> Sequence[Tensor | list[Tensor]]:
@@ -124,15 +130,12 @@ class UotaTask(SelfSupervisionTask):
         return schedules
 
     def build_datasets(self, current_train_phase_idx: int = 0) -> tuple[dict[str, Any], Any]:
-        taught = self.settings.method and self.settings.method.taught
-        needs_clean = self.settings.uota.center == "clean" and not taught
-        clean_from = self.settings.switch_epoch if needs_clean else None
-        datasets: dict[str, SeededDataset] = {
-            split.lower(): build_dataset(
-                self.recipe, split, clean_from if split == "TRAIN" else None
-            )
-            for split in self.available_splits
-        }
+        """Return each split's data set, and the keys of its inputs and targets."""
+        needs_clean = self.settings.uota.center == "clean" and not self.settings.distils
+        datasets = {}
+        for split in self.available_splits:
+            clean_from = self.settings.switch_epoch if needs_clean and split == "TRAIN" else None
+            datasets[split.lower()] = build_dataset(self.recipe, split, clean_from)
         limit, train = self.settings.data.cache_bytes, datasets.get("train")
         if limit and isinstance(train, FastDataset):
             train.start_cache(limit, local_rank=get_machine_local_and_dist_rank()[0])
@@ -142,19 +145,15 @@ class UotaTask(SelfSupervisionTask):
     def build_dataloaders(
         self, pin_memory: bool, current_train_phase_idx: int = 0
     ) -> dict[str, Loader]:
-        loaders = {}
+        """Return a loader for each split, whose order depends only on the seed and the epoch."""
+        loaders, settings = {}, self.settings
+        workers, start = settings.data.num_dataloader_workers, settings.multi_processing_method
         for split, dataset in self.datasets.items():
             per_rank, drop_last = dataset.settings.batchsize_per_replica, dataset.settings.drop_last
-            seed, train = self.settings.seed_value, split == "train"
-            each_step = self.settings.data.train.accumulation_steps if train else 1
-            loaders[split] = Loader(
-                dataset,
-                BatchOrder(len(dataset), per_rank, seed, train, drop_last, each_step),
-                self.device,
-                self.settings.data.num_dataloader_workers,
-                self.settings.multi_processing_method,
-                pin_memory,
-            )
+            seed, train = settings.seed_value, split == "train"
+            each_step = settings.data.train.accumulation_steps if train else 1
+            order = BatchOrder(len(dataset), per_rank, seed, train, drop_last, each_step)
+            loaders[split] = Loader(dataset, order, self.device, workers, start, pin_memory)
         self._loaders = list(loaders.values())
         return loaders
 
@@ -168,7 +167,7 @@ class UotaTask(SelfSupervisionTask):
             loader.order.epoch = train_phase_idx
             loader.order.first_step = self.iteration - train_phase_idx * len(loader)
             if loader.order.first_step > 0:
-                self.figures.totals = dict(self.checkpoint.get("tally", {}))
+                self.figures.totals = dict(self.checkpoint["tally"])
         self.data_iterator: Iterator[Collated] = iter(loader)
 
     def pass_shares(self) -> list[float]:
@@ -194,6 +193,7 @@ class UotaTask(SelfSupervisionTask):
 
     @property
     def progress(self) -> Progress:
+        """How far training has come, as methods are told it."""
         return Progress(self.iteration, self.where)
 
     @property
@@ -202,14 +202,17 @@ class UotaTask(SelfSupervisionTask):
         return self.optimizer.param_groups[0]["lr"]
 
     def get_classy_state(self, deep_copy: bool = False) -> dict[str, Any]:
+        """Return VISSL's state for a checkpoint, with that of the gradient scaler."""
         state = super().get_classy_state(deep_copy)
         if self.amp_grad_scaler.is_enabled():
             state["amp"] = self.amp_grad_scaler.state_dict()
         return state
 
     def wait_for_ranks(self) -> None:
+        """Return once every rank has called this."""
         global_sum(torch.zeros(1, device=self.device)).item()
 
     def close(self) -> None:
+        """End the loaders' workers."""
         for loader in getattr(self, "_loaders", ()):
             loader.close()

@@ -1,5 +1,7 @@
 # @package _global_
 # BYOL+UOTA for a laptop.
+# In a short run the embeddings tend to stay in few directions. The batch norm after the projector,
+# the small predictor, the fast target network and the low rate all work against that.
 defaults:
   - /config/pretrain/base/small_two_views
   - _self_
@@ -19,9 +21,3 @@ config:
       lr:
         start_value: 0.001
         auto_lr_scaling: {base_value: 0.001}
-  CHECKPOINT:
-    RETUNED:
-      - MODEL.HEAD.PARAMS
-      - LOSS.byol_uota_loss.momentum
-      - OPTIMIZER.param_schedulers.lr.start_value
-      - OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_value

@@ -1,5 +1,7 @@
 # @package _global_
 # DINO+UOTA for a laptop.
+# In a short run the embeddings tend to stay in few directions. The slow teacher, the fast centre and
+# the low rate work against that: with a sharper and faster teacher, accuracy is far lower.
 defaults:
   - /config/pretrain/base/small
   - /config/pretrain/base/dino

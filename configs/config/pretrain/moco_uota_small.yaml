@@ -1,5 +1,7 @@
 # @package _global_
 # MoCo-v2+UOTA for a laptop. Each view is a query for the other.
+# In a short run the embeddings tend to stay in few directions. The batch norm after the projector
+# spreads them, and the small batch, queue, momentum and rate let the keys keep up with the queries.
 defaults:
   - /config/pretrain/base/small_two_views
   - _self_
@@ -26,12 +28,3 @@ config:
       lr:
         start_value: 0.002
         auto_lr_scaling: {base_value: 0.002, base_lr_batch_size: 64}
-  CHECKPOINT:
-    RETUNED:
-      - DATA.TRAIN.BATCHSIZE_PER_REPLICA
-      - MODEL.HEAD.PARAMS
-      - LOSS.moco_uota_loss.momentum
-      - LOSS.moco_uota_loss.queue_size
-      - OPTIMIZER.param_schedulers.lr.start_value
-      - OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_value
-      - OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_lr_batch_size

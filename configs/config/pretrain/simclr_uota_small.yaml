@@ -1,5 +1,5 @@
 # @package _global_
-# SimCLR+UOTA for a laptop.
+# SimCLR+UOTA for a laptop. The batch norm after the projector raises a short run's accuracy.
 defaults:
   - /config/pretrain/base/small_two_views
   - _self_

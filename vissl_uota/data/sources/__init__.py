@@ -1,1 +1,1 @@
-"""Where images come from. Each kind of source yields an `Entry` for each of its images."""
+"""One reader for each kind of data source. Each yields an `Entry` for every image."""

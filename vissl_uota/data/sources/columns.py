@@ -1,89 +1,117 @@
-"""Which columns of a table give labels and splits. Lists, Parquet and shards all go by this."""
+"""Reading labels and splits from a table's rows. Lists, Parquet and shards share these rules."""
 
+import ast
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
-from typing import NamedTuple, TypeAlias
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from typing import TypeAlias
 
-from vissl_uota.data.sources.cells import doubt_about, in_order, labels_in, text_of, truth_of
-from vissl_uota.data.sources.vocabulary import (
-    SPLITS,
-    column_for,
-    columns_for,
-    flagged_split,
-    is_split,
-    names_several_splits,
-    plain,
-    split_in,
-    splits_among,
-)
+from vissl_uota.data.sources import conventions
+from vissl_uota.data.sources.conventions import column_for, is_split, normalize_title, parse_split
+from vissl_uota.data.sources.entries import LABEL_SEPARATOR, Entry, sorted_labels
 from vissl_uota.errors import UsageError, first_few
 
 Record: TypeAlias = Mapping[str, object]  # a row's cells by their titles
-_MOST_VALUES = 100  # a column with more holds neither splits, nor yes and no
+_Rows: TypeAlias = Callable[[], Iterable[Record]]
+_MAX_DISTINCT = 100  # a column with more holds neither splits, nor yes and no
 _SHORT_SPLITS = {"tr", "va", "vl", "te", "ts", "tst"}
 _NO_CLASS = ("unlabeled", "unlabelled")  # Roboflow's column for the images that have none
+# As spreadsheets, R, pandas and databases write a missing value. "None" is often a class.
+_MISSING = {
+    *("", "#N/A", "#NA", "#N/A N/A", "#NV", "N/A", "n/a", "NA", "<NA>", "NaN", "nan", "NULL"),
+    *("null", "\\N", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#ERROR!"),
+    *("#SPILL!", "#CALC!", "NAN", "-NaN", "-nan", "Null", "N/a", "1.#IND", "-1.#IND", "1.#QNAN"),
+}
+_TRUTHS = {
+    **dict.fromkeys(("1", "true", "t", "yes", "y"), True),
+    **dict.fromkeys(("0", "false", "f", "no", "n"), False),
+}
 
 
-class Facts(NamedTuple):
-    """What a row says of its image. `labels` is None where the table has no place for any."""
+def cell_text(cell: object) -> str:
+    """Return a cell as text with one spelling for each value: 1.0 is "1", and NA is ""."""
+    return "" if cell is None else _normalize_text(str(cell))
 
-    labels: tuple[str, ...] | None = None
-    split: str = ""
-    doubt: str = ""
+
+@lru_cache(4096)
+def _normalize_text(text: str) -> str:
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if whole := re.fullmatch(r"(-?\d+)\.0+", text):  # pandas' whole numbers, beside gaps
+        return whole[1]
+    if re.fullmatch(r"-?\d\.\d+e\+\d\d", text) and float(text).is_integer():  # numpy.savetxt's
+        return str(int(float(text)))
+    return "" if text in _MISSING else text
+
+
+def parse_bool(cell: object) -> bool | None:
+    """Return what a yes/no cell says, or None if it says something else."""
+    return _TRUTHS.get(cell_text(cell).lower())
+
+
+def parse_labels(cell: object) -> tuple[str, ...]:
+    """Return a cell's labels, sorted. Several are a list, a list's `repr`, or like "cat|dog"."""
+    if isinstance(cell, list | tuple):
+        return sorted_labels(map(cell_text, cell))
+    return () if isinstance(cell, dict | bytes) else _parse_label_text(cell_text(cell))
+
+
+@lru_cache(4096)
+def _parse_label_text(text: str) -> tuple[str, ...]:
+    if text.startswith("[") and text.endswith("]"):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            return sorted_labels(map(cell_text, ast.literal_eval(text)))
+    parts = [text] if text == LABEL_SEPARATOR else text.split(LABEL_SEPARATOR)
+    return sorted_labels(map(cell_text, parts))
 
 
 class Columns:
-    """
+    """Works out which columns hold the labels and the splits, and reads them from each row.
+
     Args:
-        titles: Those of all columns but the images'.
-        records: Goes through the rows, for columns whose titles do not tell what they hold.
+        titles: The titles of all columns except the images'.
+        records: Iterates over the rows, to examine columns whose titles do not tell their role.
         place: The table, for messages.
-        one_hot: Every column is known to be a class, even one that is called target or train.
-            None leaves that to their values.
+        one_hot: True if every column is a class, even one called target or train. False if none is.
+            With None, their values decide.
 
     Attributes:
-        label: The title of the labels.
+        label: The title of the label column, if there is one.
+        used: The titles that `read` needs.
         unread: The titles that have no role.
     """
 
     def __init__(
-        self,
-        titles: Sequence[str],
-        records: Callable[[], Iterable[Record]],
-        place: object,
-        one_hot: bool | None = None,
+        self, titles: Sequence[str], records: _Rows, place: object, one_hot: bool | None = None
     ) -> None:
         classes = list(filter(None, titles)) if one_hot else []
         titles = [] if one_hot else [each for each in titles if not _is_index(each)]
-        labels, splits = ([titles[n] for n in columns_for(r, titles)] for r in ("label", "split"))
+        labels, splits = (conventions.columns_for(role, titles) for role in ("label", "split"))
         others = [each for each in titles if each not in labels + splits]
-        values = _values(others, records)
+        values = _distinct_values(others, records)
         self.label = next(iter(labels), None)
         # A column that is called just `label` or `split` is the one that is meant.
-        self._rivals = [] if plain(self.label or "") == "label" else labels[1:]
+        self._other_labels = [] if normalize_title(self.label or "") == "label" else labels[1:]
         self._blanks: set[str] = set()  # how the table spells a missing label
         self._only_codes = cache(partial(_holds_only_codes, self.label or "", records))
         self._pairs: dict[tuple[str, bool, object], object] = {}
-        splits = splits[:1] if splits and plain(splits[0]) == "split" else splits
+        splits = splits[:1] if splits and normalize_title(splits[0]) == "split" else splits
         self._splits = splits or [each for each in values if _holds_splits(each, values[each])]
-        binary = [each for each in values if _says_yes_or_no(values[each])]
+        binary = [t for t, seen in values.items() if seen and None not in map(parse_bool, seen)]
         rest = [each for each in others if each not in self._splits]
         self._classes = classes if one_hot is not None or labels else _one_hot(rest, binary)
-        asking = (each for each in rest if each in binary or split_in(each)[1] == "is")
+        asking = (each for each in rest if each in binary or parse_split(each)[1] == "is")
         flags = (each for each in asking if each not in self._classes)
-        self._flags = {each: split for each in flags if (split := flagged_split(each))}
-        self.used = [*labels[:1], *self._rivals, *self._classes, *self._splits, *self._flags]
+        self._flags = {each: split for each in flags if (split := conventions.flagged_split(each))}
+        self.used = [*labels[:1], *self._other_labels, *self._classes, *self._splits, *self._flags]
         self.unread = [each for each in titles if each not in self.used]
-        self._refuse_unclear(titles, values, place)
-
-    def _refuse_unclear(
-        self, titles: list[str], values: dict[str, set[str]], place: object
-    ) -> None:
+        normalized = list(map(normalize_title, titles))
         for title in self.used:
-            if list(map(plain, titles)).count(plain(title)) > 1 and title not in self._classes:
+            if title not in self._classes and normalized.count(normalize_title(title)) > 1:
                 raise UsageError(f"{place} is ambiguous: it has two columns called {title}.")
-        for title in [each for each in self._flags if plain(each) == "valid"]:
-            if len(set(map(truth_of, values[title]))) > 1:
+        for title in [each for each in self._flags if normalize_title(each) == "valid"]:
+            if len(set(map(parse_bool, values[title]))) > 1:
                 raise UsageError(
                     f"{place} is ambiguous: its column {title} may or may not mark the val split. "
                     "Call it is_valid if it does, and something else if it does not."
@@ -102,46 +130,44 @@ class Columns:
             roles.append(f"{_quoted(self.unread)} not read")
         return ", ".join(roles)
 
-    def read(self, record: Record, place: str) -> Facts:
+    def read(self, record: Record, place: str) -> Entry:
+        """Return a row's label and split as an `Entry` without a name.
+
+        Its label is None if the table has no labels. `place` names the row in messages.
+        """
         split = self._split(record, place) if self._splits or self._flags else ""
         if self.label:
-            if not (labels := labels_in(cell := record.get(self.label))):
-                return Facts((), split, self._blank(cell, place))
-            doubt = doubt_about(labels, place) or self._rivalry(record, labels, place)
-            return Facts(labels, split, doubt)
+            if not (labels := parse_labels(cell := record.get(self.label))):
+                return Entry("", "", split, label_error=self._blank_label_error(cell, place))
+            error = self._label_conflict(record, labels, place)
+            return Entry("", split=split, label_error=error).with_labels(labels, place)
         if not self._classes:
-            return Facts(None, split)
+            return Entry("", split=split)
         for title in self._classes:
-            if truth_of(cell := record.get(title)) is None and text_of(cell):
+            if parse_bool(cell := record.get(title)) is None and cell_text(cell):
                 raise UsageError(f"{place}: {title} is {cell}. It must be 0 or 1.")
-        marked = (each for each in self._classes if truth_of(record.get(each)))
-        labels = in_order(text_of(each) or each for each in marked if plain(each) not in _NO_CLASS)
-        return Facts(labels, split, doubt_about(labels, place))
+        marked = (each for each in self._classes if parse_bool(record.get(each)))
+        names = (cell_text(e) or e for e in marked if normalize_title(e) not in _NO_CLASS)
+        return Entry("", split=split).with_labels(sorted_labels(names), place)
 
-    def _blank(self, cell: object, place: str) -> str:
-        """NA is how R writes a missing value, but beside EU and AS it is North America."""
+    def _blank_label_error(self, cell: object, place: str) -> str:
+        """Check a blank label. R writes NA for none, but beside EU and AS it may be a class."""
         if isinstance(cell, str) and cell:
             self._blanks.add(cell)
         if cell != "NA" or not self._only_codes():
             return ""
-        return (
-            f"{place}: the label NA may be a class like the others, or stand for none. Rename the "
-            "class, or leave the cell blank."
-        )
+        doubt = "the label NA may be a class like the others, or stand for none"
+        return f"{place}: {doubt}. Rename the class, or leave the cell blank."
 
     def _split(self, record: Record, place: str) -> str:
-        """The one that all of its columns allow."""
-        allowed = set(SPLITS)
+        """Return the one split that all of the row's split columns allow."""
+        allowed = set(conventions.SPLITS)
         for title in self._splits:
-            if not is_split(cell := str(record.get(title) or "")):
-                raise UsageError(
-                    f"{place}: the split {cell!r} is none of train, val and test. If the column "
-                    f"{title} does not hold the splits, rename or remove it."
-                )
-            allowed &= {split_in(cell)[0]}
+            hint = f" If the column {title} does not hold the splits, rename or remove it."
+            allowed &= {conventions.stated_split(str(record.get(title) or ""), place, hint)}
         for title, split in self._flags.items():
-            if (truth := truth_of(record.get(title))) is None:
-                value = text_of(record.get(title)) or "blank"
+            if (truth := parse_bool(record.get(title))) is None:
+                value = cell_text(record.get(title)) or "blank"
                 raise UsageError(f"{place}: {title} is {value}. It must be true or false.")
             allowed = allowed & {split} if truth else allowed - {split}
         if not allowed:
@@ -149,10 +175,10 @@ class Columns:
             raise UsageError(f"{place}: the row's split is ambiguous: {' and '.join(said)}.")
         return min(allowed, key=("train", "test", "val").index)
 
-    def _rivalry(self, record: Record, labels: tuple[str, ...], place: str) -> str:
-        """Columns such as class_name and class_id must divide the images in the same way."""
-        for title in self._rivals:
-            if (others := labels_in(record.get(title))) and (
+    def _label_conflict(self, record: Record, labels: tuple[str, ...], place: str) -> str:
+        """Check that columns such as class_name and class_id group the images alike."""
+        for title in self._other_labels if len(labels) == 1 else ():
+            if (others := parse_labels(record.get(title))) and (
                 self._pairs.setdefault((title, True, labels), others) != others
                 or self._pairs.setdefault((title, False, others), labels) != labels
             ):
@@ -164,18 +190,18 @@ class Columns:
 
 
 def _is_index(title: str) -> bool:
-    """pandas writes its index without a title, and calls it so when it has read that back."""
+    """Return whether a column is an id, or the index that pandas writes."""
     numbered = title.startswith(("Unnamed: ", "__index_level_")) or title in ("", "index")
     return numbered or column_for("id", [title]) is not None
 
 
-def _values(titles: list[str], records: Callable[[], Iterable[Record]]) -> dict[str, set[str]]:
-    """The different values of each column that has few."""
+def _distinct_values(titles: list[str], records: _Rows) -> dict[str, set[str]]:
+    """Return the distinct values of each column that has few of them."""
     values: dict[str, set[str]] = {title: set() for title in titles}
     for record in records() if values else ():
         for title, seen in list(values.items()):
-            seen.add(text_of(record.get(title)))
-            if len(seen) > _MOST_VALUES:
+            seen.add(cell_text(record.get(title)))
+            if len(seen) > _MAX_DISTINCT:
                 del values[title]
         if not values:
             break
@@ -183,32 +209,29 @@ def _values(titles: list[str], records: Callable[[], Iterable[Record]]) -> dict[
 
 
 def _holds_splits(title: str, values: set[str]) -> bool:
-    """Whatever it is called, a column that has train and test in it must not be passed over."""
-    likely = "split" in plain(title) or column_for("perhaps split", [title]) is not None
+    """Return whether a column's values are splits, whatever its title."""
+    likely = "split" in normalize_title(title) or column_for("perhaps split", [title]) is not None
     short = len(values) > 1 and set(map(str.lower, values)) <= _SHORT_SPLITS
     if likely and (short or any(map(is_split, values))):
         return True
-    spoken_of = {each if names_several_splits(each) else split_in(each)[0] for each in values}
-    if any(map(is_split, values)) and len(spoken_of) > 1 and "" not in spoken_of:
+    several = conventions.names_several_splits
+    mentioned = {each if several(each) else parse_split(each)[0] for each in values}
+    if any(map(is_split, values)) and len(mentioned) > 1 and "" not in mentioned:
         return True  # such as Training beside PublicTest
     try:
-        return names_several_splits(title) or bool(splits_among(values, title))
+        return several(title) or bool(conventions.splits_among(values, title))
     except UsageError:  # two spellings of one split, beside another split
-        return len({split_in(each)[0] for each in values if is_split(each)}) > 1
+        return len({parse_split(each)[0] for each in values if is_split(each)}) > 1
 
 
-def _holds_only_codes(title: str, records: Callable[[], Iterable[Record]]) -> bool:
-    labels = (label for record in records() for label in labels_in(record.get(title)))
+def _holds_only_codes(title: str, records: _Rows) -> bool:
+    labels = (label for record in records() for label in parse_labels(record.get(title)))
     return all(len(each) <= 3 and each.isalpha() and each.isupper() for each in labels)
 
 
-def _says_yes_or_no(values: set[str]) -> bool:
-    return bool(values) and None not in map(truth_of, values)
-
-
 def _one_hot(titles: list[str], binary: list[str]) -> list[str]:
-    """The columns that each stand for a class. It takes two, and no column of another kind."""
-    flags = [each for each in titles if flagged_split(each) and not is_split(each)]
+    """Return the one-hot class columns. There must be two, and no column of another kind."""
+    flags = [each for each in titles if conventions.flagged_split(each) and not is_split(each)]
     classes = [each for each in titles if each not in flags]
     named = any(not is_split(each) for each in classes)
     return classes if len(classes) > 1 and named and set(classes) <= set(binary) else []

@@ -1,164 +1,246 @@
-"""File lists, as VISSL's .npy or as text: each image that their rows name, once."""
+"""File lists (CSV, text, JSON Lines or VISSL's .npy): finding the image that each row names."""
 
 import csv
+import os
+import unicodedata
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
 from vissl_uota import console
-from vissl_uota.data.broken import BROKEN_FILES, too_many_broken
-from vissl_uota.data.listing import ImageList, Packer
-from vissl_uota.data.sources.cells import BAR
-from vissl_uota.data.sources.entries import Entry
-from vissl_uota.data.sources.layout import Layout
-from vissl_uota.data.sources.notes import summary
-from vissl_uota.data.sources.paths import Names, Paths
-from vissl_uota.data.sources.tables import ROBOFLOW_CLASSES, Row, Table, table_in
-from vissl_uota.errors import UsageError
+from vissl_uota.data.decoding import BROKEN_FILES, too_many_broken
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.sources import folders
+from vissl_uota.data.sources.conventions import is_annotations_folder, is_split, parse_split
+from vissl_uota.data.sources.entries import LABEL_SEPARATOR, Entry, split_overlap_error, summary
+from vissl_uota.data.sources.tables import ROBOFLOW_CLASSES, open_table
+from vissl_uota.errors import UsageError, as_usage_error
+from vissl_uota.file_types import is_image
 
-SUFFIXES = (".npy", ".txt", ".csv", ".tsv", ".lst", ".jsonl")
 # The lists that Hugging Face and Roboflow put beside the images, each with its column of paths.
-METADATA = {
-    **dict.fromkeys(("metadata.csv", "metadata.jsonl"), "file_name"),
-    ROBOFLOW_CLASSES: "filename",
-}
+METADATA = dict.fromkeys(("metadata.csv", "metadata.jsonl"), b"file_name")
+METADATA[ROBOFLOW_CLASSES] = b"filename"
 _FIRST_ROWS = 100 * BROKEN_FILES
+_SEARCH_DEPTH = 4
+_MALFORMED = (OSError, TypeError, ValueError, EOFError, csv.Error)
 
 
-def listed(file: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
-    """Named from the list's folder. A row without a file stays, and counts as a broken image.
+def read_list(file: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
+    """Read a file list. A row whose file is missing stays in, and counts as a broken image.
 
     Args:
-        prefixes: The start of a path that is to be replaced, and what takes its place.
+        file: The list. Images are named from its folder.
+        prefixes: `(old, new)`. A path that starts with `old` starts with `new` instead.
     """
-    with _explained(file):
-        images = _Images(table_in(file), prefixes)
-    images.check_missing()
-    found = images.found
-    if found.entry(0).label is None:
-        nearest = Layout(found.names()).nearest_class
-        found = found.of_entries(e._replace(label=nearest(e.name)) for e in found.entries())
-    elif images.missing:  # a last row such as "Total,12" must not add a class
-        classes = {each.label for each in images.present()}
-        kept = (e if e.label in classes else e._replace(label="") for e in found.entries())
-        found = found.of_entries(kept)
-    images.report(found.entries())
-    return found
+    rows = _ListedImages(file, prefixes, beside_class_folders=False)
+    rows.check_missing()
+    images = rows.images
+    if images.entry(0).label is None:
+        nearest = folders.Layout(images.names()).nearest_class
+        images = images.of_entries(e._replace(label=nearest(e.name)) for e in images.entries())
+    elif rows.missing:  # a last row such as "Total,12" must not add a class
+        classes = {each.label for each in rows.present()}
+        kept = (e if e.label in classes else e._replace(label="") for e in images.entries())
+        images = images.of_entries(kept)
+    rows.report(images.entries())
+    return images
 
 
 def is_metadata(file: Path) -> bool:
-    """Whether it is one of `METADATA`, and not some other table of that name."""
+    """Return whether `file` is one of `METADATA`, and not some other table of that name."""
     if file.name not in METADATA or not file.is_file():
         return False
-    with _explained(file), file.open(encoding="utf-8-sig", errors="replace") as text:
-        return METADATA[file.name] in text.readline(1 << 20)
+    with as_usage_error(f"Cannot read {file}", OSError), file.open("rb") as content:
+        return METADATA[file.name] in content.readline(1 << 20)
 
 
 def has_metadata(folder: Path) -> bool:
+    """Return whether one of `METADATA` lies directly in `folder`."""
     return any(is_metadata(folder / name) for name in METADATA)
 
 
-def metadata(file: Path, beside_class_folders: bool) -> list[Entry]:
-    """What such a list says of the images that are there. Their folder tells which those are.
+def read_metadata(file: Path, beside_class_folders: bool) -> list[Entry]:
+    """Read the labels and splits that one of `METADATA` gives to the images that exist.
 
-    Beside class folders, columns of yes and no are facts such as is_blurry, and no other classes.
+    Args:
+        file: The list.
+        beside_class_folders: The images lie in class folders, so columns of yes and no are
+            attributes such as is_blurry, and not one-hot classes.
     """
-    with _explained(file):
-        table = table_in(file)
-        if beside_class_folders and not table.one_hot:
-            table.one_hot = False
-        images = _Images(table, ("", ""))
-    images.report(found := list(images.present()))
-    return found
+    rows = _ListedImages(file, ("", ""), beside_class_folders)
+    rows.report(entries := list(rows.present()))
+    return entries
 
 
-class _Images:
-    """
+class _ListedImages:
+    """The images that the rows of a table name.
+
     Attributes:
-        found: Packed as they are read, since a list may have millions of rows.
-        missing: The rows that name no file that exists, each with the name that was looked for.
+        images: Each image once.
+        missing: The name that was looked for, by line, for each row whose file does not exist.
     """
 
-    def __init__(self, table: Table, prefixes: tuple[str, str]) -> None:
-        self._table, self._file, self.missing = table, table.file, list[Row]()
-        packer, self._lines = Packer(), array("q")
-        for row, found in self._located(prefixes):
-            self.missing += [] if found else [row]
-            labels, split, doubt = row.facts
-            label = None if labels is None else BAR.join(labels)
-            packer.add(Entry(row.path, label, split, doubt=doubt))
-            self._lines.append(row.line)
-        self.found = ImageList(self._file.parent, packer.buffer())
+    def __init__(self, file: Path, prefixes: tuple[str, str], beside_class_folders: bool) -> None:
+        self._file, self._lines, self.missing = file, array("q"), dict[int, str]()
+        with as_usage_error(f"{file} is not a list of image paths", *_MALFORMED):
+            self._table = open_table(file)
+            if beside_class_folders and not self._table.one_hot:
+                self._table.one_hot = False
+            self.images = ImageList.of(file.parent, self._locate(prefixes))
         if self._file.suffix.lower() != ".npy":  # VISSL's label files follow that row by row
-            self.found = self.found.each_once(self._merged)
+            self.images = self.images.deduplicate(self._merge)
 
     def present(self) -> Iterator[Entry]:
-        absent = {row.path for row in self.missing}
-        return (each for each in self.found.entries() if each.name not in absent)
+        absent = set(self.missing.values())
+        return (each for each in self.images.entries() if each.name not in absent)
 
-    def _located(self, prefixes: tuple[str, str]) -> Iterator[tuple[Row, bool]]:
-        """Each row with its image's name, and whether that exists.
+    def _locate(self, prefixes: tuple[str, str]) -> Iterator[Entry]:
+        """Yield each row's entry under its image's name.
 
         Images are searched for by name only if no path leads to one, so that a missing file is
         never replaced by its namesake.
         """
-        rows, paths = self._table.rows(), Paths(self._file.parent, *prefixes)
+        rows, paths = self._table.rows(), _PathResolver(self._file.parent, *prefixes)
         first = list(islice(rows, _FIRST_ROWS))
-        leading = any(paths.find(row.path)[1] for row in first)
-        names = None if leading or all(r.path.startswith("/") for r in first) else Names(self._file)
-        for row in chain(first, rows):
-            place = f"{self._file}, line {row.line}"
-            if not row.path:
+        by_path = any(paths.find(entry.name)[1] for _, entry in first)
+        absolute = all(entry.name.startswith("/") for _, entry in first)
+        search = None if by_path or absolute else _NameSearch(self._file)
+        for line, entry in chain(first, rows):
+            place = f"{self._file}, line {line}"
+            if not entry.name:
                 raise UsageError(f"{place}: the row names no file.")
-            if names:
-                name, found = names.find(row.path, row.facts.split, row.facts.labels or (), place)
-            else:
-                name, found = paths.find(row.path)
-            yield row._replace(path=name), found
-        if names:
-            self._table.understood.append(str(names))
+            name, exists = search.find(entry, place) if search else paths.find(entry.name)
+            if not exists:
+                self.missing[line] = name
+            self._lines.append(line)
+            yield entry._replace(name=name)
+        if search:
+            self._table.remarks.append(str(search))
 
-    def _merged(self, rows: list[int]) -> Entry:
-        """The rows of one image, as in a list that has a row for each box."""
-        entry = self.found.entry(rows[0])
+    def _merge(self, rows: list[int]) -> Entry:
+        """Merge the rows of one image, as in a list that has a row for each box."""
+        entry = self.images.entry(rows[0])
         for row in rows[1:]:
             place = f"{self._file}, lines {self._lines[rows[0]]} and {self._lines[row]}"
-            if entry.split != (other := self.found.entry(row)).split:
-                raise UsageError(
+            if entry.split != (other := self.images.entry(row)).split:
+                raise split_overlap_error(
                     f"{place}: {entry.name} is in the {entry.split or 'unnamed'} split and in the "
-                    f"{other.split or 'unnamed'} split. An image that is trained on cannot be held "
-                    "out, so give it one split."
+                    f"{other.split or 'unnamed'} split"
                 )
-            entry = entry.with_labels_of(other, place)
+            entry = entry.merge_labels(other, place)
         return entry
 
     def check_missing(self) -> None:
-        file, missing, count = self._file, self.missing, len(self._lines)
+        file, missing, count = self._file, list(self.missing.items()), len(self._lines)
         if not count:
             raise UsageError(f"The file list {file} is empty.")
-        named = "".join(f"\n  line {row.line}: {file.parent / row.path}" for row in missing[:5])
+        named = "".join(f"\n  line {line}: {file.parent / name}" for line, name in missing[:5])
         text = f"{len(missing):,} of {count:,} row(s) of {file} name a file that does not exist:"
         if too_many_broken(len(missing), count):
             raise UsageError(text + named)
         if missing:
             console.warn(text + named)
 
-    def report(self, found: Iterable[Entry]) -> None:
-        counts = [f"{len(self._lines):,} row(s)", summary(found)]
-        counts += [f"{len(self.missing):,} row(s) without a file"] * bool(self.missing)
-        parts = filter(None, [", ".join(self._table.understood), ", ".join(counts)])
+    def report(self, entries: Iterable[Entry]) -> None:
+        counts = f"{len(self._lines):,} row(s), {summary(entries)}"
+        if self.missing:
+            counts += f", {len(self.missing):,} row(s) without a file"
+        parts = filter(None, [", ".join(self._table.remarks), counts])
         console.note(f"Read {self._file}: {'; '.join(parts)}.")
 
 
-@contextmanager
-def _explained(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except UsageError:
-        raise
-    except UnicodeError as problem:
-        raise UsageError(f"{file} is not UTF-8. Save it as UTF-8, or as CSV UTF-8.") from problem
-    except (OSError, TypeError, ValueError, EOFError, csv.Error) as problem:
-        raise UsageError(f"{file} is not a list of image paths: {problem}.") from problem
+class _PathResolver:
+    """Finds the file that a path names.
+
+    Relative paths start at the list's folder, unless the first that is found is only in the working
+    directory.
+
+    Args:
+        folder: The list's folder.
+        old: A prefix of paths that is replaced.
+        new: What replaces it.
+    """
+
+    def __init__(self, folder: Path, old: str, new: str) -> None:
+        self._folder, self._old, self._new = str(folder), old, new
+        self._bases = ["", str(Path.cwd())]
+
+    def find(self, path: str) -> tuple[str, bool]:
+        """Return the file's name from the list's folder, and whether it exists."""
+        if path.startswith(self._old):
+            path = self._new + path.removeprefix(self._old)
+        for base in self._bases:
+            for spelling in self._spellings(path):
+                name = os.path.join(base, spelling).removeprefix("./")  # noqa: PTH118
+                if os.path.isfile(os.path.join(self._folder, name)):  # noqa: PTH113, PTH118
+                    self._bases = self._bases if spelling.startswith("/") else [base]
+                    return name, True
+        return os.path.join(self._bases[0], path), False  # noqa: PTH118
+
+    @staticmethod
+    def _spellings(path: str) -> Iterator[str]:
+        yield path
+        path = os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111
+        yield from (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
+
+
+class _NameSearch:
+    """Finds images for a list that omits their folder or extension, as Kaggle's do.
+
+    The images lie below the list's folder. Those of train.csv are looked for in train/ or
+    train_images/, if there is such a folder.
+    """
+
+    def __init__(self, file: Path) -> None:
+        images = folders.walk(file.parent, depth=_SEARCH_DEPTH)
+        names = [n for n in images if not any(map(is_annotations_folder, n.split("/")[:-1]))]
+        self._used: set[str] = set()
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for name in _in_split(names, parse_split(file.stem)[0]):
+            self._by_stem[_without_suffix(name.rpartition("/")[2])].append(name)
+
+    def __str__(self) -> str:
+        return f"images found by name in {os.path.commonpath(self._used or ['']) or '.'}/"
+
+    def find(self, entry: Entry, place: str) -> tuple[str, bool]:
+        """Return an image's name and whether it exists. Split and label decide among namesakes."""
+        path, labels = entry.name, set((entry.label or "").split(LABEL_SEPARATOR))
+        wanted = unicodedata.normalize("NFC", path.replace("\\", "/")).removeprefix("./")
+        namesakes = self._by_stem.get(_without_suffix(wanted.rpartition("/")[2]), [])
+        found = [n for n in namesakes if f"/{_as_long_as(wanted, n)}".endswith(f"/{wanted}")]
+        if len(found) > 1:
+            found = _in_split(found, entry.split)
+            found = [each for each in found if labels & set(each.split("/")[:-1])] or found
+        if len(found) > 1:
+            raise UsageError(
+                f"{place}: {path} could be {found[0]} or {found[1]}. Give each image's path from "
+                "the list's folder, with its extension."
+            )
+        self._used.update(name.rpartition("/")[0] for name in found)
+        return (found[0], True) if found else (path, False)
+
+
+def _in_split(names: list[str], split: str) -> list[str]:
+    """Return the names in a folder of that split, or all of them if there is no such folder.
+
+    train_images/ is preferred to train_masks/.
+    """
+
+    def inside(name: str, only_split: bool) -> bool:
+        steps = name.split("/")[:-1]
+        return any(parse_split(s)[0] == split and (is_split(s) or not only_split) for s in steps)
+
+    for only_split in (True, False) if split else ():
+        if found := [name for name in names if inside(name, only_split)]:
+            return found
+    return names
+
+
+def _without_suffix(name: str) -> str:
+    return unicodedata.normalize("NFC", name.rpartition(".")[0] if is_image(name) else name)
+
+
+def _as_long_as(wanted: str, name: str) -> str:
+    return unicodedata.normalize("NFC", name) if is_image(wanted) else _without_suffix(name)

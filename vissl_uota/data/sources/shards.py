@@ -1,91 +1,87 @@
-"""WebDataset shards and plain tar files. An image is read where it lies, by its offset."""
+"""WebDataset shards and plain tar files. An image is read in place, by its offset."""
 
 import json
 import os
 import tarfile
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from vissl_uota.data.sources.cells import BAR, doubt_about, labels_in
-from vissl_uota.data.sources.columns import Columns, Facts, Record
-from vissl_uota.data.sources.entries import IMAGE_SUFFIXES, Entry, is_hidden, is_image
-from vissl_uota.data.sources.layout import Layout
-from vissl_uota.data.sources.notes import HIDDEN, Notes, PassedOver
-from vissl_uota.errors import UsageError
+from vissl_uota.data.sources.columns import Columns, Record, parse_labels
+from vissl_uota.data.sources.conventions import is_hidden
+from vissl_uota.data.sources.entries import HIDDEN, Entry, ScanLog
+from vissl_uota.data.sources.folders import Layout
+from vissl_uota.errors import UsageError, as_usage_error
+from vissl_uota.file_types import IMAGE_SUFFIXES, is_image
 
 KIND, SUFFIX = "tar", ".tar"
-PACKED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".zip")
 MAX_BYTES = 2_000_000_000
-_MOST_LABEL_BYTES = 1_000_000
+_MAX_LABEL_BYTES = 1_000_000
 
 
-def read(file: str, where: str) -> bytes:
-    offset, size = map(int, where.split())
+def read(file: str, address: str) -> bytes:
+    """Read one member of a shard. `address` is its offset and its size, as `scan` wrote them."""
+    offset, size = map(int, address.split())
     if size > MAX_BYTES:
         raise OSError(f"it has over {MAX_BYTES:,} bytes")
-    descriptor = os.open(file, os.O_RDONLY)
-    try:
-        return os.pread(descriptor, size, offset)
-    finally:
-        os.close(descriptor)
+    with open(file, "rb", buffering=0) as shard:  # noqa: PTH123
+        return os.pread(shard.fileno(), size, offset)
 
 
-def entries(root: Path, name: str, notes: Notes) -> Iterator[Entry]:
-    """The label is in a sample's .cls or .json, or is the folder that the image lies in."""
+def scan(root: Path, name: str, log: ScanLog) -> Iterator[Entry]:
+    """Yield the images of the shard `root / name`.
+
+    The label comes from a sample's .cls file, from its .json file, or from its folder.
+    """
     file = root / name
-    samples = list(_samples(file, notes.passed))
+    samples = _samples(file, log)
     records = [each.record for each in samples if each.record]
     titles = list({title: None for record in records for title in record})
     columns, layout = Columns(titles, lambda: records, file), Layout(s.key for s in samples)
-    for key, images, cls, record in samples:
-        place = f"{file}, sample {key}"
-        labels, split, doubt = columns.read(record, place) if record else Facts()
-        if cls is not None:
-            notes.understood["labels in .cls"] = None
-            doubt = doubt_about(labels := labels_in(cls), place)
-        label = layout.nearest_class(key) or "" if labels is None else BAR.join(labels)
-        for member, where in images:
-            yield Entry.inside(name, member, KIND, where, label)._replace(split=split, doubt=doubt)
-    notes.understood[str(columns)] = None
+    for sample in samples:
+        place = f"{file}, sample {sample.key}"
+        entry = columns.read(sample.record, place) if sample.record else Entry("")
+        if sample.cls is not None:
+            entry = entry._replace(label_error="").with_labels(parse_labels(sample.cls), place)
+        elif entry.label is None:
+            entry = entry._replace(label=layout.nearest_class(sample.key) or "")
+        for member, address in sample.images:
+            yield entry.in_container(name, member, KIND, address)
+    if any(each.cls is not None for each in samples):
+        log.remarks.append("labels in .cls")
+    log.remarks.append(str(columns))
 
 
-class _Sample(NamedTuple):
-    """`images` has each one's name and its place in the shard. The rest is its .cls and .json."""
+class _Sample:
+    """The members that share a key: each image's name and address, its .cls and its .json."""
 
-    key: str
-    images: list[tuple[str, str]]
-    cls: str | None
-    record: Record
-
-
-def _samples(file: Path, passed: PassedOver) -> Iterator[_Sample]:
-    try:
-        with tarfile.open(file, "r:") as tar:
-            for key, group in groupby(_members(tar, file, passed), lambda each: _parts(each)[0]):
-                members = list(group)
-                images, texts = _images(members, file), {}
-                for each in (each for each in members if each not in images):
-                    suffix = _parts(each)[1]
-                    if images and suffix in (".cls", ".json") and each.size < _MOST_LABEL_BYTES:
-                        content = tar.extractfile(each).read()  # type: ignore[union-attr]
-                        texts[suffix] = content.decode("utf-8-sig", "replace")
-                    else:
-                        passed.add(each.name, "annotation image(s)" * is_image(each.name))
-                places = [(e.name.removeprefix("./"), f"{e.offset_data} {e.size}") for e in images]
-                if images:
-                    record = _record(texts.get(".json", "{}"), passed)
-                    yield _Sample(key, places, texts.get(".cls"), record)
-    except tarfile.TarError as problem:
-        raise UsageError(
-            f"The shard {file} is cut short, damaged or compressed: {problem}."
-        ) from problem
-    except OSError as problem:
-        raise UsageError(f"Cannot read the shard {file}: {problem.strerror}.") from problem
+    def __init__(self, key: str, members: list[tarfile.TarInfo], tar: Any, log: ScanLog) -> None:
+        self.key, images, texts = key, _images(members, tar.name), {}
+        self.images = [(e.name.removeprefix("./"), f"{e.offset_data} {e.size}") for e in images]
+        for each in (each for each in members if each not in images):
+            suffix = _key_and_suffix(each)[1]
+            if images and suffix in (".cls", ".json") and each.size < _MAX_LABEL_BYTES:
+                texts[suffix] = tar.extractfile(each).read().decode("utf-8-sig")
+            else:
+                log.skip(each.name, "annotation image(s)" if is_image(each.name) else "")
+        self.cls, self.record = texts.get(".cls"), _record(texts.get(".json", "{}"), log)
 
 
-def _members(tar: tarfile.TarFile, file: Path, passed: PassedOver) -> Iterator[tarfile.TarInfo]:
+def _samples(file: Path, log: ScanLog) -> list[_Sample]:
+    with (
+        as_usage_error(f"Cannot read the shard {file}", OSError),
+        as_usage_error(f"The shard {file} is cut short, damaged or compressed", tarfile.TarError),
+        as_usage_error(f"The shard {file} has a .cls or .json that is not UTF-8", UnicodeError),
+        tarfile.open(file, "r:") as tar,
+    ):
+        groups = groupby(_members(tar, file, log), lambda each: _key_and_suffix(each)[0])
+        samples = [_Sample(key, list(members), tar, log) for key, members in groups]
+    return [each for each in samples if each.images]
+
+
+def _members(tar: tarfile.TarFile, file: Path, log: ScanLog) -> Iterator[tarfile.TarInfo]:
     last = "its start"
     while member := tar.next():
         tar.members.clear()  # type: ignore[attr-defined]
@@ -93,7 +89,7 @@ def _members(tar: tarfile.TarFile, file: Path, passed: PassedOver) -> Iterator[t
         if member.isdir():
             continue
         if any(map(is_hidden, member.name.split("/"))):
-            passed.add(member.name, HIDDEN)
+            log.skip(member.name, HIDDEN)
         elif member.isreg() and not member.issparse():
             yield member
         elif is_image(member.name):
@@ -102,23 +98,23 @@ def _members(tar: tarfile.TarFile, file: Path, passed: PassedOver) -> Iterator[t
                 "with `tar --dereference --hard-dereference`."
             )
         else:
-            passed.add(member.name)
+            log.skip(member.name)
     # tarfile takes a header that is cut or damaged for the end.
     if read(str(file), f"{tar.offset} {2 * tarfile.BLOCKSIZE}") != bytes(2 * tarfile.BLOCKSIZE):
         raise tarfile.ReadError(f"it has no proper end after {last}")
 
 
-def _parts(member: tarfile.TarInfo) -> tuple[str, str]:
-    """The key that a sample's files share, and the rest from the first dot of the file's name."""
+def _key_and_suffix(member: tarfile.TarInfo) -> tuple[str, str]:
+    """Split a member's name at the first dot of its file name, as WebDataset does."""
     folder, slash, name = member.name.removeprefix("./").rpartition("/")
     key, dot, rest = name.partition(".")
     return folder + slash + key, dot + rest.lower()
 
 
-def _images(members: list[tarfile.TarInfo], file: Path) -> list[tarfile.TarInfo]:
-    """Beside `1.jpg`, `1.mask.png` is an annotation."""
+def _images(members: list[tarfile.TarInfo], file: str) -> list[tarfile.TarInfo]:
+    """Return a sample's images. Beside `1.jpg`, `1.mask.png` is an annotation."""
     images = [each for each in members if is_image(each.name)]
-    main = [each for each in images if _parts(each)[1] in IMAGE_SUFFIXES]
+    main = [each for each in images if _key_and_suffix(each)[1] in IMAGE_SUFFIXES]
     if len(main) > 1:
         raise UsageError(
             f"The shard {file} is ambiguous: {main[0].name} and {main[1].name} could each be the "
@@ -127,12 +123,9 @@ def _images(members: list[tarfile.TarInfo], file: Path) -> list[tarfile.TarInfo]
     return main or images
 
 
-def _record(text: str, passed: PassedOver) -> Record:
-    try:
-        record = json.loads(text)
-    except ValueError:
-        record = None
-    if isinstance(record, dict):
-        return record
-    passed.add("", ".json that holds no object")
+def _record(text: str, log: ScanLog) -> Record:
+    with suppress(ValueError):
+        if isinstance(record := json.loads(text), dict):
+            return record
+    log.skip("", ".json that holds no object")
     return {}

@@ -1,4 +1,4 @@
-"""The rows of a list as tools and spreadsheets save it. Every line is read, counted or refused."""
+"""Parsing lists as tools and spreadsheets save them. Every line is read, reported or refused."""
 
 import csv
 import json
@@ -7,68 +7,64 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from vissl_uota.data.sources.cells import doubt_about, labels_in, text_of
-from vissl_uota.data.sources.columns import Columns, Facts, Record
-from vissl_uota.data.sources.entries import IMAGE_SUFFIXES, is_image
-from vissl_uota.data.sources.vocabulary import COLUMNS, column_for, is_split, plain, stated_split
-from vissl_uota.errors import UsageError
+from vissl_uota.data.sources import conventions
+from vissl_uota.data.sources.columns import Columns, Record, cell_text, parse_labels
+from vissl_uota.data.sources.conventions import column_for, is_split, normalize_title, parse_split
+from vissl_uota.data.sources.entries import Entry
+from vissl_uota.errors import UsageError, as_usage_error, first_few
+from vissl_uota.file_types import IMAGE_SUFFIX_PATTERN, is_image
 
 ROBOFLOW_CLASSES = "_classes.csv"
 _DELIMITERS, _QUOTES = "\t;,|", "\"'\u201c\u201d\u2018\u2019"
 _SPACE = " "  # stands for a path that may hold spaces, with its label after it
-_SUFFIX = f"(?:{'|'.join(map(re.escape, IMAGE_SUFFIXES))})"
-_MENTION = re.compile(rf"{_SUFFIX}\b", re.IGNORECASE)
-_PATH_AND_REST = re.compile(rf"(.*{_SUFFIX}[{_QUOTES}]?)\s+(.*)", re.IGNORECASE)
+_MENTION = re.compile(rf"{IMAGE_SUFFIX_PATTERN}\b", re.IGNORECASE)
+_PATH_AND_REST = re.compile(rf"(.*{IMAGE_SUFFIX_PATTERN}[{_QUOTES}]?)\s+(.*)", re.IGNORECASE)
 _HEAD, _LONGEST_LINE = 50, 1 << 20
 _ADD_HEADER = "Add a header, such as path,label,split."
 _CLOSE_QUOTE = 'Close or remove it. Within a quoted cell, a quote is written twice, as "".'
-
-
-class Row(NamedTuple):
-    line: int
-    path: str
-    facts: Facts = Facts()
+Row = tuple[int, Entry]  # with the number of its first line
 
 
 class Table:
-    """A list whose rows have titles.
+    """A list file. Subclasses parse one format each.
 
     Attributes:
-        understood: What `rows` has made of it, in words.
-        one_hot: As in `Columns`.
+        titles: The columns' titles. They are empty if the file has no header.
+        remarks: How `rows` understood the file, for the console.
+        one_hot: See `Columns`.
     """
 
     def __init__(self, file: Path) -> None:
-        self.file, self.understood = file, list[str]()
+        self.file, self.remarks = file, list[str]()
         self.titles: list[str] = []
         self.one_hot = True if file.name == ROBOFLOW_CLASSES else None
 
     def records(self) -> Iterator[tuple[int, Record]]:
-        """Each with the number of its first line."""
+        """Yield each row's line number, and its cells by title."""
         raise NotImplementedError
 
     def rows(self) -> Iterator[Row]:
+        """Yield each row's line number, and an `Entry` with its path as the list spells it."""
         number = _path_column(self.titles)
         if number is None:
             raise _no_path_column(self.file, self.titles)
         title, others = self.titles[number], self.titles[:number] + self.titles[number + 1 :]
-        if plain(title) in map(plain, others):
+        if normalize_title(title) in map(normalize_title, others):
             raise UsageError(f"{self.file} is ambiguous: it has two columns called {title}.")
         columns = Columns(others, lambda: (r for _, r in self.records()), self.file, self.one_hot)
         for line, record in self.records():
-            path, facts = record.get(title), columns.read(record, f"{self.file}, line {line}")
+            path, entry = record.get(title), columns.read(record, f"{self.file}, line {line}")
             # Folders must not stand in for labels that are in a column of another name.
-            if facts.labels is None and columns.unread:
-                facts = facts._replace(labels=())
-            yield Row(line, "" if path is None else str(path), facts)
-        self.understood[:0] = filter(None, [f"paths in {title!r}", str(columns)])
+            label = "" if entry.label is None and columns.unread else entry.label
+            yield line, entry._replace(name="" if path is None else str(path), label=label)
+        self.remarks[:0] = filter(None, [f"paths in {title!r}", str(columns)])
 
 
-def table_in(file: Path) -> Table:
+def open_table(file: Path) -> Table:
+    """Return the `Table` for a file, chosen by its extension."""
     return {".npy": _Array, ".jsonl": _JsonLines}.get(file.suffix.lower(), _Text)(file)
 
 
@@ -77,7 +73,7 @@ class _Array(Table):
 
     def rows(self) -> Iterator[Row]:
         paths = np.load(self.file, mmap_mode="r")
-        return (Row(line, os.fsdecode(path)) for line, path in enumerate(paths, 1))
+        return enumerate((Entry(os.fsdecode(path)) for path in paths), 1)
 
 
 class _JsonLines(Table):
@@ -87,10 +83,8 @@ class _JsonLines(Table):
 
     def records(self) -> Iterator[tuple[int, Record]]:
         for line, text in enumerate(_lines(self.file), 1):
-            try:
+            with as_usage_error(f"{self.file}, line {line} is no JSON", json.JSONDecodeError):
                 record = json.loads(text) if text.strip() else {}
-            except json.JSONDecodeError as problem:
-                raise UsageError(f"{self.file}, line {line} is no JSON: {problem.msg}.") from None
             if not isinstance(record, dict):
                 raise UsageError(f"{self.file}, line {line} is no JSON object.")
             if text.strip():
@@ -98,7 +92,7 @@ class _JsonLines(Table):
 
 
 class _Text(Table):
-    """Cells between delimiters, with a header or without."""
+    """Delimited text, with or without a header."""
 
     def __init__(self, file: Path) -> None:
         super().__init__(file)
@@ -106,8 +100,8 @@ class _Text(Table):
         first = next((n for n, line in enumerate(self._head) if self._names_image(line)), None)
         above = range(len(self._head) if first is None else first)
         if headers := [(n, *found) for n in above if (found := _as_header(self._head[n]))]:
-            self._start, self._delimiter, self.titles = max(headers, key=lambda h: _merit(h[2]))
-            self._title_lines, self._start = self._start, self._start + 1
+            line, self._delimiter, self.titles = max(headers, key=lambda h: _header_score(h[2]))
+            self._title_lines, self._start = line, line + 1
             if first is not None:
                 self._refuse_id_beside_path(_split(self._head[first], self._delimiter))
         else:
@@ -121,18 +115,17 @@ class _Text(Table):
         return bool(_MENTION.search(line)) or self._is_file(line)
 
     def _refuse_id_beside_path(self, cells: list[str]) -> None:
-        """A row's number may well be the name of another image."""
+        """Refuse to use an id column if another holds paths: a row's id may name another image."""
         named = [n for n, cell in enumerate(cells) if is_image(cell) and "://" not in cell]
         by_id = column_for("path", self.titles) is None
         if by_id and named and _path_column(self.titles) not in named:
             raise _no_path_column(self.file, self.titles)
 
     def _delimiter_without_header(self, first: int | None) -> str:
-        if first is None:
-            for line in self._head[:1]:
-                titles = _split(line, max(_DELIMITERS, key=line.count))
-                if column_for("label", titles) is not None:
-                    raise _no_path_column(self.file, titles)
+        if first is None and self._head:
+            titles = _split(self._head[0], max(_DELIMITERS, key=self._head[0].count))
+            if column_for("label", titles) is not None:
+                raise _no_path_column(self.file, titles)
         if first is None or self._is_file(self._head[first]):
             return _SPACE
         for delimiter in _DELIMITERS:
@@ -149,9 +142,8 @@ class _Text(Table):
         title = [n for n in range(1, self._title_lines + 1) if self._head[n - 1].strip()]
         for lines, kind in ((title, "a title"), (sorted(self._comments), "comments")):
             if lines:
-                more = f" and {len(lines) - 5:,} more" * (len(lines) > 5)
-                numbers = ", ".join(map(str, lines[:5]))
-                self.understood.append(f"line(s) {numbers}{more} passed over as {kind}")
+                numbers = first_few(list(map(str, lines)))
+                self.remarks.append(f"line(s) {numbers} passed over as {kind}")
 
     def records(self) -> Iterator[tuple[int, Record]]:
         for line, cells in self._cells():
@@ -163,9 +155,9 @@ class _Text(Table):
             yield line, dict(zip(self.titles, cells, strict=False))
 
     def _by_content(self) -> Iterator[Row]:
-        """The cell that ends as an image does is the path. The others are a label, then a split."""
+        """Read rows without a header: the cell that names an image, then a label and a split."""
         labelled = any(sum(map(bool, cells)) > 1 for _, cells in self._cells())
-        self.understood.append("no header" + ", so paths with their labels" * labelled)
+        self.remarks.append("no header, so paths with their labels" if labelled else "no header")
         endings: set[str] = set()  # of the labels, where a split after a space would be
         for line, row in self._cells():
             place, others = f"{self.file}, line {line}", list(filter(None, row))
@@ -174,10 +166,9 @@ class _Text(Table):
             if len(others) > 1 or any(map(is_image, others)):
                 raise UsageError(f"{place}: cannot tell which cell is which. {_ADD_HEADER}")
             endings.update(each.split()[-1] for each in others if len(endings) < 5)
-            labels = labels_in(others[0]) if others else ()
-            stated = stated_split(split, place) if split else ""
-            doubt = doubt_about(labels, place)
-            yield Row(line, path, Facts(labels if labelled else None, stated, doubt))
+            labels = parse_labels(others[0]) if others else ()
+            entry = Entry(path, split=parse_split(split)[0] if split else "")
+            yield line, entry.with_labels(labels, place) if labelled else entry
         if len(endings) > 1 and all(map(is_split, endings)):
             raise UsageError(
                 f"{self.file} is ambiguous: {' and '.join(sorted(endings))} could be labels or "
@@ -185,7 +176,7 @@ class _Text(Table):
             )
 
     def _cells(self) -> Iterator[tuple[int, list[str]]]:
-        """Of each row that holds anything, with the number of its first line."""
+        """Yield the line number and the cells of each row that is not empty or a comment."""
         lines = islice(_lines(self.file), self._start, None)
         if self._delimiter == _SPACE:
             spaced = (_spaced(line.strip(), len(self.titles)) for line in lines)
@@ -201,7 +192,7 @@ class _Text(Table):
 
     def _is_comment(self, cells: list[str]) -> bool:
         is_path = not _path_column(self.titles) or not any(cells[1:])
-        return is_path and bool(text_of(cells[0])) and not any(map(self._is_file, cells))
+        return is_path and bool(cell_text(cells[0])) and not any(map(self._is_file, cells))
 
     def _delimited(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
@@ -223,7 +214,7 @@ class _Text(Table):
             ) from None
 
     def _refuse_swallowed_rows(self, cells: list[str], line: int, last: int) -> None:
-        """Two stray quotes make one valid cell of all rows between them."""
+        """Refuse two stray quotes, which make one valid cell of all rows between them."""
         column = _path_column(self.titles)
         if column is None or re.search("[\r\n]", "".join(cells[column : column + 1])):
             swallowed = True
@@ -242,10 +233,14 @@ class _Text(Table):
 
 
 def _lines(file: Path) -> Iterator[str]:
-    with file.open(encoding="utf-8-sig", newline="") as text:
+    not_utf8 = f"{file} is not UTF-8. Save it as UTF-8, or as CSV UTF-8. Reading it failed"
+    with (
+        as_usage_error(not_utf8, UnicodeError),
+        file.open(encoding="utf-8-sig", newline="") as text,
+    ):
         while line := text.readline(_LONGEST_LINE):
             if "\0" in line:
-                raise UnicodeError
+                raise UnicodeError("it holds a null character")
             if len(line) == _LONGEST_LINE:
                 raise ValueError(f"it has a line of over {_LONGEST_LINE:,} characters")
             yield line
@@ -263,23 +258,22 @@ def _no_path_column(file: Path, titles: list[str]) -> UsageError:
 
 
 def _as_header(line: str) -> tuple[str, list[str]] | None:
-    """Its delimiter and titles, if one of them names the images."""
+    """Return the line's delimiter and titles, if one of the titles names the images."""
     delimiter = max(_DELIMITERS, key=line.count)
     if _path_column(titles := _split(line, delimiter)) is not None:
         return delimiter if len(titles) > 1 else _SPACE, titles
     titles = line.split()
-    spaced = _path_column(titles) == 0 and _merit(titles)[0] == len(titles)
+    spaced = _path_column(titles) == 0 and _header_score(titles)[0] == len(titles)
     return (_SPACE, titles) if spaced else None
 
 
-def _merit(titles: list[str]) -> tuple[int, int]:
-    """Tells the header from a title such as Images, and from a row whose label is photo."""
-    known = sum(any(plain(title) in names for names in COLUMNS.values()) for title in titles)
-    return known, sum(map(bool, titles))
+def _header_score(titles: list[str]) -> tuple[int, int]:
+    """Rank a possible header, to tell it from a heading such as Images or from a row."""
+    return sum(map(conventions.has_role, titles)), sum(map(bool, titles))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    """For a look at one line, which may be a title with any quotes in it."""
+    """Split one line leniently, because it may be a heading with any quotes in it."""
     cells = next(csv.reader([line[: 1 << 16]], delimiter=delimiter, skipinitialspace=True), [])
     return list(map(_trimmed, cells))
 

@@ -11,21 +11,22 @@ import numpy as np
 import torch
 from PIL import Image
 
-from vissl_uota.data.reading import refuse_oversize
-from vissl_uota.data.sources.cells import text_of
+from vissl_uota.data.raw import refuse_oversize
+from vissl_uota.data.sources.columns import cell_text
+from vissl_uota.data.sources.conventions import column_for, stated_split
 from vissl_uota.data.sources.entries import Entry
-from vissl_uota.data.sources.vocabulary import column_for, stated_split
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, as_usage_error
 
 _IMAGES = Image.Image | np.ndarray | torch.Tensor
 
 
-class Datasets:
-    """One for each split, or one under the name "dataset".
+class TorchDatasets:
+    """A torch Dataset that was passed as data, or a dict with one for each split.
 
-    Attributes:
-        file: Where the processes of a run find them. It is never in the run's folder, from which
-            no code may be loaded.
+    Args:
+        given: The Dataset or the dict.
+        file: Its pickled copy, which a run's processes load. It is never in the run's folder, from
+            which no code may be loaded.
     """
 
     def __init__(self, given: Any, file: Path | None = None) -> None:
@@ -45,34 +46,35 @@ class Datasets:
         return f"the {type(next(iter(self._named.values()))).__name__}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (Datasets.load, (self.file,)) if self.file else (Datasets, (self.given,))
+        return (TorchDatasets.load, (self.file,)) if self.file else (TorchDatasets, (self.given,))
 
     @classmethod
-    def load(cls, file: Path) -> "Datasets":
+    def load(cls, file: Path) -> "TorchDatasets":
+        """Load the copy that `for_other_processes` has written."""
         return cls(cloudpickle.loads(file.read_bytes()), file)
 
     @contextmanager
-    def for_other_processes(self) -> Iterator["Datasets"]:
-        """A class from a script or a notebook travels whole."""
+    def for_other_processes(self) -> Iterator["TorchDatasets"]:
+        """Pickle the Datasets to a temporary file, with any class from a script or a notebook."""
         with tempfile.NamedTemporaryFile(prefix="vissl-uota-") as file:
-            try:
+            # Each object has its own way of refusing to be pickled.
+            with as_usage_error(f"Workers cannot be sent {self}", Exception):
                 cloudpickle.dump(self.given, file)
-            except Exception as problem:  # each object has its own way to refuse
-                raise UsageError(f"Workers cannot be sent {self}: {problem}") from problem
             file.flush()
-            yield Datasets(self.given, Path(file.name))
+            yield TorchDatasets(self.given, Path(file.name))
 
     def entries(self, labelled: bool) -> Iterator[Entry]:
-        """Labels may cost a pass over all items, so they are fetched only on request."""
+        """Yield an entry for each item. Labels may cost a pass, so they need `labelled`."""
         for name, dataset in self._named.items():
             split = stated_split(name, "In data") if isinstance(self.given, Mapping) else ""
             for index in range(len(dataset)):
                 label = self._label(dataset, index) if labelled else ""
-                entry = Entry.inside(name, str(index), "item", f"{index} {name}", label)
-                yield entry._replace(split=split)
+                entry = Entry("", label, split)
+                yield entry.in_container(name, str(index), "item", f"{index} {name}")
 
-    def image(self, where: str) -> Image.Image | np.ndarray:
-        index, name = where.split(" ", 1)
+    def image(self, address: str) -> Image.Image | np.ndarray:
+        """Return the item at an entry's address as a PIL image, or `[height, width, channels]`."""
+        index, name = address.split(" ", 1)
         image = _image_and_label(self._named[name][int(index)])[0]
         if isinstance(image, Image.Image):
             return image
@@ -91,7 +93,7 @@ class Datasets:
 
     @staticmethod
     def _label(dataset: Any, index: int) -> str:
-        """torchvision's `targets` and `classes`, and Hugging Face's `features`, are heeded."""
+        """Return an item's class, using `targets`, `classes` or `features` where they exist."""
         targets = getattr(dataset, "targets", None)
         if targets is not None and len(targets) == len(dataset):
             label = targets[index]
@@ -106,7 +108,7 @@ class Datasets:
         classes = getattr(dataset, "classes", None) or getattr(feature, "names", ())
         if isinstance(label, int) and label in range(len(classes)):
             return str(classes[label])
-        return text_of(label) if isinstance(label, str | int) and label != -1 else ""
+        return cell_text(label) if isinstance(label, str | int) and label != -1 else ""
 
 
 def _image_and_label(item: Any) -> tuple[Any, Any]:

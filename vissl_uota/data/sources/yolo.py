@@ -8,84 +8,87 @@ from typing import Any
 import yaml
 
 from vissl_uota import console
+from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import folders, lists
-from vissl_uota.data.sources.entries import Entry
-from vissl_uota.data.sources.notes import PassedOver
-from vissl_uota.data.sources.vocabulary import is_split, split_in
-from vissl_uota.errors import UsageError
+from vissl_uota.data.sources.conventions import is_split, parse_split
+from vissl_uota.data.sources.entries import Entry, ScanLog, split_overlap_error, summary
+from vissl_uota.errors import UsageError, as_usage_error
 
-SUFFIXES = (".yaml", ".yml")
+_MALFORMED = (yaml.YAMLError, TypeError, ValueError)
 
 
 class YoloData:
-    """
+    """A parsed data.yaml.
+
     Attributes:
-        classes: The name of each by its number.
+        root: The file's folder, which images are named from.
+        classes: Each class's name, by its number.
         keypoints: How many numbers follow each box, in a data set of poses.
     """
 
     def __init__(self, file: Path) -> None:
-        self.file = file
-        try:
-            self._keys: dict[str, Any] = dict(yaml.safe_load(file.read_bytes()) or {})
+        self.file, self.root = file, file.parent
+        with as_usage_error(f"Cannot read {file}", OSError):
+            content = file.read_bytes()
+        with as_usage_error(f"{file} is not YOLO's data.yaml", *_MALFORMED):
+            self._keys: dict[str, Any] = dict(yaml.safe_load(content) or {})
             names = self._keys.get("names") or range(int(self._keys.get("nc") or 0))
             pairs = names.items() if isinstance(names, dict) else enumerate(names)
             self.classes = {int(number): str(name) for number, name in pairs}
             points, numbers = self._keys.get("kpt_shape") or (0, 0)
             self.keypoints = int(points) * int(numbers)
-        except OSError as problem:
-            raise UsageError(f"Cannot read {file}: {problem.strerror}.") from problem
-        except (yaml.YAMLError, TypeError, ValueError) as problem:
-            cause = " ".join(str(problem).split())
-            raise UsageError(f"{file} is not YOLO's data.yaml: {cause}") from problem
 
     def entries(self) -> Iterator[Entry]:
-        """Named from the file's folder. They have boxes, and no class of their own."""
+        """Yield the images of every split. They have boxes, and no class of their own."""
         splits = {str(key): each for key, each in self._keys.items() if is_split(str(key)) and each}
         if not splits:
             raise UsageError(f"{self.file} is not YOLO's data.yaml: it has no key train or val.")
         for key, places in splits.items():
-            split = split_in(key)[0]
+            split = parse_split(key)[0]
             for place in map(str, places if isinstance(places, list) else [places]):
-                if source := self._located(place):
+                absent = f"{self.file} names {place} as its {split} split, which is not there."
+                if source := self._locate(place):
                     start = os.path.relpath(source if source.is_dir() else source.parent, self.root)
                     for name in _images_in(source):
                         yield Entry(os.path.normpath(os.path.join(start, name)), "", split)  # noqa: PTH118
                 elif split == "test":  # exports name one, whether or not they have it
-                    console.note(
-                        f"{self.file} names {place} as its test split, which is not there."
-                    )
+                    console.note(absent)
                 else:
-                    raise UsageError(
-                        f"{self.file} names {place} as its {split} split, which is not there. "
-                        f"Give its path from {self.root}."
-                    )
+                    raise UsageError(f"{absent} Give its path from {self.root}.")
 
-    @property
-    def root(self) -> Path:
-        return self.file.parent
+    def images(self) -> ImageList:
+        """Return each image once. One that is in train and in another split is refused."""
+        found: dict[str, Entry] = {}
+        for entry in sorted(self.entries(), key=lambda each: each.split != "train"):
+            if found.setdefault(entry.name, entry).split == "train" != entry.split:
+                splits = f"the train split and in the {entry.split} split"
+                raise split_overlap_error(f"{self.file} has {entry.name} in {splits}")
+        if not found:
+            raise UsageError(f"There are no images in the folders that {self.file} names.")
+        console.note(f"Read {self.file}: {summary(found.values())}.")
+        return ImageList.of(self.root, found.values())
 
-    def _located(self, place: str) -> Path | None:
-        """From `path`, which is often that of another machine, or else from the file's folder.
+    def _locate(self, place: str) -> Path | None:
+        """Find a split under the key `path`, which may be another machine's, or beside the file.
 
         Roboflow writes ../train/images for the folder train/images beside the file.
         """
-        place, base = place.replace("\\", "/"), self.root / str(self._keys.get("path") or "")
-        found = base / place, self.root / place.removeprefix("../"), self.root / place
-        return next((each for each in found[not self._keys.get("path") :] if each.exists()), None)
+        place, base = place.replace("\\", "/"), self._keys.get("path")
+        found = [self.root / str(base) / place] if base else []
+        found += self.root / place.removeprefix("../"), self.root / place
+        return next(filter(Path.exists, found), None)
 
 
 def _images_in(source: Path) -> Iterator[str]:
-    if not source.is_dir():
-        yield from lists.listed(source).names()
-        return
-    passed = PassedOver()
-    yield from folders.walk(source, passed=passed)
-    passed.report(source)
+    if source.is_dir():
+        yield from folders.walk(source, log=(log := ScanLog()))
+        log.report_skipped(source)
+    else:
+        yield from lists.read_list(source).names()
 
 
 def labels_file(image: Path) -> Path:
-    """It lies where labels/ takes the place of the last images/, or else beside the image."""
+    """Return an image's label file: under labels/ in place of images/, or else beside it."""
     steps = list(image.with_suffix(".txt").parts)
     if "images" in steps:
         steps[len(steps) - 1 - steps[::-1].index("images")] = "labels"

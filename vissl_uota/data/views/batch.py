@@ -11,26 +11,36 @@ from torch import Tensor
 
 from vissl_uota.data.cache import DecodedCache
 from vissl_uota.data.listing import ImageList
+from vissl_uota.data.preprocessing import Normalization, Shape
 from vissl_uota.data.views import device, opencv
 from vissl_uota.data.views.buffers import join, stack
-from vissl_uota.data.views.crops import Crop, Shape, boxes, central_crop, resize
+from vissl_uota.data.views.crops import Crop, boxes, central_crop, resize
+from vissl_uota.data.views.geometry import geometry_row
 from vissl_uota.data.views.operations import Operation
-from vissl_uota.data.views.resizing import resize_boxes
 from vissl_uota.data.views.sampler import Steering, ViewSampler
-from vissl_uota.data.views.transforms import Normalization
 
 # A box over this many times its view's side is cheaper to shrink than to send to the device.
 _LARGEST_SENT = 2
 
 
 class Views(NamedTuple):
-    """One image's views: where they were cut, their pixels, and what is still to be applied."""
+    """One image's views. Each list has an entry for each view.
+
+    Attributes:
+        crops: Where the views were cut.
+        pixels: uint8 `[height, width, channels]`.
+        pending: The operations that are left to the device.
+        clean: The unaugmented image, if it was asked for.
+        image_size: The whole image's width and height.
+        geometry: What `geometry_row` gives.
+    """
 
     crops: list[Crop]
     pixels: list[np.ndarray]
     pending: list[list[Operation]]
     clean: np.ndarray | None
     image_size: tuple[int, int]
+    geometry: list[tuple[float, ...]]
 
 
 class Packed(TypedDict):
@@ -63,47 +73,43 @@ def make_views(
         crops = sampler.draw_crops(rng, photo.width, photo.height, steering)
         size, aspect = crops[0].size, crops[0].aspect
         extra = [central_crop(photo.width, photo.height, size, aspect=aspect)] if clean else []
-        parts = boxes(photo, crops + extra)
-    clean_view = resize(parts.pop(), crops[0].shape) if clean else None
-    pixels = [
-        box
-        if defer and max(box.shape[:2]) <= _LARGEST_SENT * max(crop.shape)
-        else resize(box, crop.shape)
-        for box, crop in zip(parts, crops, strict=True)
-    ]
+        pixels = boxes(photo, crops + extra)
+    clean_view = resize(pixels.pop(), crops[0].shape) if clean else None
+    for view, crop in enumerate(crops):
+        if not defer or max(pixels[view].shape[:2]) > _LARGEST_SENT * max(crop.shape):
+            pixels[view] = resize(pixels[view], crop.shape)
     operations = sampler.draw_operations(rng)
+    image_size = photo.width, photo.height
+    geometry = [geometry_row(*view, *image_size) for view in zip(crops, operations, strict=True)]
     if not defer:
         pixels = [opencv.apply(*view) for view in zip(pixels, operations, strict=True)]
         operations = [[] for _ in crops]
-    return Views(crops, pixels, operations, clean_view, (photo.width, photo.height))
+    return Views(crops, pixels, operations, clean_view, image_size, geometry)
 
 
 def pack(images: Sequence[Views]) -> Packed:
     """Put a batch's views, view by view, into one uint8 tensor for each crop size."""
-    pixels: list[Tensor] = []
-    unresized: list[tuple[np.ndarray, Shape] | None] = []
-    stages = []
+    channels = images[0].pixels[0].shape[2]
+    packed = Packed(pixels=[], unresized=[], stages=[], images=len(images), channels=channels)
     sizes = [crop.shape for crop in images[0].crops]
-    for size, group in groupby(range(len(sizes)), key=sizes.__getitem__):
+    for number, (size, group) in enumerate(groupby(range(len(sizes)), key=sizes.__getitem__)):
         members = [(image, view) for view in group for image in images]
         parts = [image.pixels[view] for image, view in members]
         shapes = np.array([part.shape[:2] for part in parts])
         if (shapes == size).all():
-            pixels.append(stack(parts, part=len(pixels)))
-            unresized.append(None)
+            packed["pixels"].append(stack(parts, number))
+            packed["unresized"].append(None)
         else:
-            pixels.append(
-                join(parts, part=len(pixels), slack=parts[0].shape[2] * int(shapes.max()))
-            )
-            unresized.append((shapes, size))
-        stages.append(device.schedule([image.pending[view] for image, view in members]))
-    return Packed(
-        pixels=pixels,
-        unresized=unresized,
-        stages=stages,
-        images=len(images),
-        channels=images[0].pixels[0].shape[2],
-    )
+            packed["pixels"].append(join(parts, number, slack=channels * int(shapes.max())))
+            packed["unresized"].append((shapes, size))
+        packed["stages"].append(device.schedule([image.pending[view] for image, view in members]))
+    return packed
+
+
+def geometry_table(images: Sequence[Views]) -> np.ndarray:
+    """Return a batch's `CropGeometry.table`, as an array."""
+    rows = [[(*row, source) for row in image.geometry] for source, image in enumerate(images)]
+    return np.array(rows, np.float32).swapaxes(0, 1)
 
 
 def unpack(packed: Packed, normalization: Normalization) -> list[Tensor]:
@@ -112,7 +118,7 @@ def unpack(packed: Packed, normalization: Normalization) -> list[Tensor]:
     groups = zip(packed["pixels"], packed["unresized"], packed["stages"], strict=True)
     for pixels, unresized, stages in groups:
         if unresized:
-            pixels = resize_boxes(pixels, *unresized, packed["channels"])
+            pixels = device.resize_boxes(pixels, *unresized, packed["channels"])
         views += normalize(device.apply(pixels, stages), normalization).split(packed["images"])
     return views
 
@@ -127,8 +133,7 @@ def normalize(pixels: Tensor, normalization: Normalization) -> Tensor:
     rows = pixels.new_empty(pixels.shape, dtype=torch.float32).view(-1, len(scale))
     # On the CPU, in pieces that stay in the cache between the two passes.
     piece = len(rows) if pixels.is_cuda else max(1, 65536 // len(scale))
-    for source, target in zip(
-        pixels.reshape(rows.shape).split(piece), rows.split(piece), strict=True
-    ):
+    sources = pixels.reshape(rows.shape).split(piece)
+    for source, target in zip(sources, rows.split(piece), strict=True):
         torch.addcmul(shift, target.copy_(source), scale, out=target)
     return rows.view(pixels.shape).permute(0, 3, 1, 2)

@@ -13,8 +13,7 @@ import torch.nn.functional as F
 from PIL import Image
 
 from vissl_uota.data.decoding import REDUCTIONS, Pixels
-
-Shape = tuple[int, int]
+from vissl_uota.data.preprocessing import Shape, shape_of
 
 
 class Crop(NamedTuple):
@@ -29,16 +28,25 @@ class Crop(NamedTuple):
 
     @property
     def shape(self) -> Shape:
+        """The view's height and width."""
         return shape_of(self.size, self.aspect)
 
-
-def shape_of(size: int, aspect: float) -> Shape:
-    """A view's height and width."""
-    return size, max(1, round(size * aspect))
+    def as_shares(self, width: int, height: int) -> tuple[float, float, float, float]:
+        """Return the left, top, right and bottom as shares of an image of this size."""
+        right, bottom = self.left + self.width, self.top + self.height
+        return self.left / width, self.top / height, right / width, bottom / height
 
 
 @dataclass(frozen=True)
 class RandomCrop:
+    """How a view's crop is drawn.
+
+    Attributes:
+        size: The view's height, and `aspect` is its width over that.
+        scale: The least and the most of the image's area that the box covers.
+        ratio: The least and the most of the box's width over its height.
+    """
+
     size: int
     scale: Sequence[float] = (0.08, 1.0)
     ratio: Sequence[float] = (3 / 4, 4 / 3)
@@ -46,12 +54,12 @@ class RandomCrop:
 
     @classmethod
     def of_shape(cls, shape: Shape, scale: Sequence[float]) -> "RandomCrop":
-        """Its boxes are about as oblong as its view, so that they are not stretched to fit it."""
+        """Make one whose boxes are about as oblong as its view, so that they are not stretched."""
         aspect = shape[1] / shape[0]
         return cls(shape[0], scale, (aspect * 3 / 4, aspect * 4 / 3), aspect)
 
     def draw(self, rng: Random, width: int, height: int, x: int = 0, y: int = 0) -> Crop:
-        """Within the box of that size whose corner is at `x`, `y`."""
+        """Draw a crop inside the region of `width` and `height` whose corner is at `x`, `y`."""
         low, high = math.log(self.ratio[0]), math.log(self.ratio[1])
         for _ in range(10):
             area = width * height * rng.uniform(*self.scale)

@@ -1,4 +1,4 @@
-"""The photometric operations on a batch of views, each with its own parameters, with PyTorch.
+"""Resizing and the photometric operations on a batch of views, on the training device.
 
 The workers sort the views by the operation that comes next for them, so the training process only
 queues kernels and never has to read anything back from the device.
@@ -49,6 +49,39 @@ def apply(views: Tensor, stages: Sequence[Stage]) -> Tensor:
     return views
 
 
+def resize_boxes(flat: Tensor, shapes: np.ndarray, shape: tuple[int, int], channels: int) -> Tensor:
+    """Resize boxes of different sizes as Pillow's bilinear filter does, by two matrix products.
+
+    Args:
+        flat: The boxes' bytes one after another, and then room for the widest box's row.
+        shapes: `[boxes, 2]`, the height and width of each.
+        shape: The views' height and width.
+        channels: The number of channels.
+
+    Returns:
+        uint8 `[boxes, *shape, channels]`.
+    """
+    tallest, widest = shapes.max(0).tolist()
+    lengths = channels * shapes.prod(1)
+    table = torch.from_numpy(np.column_stack([lengths.cumsum() - lengths, shapes]))
+    starts, heights, widths = table.to(flat.device, non_blocking=True)[..., None].unbind(1)
+    # Each box is read as if it were the largest. What lies beyond it gets no weight.
+    rows = torch.arange(tallest, device=flat.device).minimum(heights - 1)
+    boxes = flat.unfold(0, channels * widest, 1)[starts + channels * widths * rows].float()
+    lower = (_weights(heights, tallest, shape[0]) @ boxes).unflatten(2, (widest, channels))
+    resized = torch.einsum("nxw,nywc->nyxc", _weights(widths, widest, shape[1]), lower)
+    return resized.round_().to(torch.uint8, memory_format=torch.contiguous_format)
+
+
+def _weights(lengths: Tensor, longest: int, size: int) -> Tensor:
+    """`[boxes, size, longest]`: a triangle around each new pixel, widened when shrinking."""
+    old, new = (torch.arange(n, device=lengths.device) + 0.5 for n in (longest, size))
+    scale = lengths[..., None] / size
+    distances = (old - new[:, None] * scale).abs_().div_(scale.clamp(min=1))
+    weights = (1 - distances).clamp_(min=0).mul_(old < lengths[..., None])
+    return weights.div_(weights.sum(2, keepdim=True))
+
+
 def _parameters(name: str, values: list[float]) -> np.ndarray:
     if name == "hue":
         values = [hue_shift(value) for value in values]
@@ -72,6 +105,10 @@ def _blend(base: Tensor, views: Tensor, factor: Tensor) -> Tensor:
     return torch.addcmul(base, views - base, factor).clamp_(0, 255).byte()
 
 
+def _contrast(views: Tensor, factor: Tensor) -> Tensor:
+    return _blend(_luma(views).mean((1, 2), keepdim=True).round_(), views, factor)
+
+
 def _hue(views: Tensor, shift: Tensor) -> Tensor:
     """Through 8-bit HSV, where a full turn of the hue is 255 and the shift wraps at 256."""
     if views.shape[-1] != 3:
@@ -79,11 +116,8 @@ def _hue(views: Tensor, shift: Tensor) -> Tensor:
     red, green, blue = views.float().split(1, dim=-1)
     value = torch.maximum(torch.maximum(red, green), blue)
     chroma = value - torch.minimum(torch.minimum(red, green), blue)
-    sixths = torch.where(
-        value == red,
-        green - blue,
-        torch.where(value == green, blue - red + 2 * chroma, red - green + 4 * chroma),
-    ) / chroma.clamp_min(1)
+    unless_red = torch.where(value == green, blue - red + 2 * chroma, red - green + 4 * chroma)
+    sixths = torch.where(value == red, green - blue, unless_red) / chroma.clamp_min(1)
     sixths = ((sixths % 6 * (255 / 6)).floor_() + shift) % 256 * (6 / 255)
     sector = (sixths + torch.arange(5, 0, -2, device=views.device)) % 6
     fall = torch.minimum(sector, 4 - sector).clamp_(0, 1)
@@ -97,9 +131,8 @@ def _blur(views: Tensor, kernels: Tensor) -> Tensor:
     padded = views.index_select(1, _mirror(height, reach, views.device))
     padded = padded.index_select(2, _mirror(width, reach, views.device))
     planes = padded.permute(0, 3, 1, 2).flatten(0, 1)[None].float()
-    planes = F.conv2d(
-        F.conv2d(planes, kernels, groups=len(kernels)), kernels.mT, groups=len(kernels)
-    )
+    planes = F.conv2d(planes, kernels, groups=len(kernels))
+    planes = F.conv2d(planes, kernels.mT, groups=len(kernels))
     return planes.round_().byte().reshape(count, channels, height, width).permute(0, 2, 3, 1)
 
 
@@ -114,9 +147,7 @@ _OPERATIONS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "upend": lambda views, _: views.flip(1),
     "turn": lambda views, _: views.rot90(1, (1, 2)),
     "brightness": lambda views, factor: (views * factor).clamp_(max=255).byte(),
-    "contrast": lambda views, factor: _blend(
-        _luma(views).mean((1, 2), keepdim=True).round_(), views, factor
-    ),
+    "contrast": _contrast,
     "saturation": lambda views, factor: _blend(_luma(views), views, factor),
     "hue": _hue,
     "grey": lambda views, _: _luma(views).byte().expand_as(views),

@@ -17,6 +17,7 @@ _TO_COLOUR = np.eye(3, 4) - [*_LUMA, 0]
 
 
 def apply(view: np.ndarray, operations: Sequence[Operation]) -> np.ndarray:
+    """Run `operations` in order on one uint8 view `[height, width, channels]`."""
     run = _OPERATIONS if view.shape[2] == 3 else _ON_BANDS
     for operation in operations:
         if operation is not SKIP:

@@ -11,30 +11,29 @@ import numpy as np
 
 
 class Operation(NamedTuple):
-    """One of those that `opencv` and `device` both have, with its parameter."""
+    """An operation that `opencv` and `device` both have, by name, with its parameter."""
 
     name: str
     value: float = 0.0
+
+    def draw(self, rng: Random) -> list["Operation"]:
+        """As a `Step`, an operation is not random, and gives itself."""
+        return [self]
 
 
 SKIP = Operation("skip")
 
 
 class Step(Protocol):
-    def draw(self, rng: Random) -> list[Operation]:
-        """Always as many operations, padded with `SKIP`, so that a batch's views line up."""
-
-
-@dataclass(frozen=True)
-class Always:
-    name: str
+    """A random part of an augmentation."""
 
     def draw(self, rng: Random) -> list[Operation]:
-        return [Operation(self.name)]
+        """Draw a fixed number of operations, padded with `SKIP`, so that views line up."""
 
 
-@dataclass(frozen=True)
-class Uniform:
+class Uniform(NamedTuple):
+    """An operation whose parameter is uniform between `low` and `high`."""
+
     name: str
     low: float
     high: float
@@ -43,14 +42,16 @@ class Uniform:
         return [Operation(self.name, rng.uniform(self.low, self.high))]
 
 
-@dataclass(frozen=True)
 class Solarize:
+    """Solarisation at a random threshold."""
+
     def draw(self, rng: Random) -> list[Operation]:
         return [Operation("solarize", int(rng.random() * 257))]
 
 
-@dataclass(frozen=True)
-class Shuffled:
+class Shuffled(NamedTuple):
+    """Steps in a random order."""
+
     steps: Sequence[Step]
 
     def draw(self, rng: Random) -> list[Operation]:
@@ -59,6 +60,8 @@ class Shuffled:
 
 @dataclass(frozen=True)
 class Sometimes:
+    """Steps that are all taken with `probability`, and otherwise all skipped."""
+
     probability: float
     steps: Sequence[Step]
 
@@ -71,6 +74,7 @@ class Sometimes:
 
 
 def draw_all(steps: Sequence[Step], rng: Random) -> list[Operation]:
+    """Draw the operations of each step in turn."""
     return [operation for step in steps for operation in step.draw(rng)]
 
 

@@ -8,17 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vissl_uota.arbitration.subjects import pick_subject
-from vissl_uota.data.views.crops import Crop, RandomCrop, shape_of
+from vissl_uota.data.preprocessing import shape_of
+from vissl_uota.data.views.crops import Crop, RandomCrop
 from vissl_uota.data.views.operations import Operation, Step, draw_all
-from vissl_uota.data.views.transforms import (
-    MultiCrop,
-    Replicate,
-    ResizedCrop,
-    Transform,
-    UnsupportedTransform,
-    refuse_unknown_arguments,
-    steps_of,
-)
+from vissl_uota.data.views.transforms import Transform, crops_and_steps
 
 
 class Steering(NamedTuple):
@@ -38,27 +31,13 @@ class ViewSampler:
 
     @classmethod
     def of(cls, transforms: Sequence[Transform]) -> "ViewSampler":
-        """Read a list of the form: crops, photometric transforms, ToTensor, perhaps Normalize."""
-        match transforms:
-            case [MultiCrop() as several, *rest]:
-                crops = several.crops()
-            case [Replicate(num_times=copies), ResizedCrop() as one, *rest]:
-                crops = [one.crop()] * copies
-            case [ResizedCrop() as one, *rest]:
-                crops = [one.crop()]
-            case _:
-                raise UnsupportedTransform("the list does not begin with random resized crops")
-        refuse_unknown_arguments(transforms)
-        if rest and rest[-1].name == "Normalize":
-            rest.pop()
-        if not rest or rest.pop().name != "ToTensor":
-            raise UnsupportedTransform("the list does not end with ToTensor and Normalize")
-        return cls(crops, [steps_of(rest, view, len(crops)) for view in range(len(crops))])
+        """Build it from a TRANSFORMS list. See `crops_and_steps` for the lists that qualify."""
+        return cls(*crops_and_steps(transforms))
 
     def draw_crops(
         self, rng: Random, width: int, height: int, steering: Steering | None = None
     ) -> list[Crop]:
-        """Steered crops are drawn as if one subject were the whole image.
+        """Draw each view's crop. Steered ones are drawn as if one subject were the whole image.
 
         A draw steers all views or none: a stray view among steered ones would be pulled to them.
         """
@@ -71,4 +50,5 @@ class ViewSampler:
         return [crop.draw(rng, width, height, left, top) for crop in self.crops]
 
     def draw_operations(self, rng: Random) -> list[list[Operation]]:
+        """Draw each view's flips, turns and changes of colour, in their order."""
         return [draw_all(steps, rng) for steps in self.steps]

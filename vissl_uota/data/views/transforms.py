@@ -1,37 +1,24 @@
 """The entries of a TRANSFORMS list, typed, each with the random steps that stand for it."""
 
-import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import cycle, islice
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, ClassVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, model_validator
 from pydantic_core import PydanticCustomError
 from typing_extensions import Self
 
-from vissl_uota.data.views.crops import RandomCrop, Shape
-from vissl_uota.data.views.operations import Always, Shuffled, Solarize, Sometimes, Step, Uniform
+from vissl_uota.data.preprocessing import Normalization, Preprocessing, Shape
+from vissl_uota.data.views.crops import RandomCrop
+from vissl_uota.data.views.operations import Operation, Shuffled, Solarize, Sometimes, Step, Uniform
 from vissl_uota.errors import did_you_mean
-from vissl_uota.validation import (
-    ASCENDING,
-    Count,
-    NonNegative,
-    Positive,
-    Section,
-    Share,
-    Whole,
-    called,
-)
+from vissl_uota.validation import ASCENDING, Count, NonNegative, Positive, Section, Share, called
 
 Areas = Annotated[list[Share], ASCENDING]
-_Spread = Annotated[
-    NonNegative | Annotated[list[NonNegative], ASCENDING], called("at least 0, or [least, most]")
-]
-_Size = Annotated[
-    Count | Annotated[list[Count], Field(min_length=1, max_length=2)],
-    called("a positive whole number, or [height, width]"),
-]
+_Bounds = Annotated[list[NonNegative], ASCENDING]
+_Spread = Annotated[NonNegative | _Bounds, called("at least 0, or [least, most]")]
+_Sides = Annotated[list[Count], Field(min_length=1, max_length=2)]
+_Size = Annotated[Count | _Sides, called("a positive whole number, or [height, width]")]
 _Turn = Annotated[float, Field(ge=-0.5, le=0.5)]
 
 
@@ -47,12 +34,12 @@ class Transform(Section):
     name: str
 
     def steps(self, view: int, views: int) -> list[Step]:
-        """What it does to that one of so many views, unless it crops them."""
+        """Return the random steps that it applies to view number `view` of `views`."""
         raise UnsupportedTransform(f"{self.name} has no fast version")
 
 
 class _OfVissl(Transform):
-    """VISSL would pass over an argument that is misspelt."""
+    """One of VISSL's transforms. It refuses a misspelt argument, which VISSL would ignore."""
 
     @model_validator(mode="after")
     def _known(self) -> Self:
@@ -76,10 +63,12 @@ AnyTransform = Annotated[Transform, BeforeValidator(_typed)]
 
 
 class MultiCrop(_OfVissl):
-    num_crops: list[Whole]
+    """VISSL's `ImgPilToMultiCrop`: groups of random crops, each with its size and its areas."""
+
+    num_crops: list[NonNegativeInt]
     size_crops: list[_Size]
     crop_scales: list[Areas]
-    total_num_crops: Whole | None = None
+    total_num_crops: NonNegativeInt | None = None
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -90,24 +79,27 @@ class MultiCrop(_OfVissl):
         return self
 
     def crops(self) -> list[RandomCrop]:
-        groups = zip(self.num_crops, self.size_crops, self.crop_scales, strict=True)
-        return [
-            RandomCrop.of_shape(_shape(size), scale)
-            for count, size, scale in groups
-            for _ in range(count)
-        ]
+        """Return how each view's crop is drawn."""
+        groups = zip(self.size_crops, self.crop_scales, strict=True)
+        crops = [RandomCrop.of_shape(_shape(size), scale) for size, scale in groups]
+        return [crop for crop, n in zip(crops, self.num_crops, strict=True) for _ in range(n)]
 
 
 class Replicate(_OfVissl):
+    """VISSL's `ImgReplicatePil`: copies of the image, which later transforms make into views."""
+
     num_times: Count = 2
 
 
 class ResizedCrop(Transform):
+    """torchvision's `RandomResizedCrop`."""
+
     size: _Size
     scale: Areas = [0.08, 1.0]
     ratio: Annotated[list[Positive], ASCENDING] = [3 / 4, 4 / 3]
 
     def crop(self) -> RandomCrop:
+        """Return how its crop is drawn."""
         height, width = _shape(self.size)
         return RandomCrop(height, self.scale, self.ratio, width / height)
 
@@ -119,31 +111,28 @@ class _Normalize(Transform):
 
 
 class _Flip(Transform):
+    """One `operation` with the probability `p`. The subclasses have other operations."""
+
+    operation: ClassVar[str] = "flip"
     p: Share = 0.5
 
     def steps(self, view: int, views: int) -> list[Step]:
-        return [Sometimes(self.p, [Always("flip")])]
+        return [Sometimes(self.p, [Operation(self.operation)])]
 
 
 class _Upend(_Flip):
-    def steps(self, view: int, views: int) -> list[Step]:
-        return [Sometimes(self.p, [Always("upend")])]
+    operation = "upend"
 
 
-class QuarterTurn(_OfVissl):
-    """Anticlockwise. With both flips, all eight orientations are equally likely."""
+class QuarterTurn(_Flip, _OfVissl):
+    """A random turn anticlockwise. With both flips, all eight orientations are equally likely."""
 
-    p: Share = 0.5
-
-    def steps(self, view: int, views: int) -> list[Step]:
-        return [Sometimes(self.p, [Always("turn")])]
+    operation = "turn"
 
 
-class _Grey(Transform):
+class _Grey(_Flip):
+    operation = "grey"
     p: Share = 0.1
-
-    def steps(self, view: int, views: int) -> list[Step]:
-        return [Sometimes(self.p, [Always("grey")])]
 
 
 class _Jitter(Transform):
@@ -170,7 +159,7 @@ class _Distortion(_OfVissl):
     def steps(self, view: int, views: int) -> list[Step]:
         spread, hue = 0.8 * self.strength, 0.2 * self.strength
         jitter = _Jitter(name="", brightness=spread, contrast=spread, saturation=spread, hue=hue)
-        return [Sometimes(0.8, jitter.steps(view, views)), Sometimes(0.2, [Always("grey")])]
+        return [Sometimes(0.8, jitter.steps(view, views)), Sometimes(0.2, [Operation("grey")])]
 
 
 class _Blur(_OfVissl):
@@ -204,7 +193,7 @@ class _ByView(_OfVissl):
     def steps(self, view: int, views: int) -> list[Step]:
         if len(self.prob) != views:
             return super().steps(view, views)
-        return [Sometimes(self.prob[view], steps_of(self.transforms, view, views))]
+        return [Sometimes(self.prob[view], _steps_of(self.transforms, view, views))]
 
 
 _KINDS: dict[str, type[Transform]] = {
@@ -225,37 +214,60 @@ _KINDS: dict[str, type[Transform]] = {
 }
 
 
-def steps_of(transforms: Sequence[Transform], view: int, views: int) -> list[Step]:
-    refuse_unknown_arguments(transforms)
+def crops_and_steps(transforms: Sequence[Transform]) -> tuple[list[RandomCrop], list[list[Step]]]:
+    """Return how each view's crop is drawn, and the random steps that follow it.
+
+    Raises:
+        UnsupportedTransform: The list is not random resized crops, then photometric transforms,
+            ToTensor and perhaps Normalize.
+    """
+    match transforms:
+        case [MultiCrop() as several, *rest]:
+            crops = several.crops()
+        case [Replicate(num_times=copies), ResizedCrop() as one, *rest]:
+            crops = [one.crop()] * copies
+        case [ResizedCrop() as one, *rest]:
+            crops = [one.crop()]
+        case _:
+            raise UnsupportedTransform("the list does not begin with random resized crops")
+    _refuse_unknown_arguments(transforms)
+    if rest and rest[-1].name == "Normalize":
+        rest.pop()
+    if not rest or rest.pop().name != "ToTensor":
+        raise UnsupportedTransform("the list does not end with ToTensor and Normalize")
+    return crops, [_steps_of(rest, view, len(crops)) for view in range(len(crops))]
+
+
+def _steps_of(transforms: Sequence[Transform], view: int, views: int) -> list[Step]:
+    """Return the random steps that `transforms` apply to view number `view` of `views`."""
+    _refuse_unknown_arguments(transforms)
     return [step for transform in transforms for step in transform.steps(view, views)]
 
 
 def swav_steps() -> list[Step]:
-    return steps_of([_Flip(name=""), _Distortion(name=""), _Blur(name="")], 0, 1)
+    """Return SwAV's steps after the crop: a flip, colour distortion and blur."""
+    return _steps_of([_Flip(name=""), _Distortion(name=""), _Blur(name="")], 0, 1)
 
 
-def refuse_unknown_arguments(transforms: Sequence[Transform]) -> None:
+def _refuse_unknown_arguments(transforms: Sequence[Transform]) -> None:
+    """Raise `UnsupportedTransform` for an argument that the fast pipelines would ignore."""
     for each in transforms:
         if each.model_extra:
             raise UnsupportedTransform(f"{each.name} with {each.model_extra} has no fast version")
 
 
 def first_view_size(transforms: Sequence[Transform]) -> int | None:
-    """The side of the first view of any list, as the last transform that sets a size leaves it."""
+    """Return the first view's height, or None if no transform sets a size."""
     return next((height for height, _ in _view_shapes(transforms)), None)
 
 
-def first_view_aspect(transforms: Sequence[Transform]) -> float:
-    """Its width over its height, which is what `first_view_size` gives."""
-    return next((width / height for height, width in _view_shapes(transforms)), 1.0)
-
-
 def all_views_square(transforms: Sequence[Transform]) -> bool:
+    """Say whether every view that the list makes is square."""
     return all(height == width for height, width in _view_shapes(transforms))
 
 
 def _view_shapes(transforms: Sequence[Transform]) -> list[Shape]:
-    """As the last transform that sets a size leaves them."""
+    """Return the views' shapes, from the last transform that sets a size."""
     for each in reversed(transforms):
         if sizes := getattr(each, "size_crops", None):
             return [*map(_shape, sizes)]
@@ -264,19 +276,15 @@ def _view_shapes(transforms: Sequence[Transform]) -> list[Shape]:
     return []
 
 
-@dataclass(frozen=True)
-class Normalization:
-    mean: Sequence[float] = (0.0, 0.0, 0.0)
-    std: Sequence[float] = (1.0, 1.0, 1.0)
+def normalization_of(transforms: Sequence[Transform]) -> Normalization:
+    """Return the mean and std of the list's `Normalize`. Without one, they are 0 and 1."""
+    for each in (dict(each) for each in transforms if each.name == "Normalize"):
+        return Normalization(tuple(each["mean"]), tuple(each["std"]))
+    return Normalization()
 
-    @classmethod
-    def of(cls, transforms: Sequence[Transform]) -> "Normalization":
-        for each in (dict(each) for each in transforms if each.name == "Normalize"):
-            return cls(tuple(each["mean"]), tuple(each["std"]))
-        return cls()
 
-    def for_channels(self, channels: int) -> "Normalization":
-        """Grey takes their mean. More channels repeat them, as a first layer's filters do."""
-        if channels == 1:
-            return Normalization((statistics.fmean(self.mean),), (statistics.fmean(self.std),))
-        return Normalization(*(tuple(islice(cycle(x), channels)) for x in (self.mean, self.std)))
+def following_views(preprocessing: Preprocessing, transforms: Sequence[Transform]) -> Preprocessing:
+    """Return `preprocessing` with the shape and the normalisation of the list's first view."""
+    height, width = next(iter(_view_shapes(transforms)), (224, 224))
+    normalization = normalization_of(transforms)
+    return replace(preprocessing, size=height, aspect=width / height, normalization=normalization)

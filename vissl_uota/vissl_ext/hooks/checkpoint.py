@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from vissl_uota.arbitration.ranks import rank
-from vissl_uota.config.settings import Saving
+from vissl_uota.config.settings import Checkpointing
 from vissl_uota.errors import Stopped
 from vissl_uota.runs import checkpoints
 from vissl_uota.vissl_ext.hooks.base import Hook
@@ -23,18 +23,14 @@ class CheckpointHook(Hook):
     writes: no method keeps state that differs between ranks.
     """
 
-    def __init__(self, saving: Saving) -> None:
+    def __init__(self, saving: Checkpointing) -> None:
         super().__init__()
-        self.every_epochs, self.every_steps = (
-            saving.checkpoint_frequency,
-            saving.checkpoint_iter_frequency,
-        )
-        self.every_seconds, self.keep = 60 * saving.every_minutes, saving.keep
-        self.stop_after = saving.stop_after_epochs
+        self.saving = saving
         self._last_save = time.monotonic()
 
     def on_log_point(self, task: UotaTask) -> None:
-        on_schedule = self.every_steps > 0 and task.iteration % self.every_steps == 0
+        every_steps = self.saving.checkpoint_iter_frequency
+        on_schedule = every_steps > 0 and task.iteration % every_steps == 0
         if task.stopping or on_schedule or self._overdue():
             self._save(task, f"model_iteration{task.iteration}.torch", mid_epoch=True)
 
@@ -45,13 +41,14 @@ class CheckpointHook(Hook):
             task.stopping = False
             self._save(task, f"model_final_checkpoint_phase{epoch}.torch", mid_epoch=False)
         elif task.train:
-            task.stopping |= epoch + 1 == self.stop_after
-            on_schedule = (epoch + 1) % self.every_epochs == 0 or epoch + 1 == task.num_train_phases
-            if task.stopping or on_schedule or self._overdue():
+            task.stopping |= epoch + 1 == self.saving.stop_after_epochs
+            on_schedule = (epoch + 1) % self.saving.checkpoint_frequency == 0
+            is_last = epoch + 1 == task.num_train_phases
+            if task.stopping or on_schedule or is_last or self._overdue():
                 self._save(task, f"model_phase{epoch}.torch", mid_epoch=False)
 
     def _overdue(self) -> bool:
-        return 0 < self.every_seconds < time.monotonic() - self._last_save
+        return 0 < 60 * self.saving.every_minutes < time.monotonic() - self._last_save
 
     def _save(self, task: UotaTask, name: str, mid_epoch: bool) -> None:
         if rank() == 0:
@@ -70,11 +67,12 @@ class CheckpointHook(Hook):
                 "iteration": task.iteration,
                 "iteration_num": task.local_iteration_num,
                 "loss": task.loss.state_dict(),
-                "config": task.config.to_dict(),
+                "config": task.recipe.tree,
+                "manifest": task.manifest.model_dump(),
                 "tally": task.figures.totals if mid_epoch else {},
                 "broken": task.broken,
             }
-            checkpoints.save(Path(task.checkpoint_folder), name, content, self.keep)
+            checkpoints.save(Path(task.checkpoint_folder), name, content, self.saving.keep)
         self._last_save = time.monotonic()
         if task.stopping:
             task.wait_for_ranks()

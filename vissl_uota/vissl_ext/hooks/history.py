@@ -2,13 +2,17 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
+from vissl_uota import console
+from vissl_uota.config.defaults import default_config
+from vissl_uota.config.recipe import Recipe
+from vissl_uota.config.tree import leaves
+from vissl_uota.evaluation.collapse import effective_rank, sign_of_collapse
 from vissl_uota.runs import epochs
-from vissl_uota.runs.tracker_process import TrackerProcess
-from vissl_uota.runs.tracker_thread import TrackerThread, close_all
+from vissl_uota.runs.tracker_calls import TrackerProcess, TrackerThread, close_all
 from vissl_uota.runs.trackers import SERVICES, Point, TensorBoard
 from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.hooks.base import Hook
@@ -18,27 +22,20 @@ from vissl_uota.vissl_ext.task import UotaTask
 class HistoryHook(Hook):
     """For rank 0. Leaves the epoch's line in `task.epoch_line`, for the hooks after it.
 
-    Args:
-        services: The trackers beside TensorBoard, which are also told the `settings`.
+    It also records the rank of an epoch's last embeddings, and warns once of a collapse.
     """
 
-    def __init__(
-        self,
-        stop: StopRequest,
-        every_steps: int,
-        services: Sequence[str] = (),
-        settings: Mapping[str, str] | None = None,
-    ) -> None:
+    def __init__(self, stop: StopRequest, recipe: Recipe) -> None:
         super().__init__()
-        self.every_steps, self.services, self.settings = every_steps, services, settings or {}
-        self.stop, self._processes = stop, ExitStack()
+        self.stop, self.recipe, self._processes = stop, recipe, ExitStack()
         self._trackers: list[TrackerThread] = []
+        self._warned = False
 
     def on_start(self, task: UotaTask) -> None:
         self._folder = Path(task.checkpoint_folder)
         self._trackers = [TrackerThread("TensorBoard", TensorBoard(self._folder, task.iteration))]
-        for name in dict.fromkeys(self.services):
-            process = TrackerProcess(SERVICES[name](self._folder, self.settings))
+        for name in dict.fromkeys(task.settings.hooks.trackers):
+            process = TrackerProcess(SERVICES[name](self._folder, _tracked_settings(self.recipe)))
             self._processes.callback(process.kill)
             self._trackers.append(TrackerThread(name, process))
 
@@ -46,7 +43,7 @@ class HistoryHook(Hook):
         self._started = time.monotonic()
 
     def on_log_point(self, task: UotaTask) -> None:
-        if task.iteration % self.every_steps == 0:
+        if task.iteration % task.settings.log_frequency == 0:
             loss, lr = task.figures.recent_loss, task.learning_rate
             logging.info("step %d: loss %.5f, lr %.6g", task.iteration, loss, lr)
             self._log({"step/loss": loss, "step/lr": lr}, task.iteration)
@@ -54,6 +51,7 @@ class HistoryHook(Hook):
     def on_phase_end(self, task: UotaTask) -> None:
         if not task.train:
             return
+        self._watch_for_collapse(task)
         task.epoch_line = {
             "epoch": task.train_phase_idx,
             "lr": task.learning_rate,
@@ -72,6 +70,25 @@ class HistoryHook(Hook):
         with self._processes:
             close_all(trackers, task.iteration == task.max_iteration, self.stop)
 
+    def _watch_for_collapse(self, task: UotaTask) -> None:
+        method, outcome = task.settings.method, getattr(task.last_batch, "outcome", None)
+        if method is None or outcome is None:  # VISSL's loss, or resumed after the last step
+            return
+        rank = effective_rank(outcome.parts.embeddings.detach().flatten(0, 1))
+        task.epoch_line["embedding_rank"] = round(rank, 2)
+        earlier = epochs.before(self._folder, task.train_phase_idx)
+        losses = [*(line["loss"] for line in earlier), task.figures.loss()]
+        ranks = [*(line["embedding_rank"] for line in earlier if "embedding_rank" in line), rank]
+        if not self._warned and (sign := sign_of_collapse(losses, ranks, outcome.parts.chance)):
+            self._warned = True
+            console.warn(f"The run seems to be collapsing: {sign}. {method.collapse_cure}")
+
     def _log(self, figures: Mapping[str, float], step: int) -> None:
         for tracker in self._trackers:
             tracker.log(Point(figures, step, time.time()))
+
+
+def _tracked_settings(recipe: Recipe) -> dict[str, str]:
+    """UOTA's settings, and of the several hundred others those that are not at their default."""
+    settings, defaults = leaves(recipe.tree), default_config()
+    return {k: str(v) for k, v in settings if k.startswith("UOTA.") or v != defaults.get(k)}

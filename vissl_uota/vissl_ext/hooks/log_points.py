@@ -8,7 +8,7 @@ import torch.distributed as dist
 
 from vissl_uota import console
 from vissl_uota.arbitration.ranks import rank, world_size
-from vissl_uota.data.broken import BROKEN_SHARE, too_many_broken
+from vissl_uota.data.decoding import BROKEN_SHARE, too_many_broken
 from vissl_uota.errors import UotaError
 from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.hooks.base import Hook
@@ -52,9 +52,8 @@ class LogPointHook(Hook):
         found = task.dataloaders[task.phase_type].broken
         news = {path: reason for path, reason in found.items() if path not in task.broken}
         found.clear()
-        task.stopping, any_news, late = task.figures.collect(
-            self.stop.received, bool(news), time.monotonic() - self._since > _MOST_SECONDS / 2
-        )
+        late = time.monotonic() - self._since > _MOST_SECONDS / 2
+        task.stopping, any_news, late = task.figures.collect(self.stop.received, bool(news), late)
         if task.train and self._steps:
             doubled = max(self._most_steps, 2 * self._steps)
             self._most_steps = max(1, self._steps // 2) if late else doubled
@@ -66,6 +65,7 @@ class LogPointHook(Hook):
 
 
 def diverged(task: UotaTask, symptom: str) -> UotaError:
+    """Return the error for a run whose numbers are no longer finite, with advice."""
     return UotaError(
         f"{symptom} at step {task.iteration}, in epoch {task.train_phase_idx + 1}. No checkpoint "
         "holds this state. Resume with bfloat16 in place of float16, or with a lower learning "

@@ -1,89 +1,102 @@
-"""One pass over all of a run's images, which the ranks share, into a table in its folder."""
+"""The passes before the first step, which store the teacher's features and the subject maps."""
 
 from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from vissl_uota import console
-from vissl_uota.arbitration.ranks import gather, global_sum, rank, world_size
-from vissl_uota.data.decoding import BrokenImage
-from vissl_uota.errors import Stopped
-from vissl_uota.evaluation.subject_sources import ImageRows
-from vissl_uota.runs.image_table import ImageTable
+from vissl_uota.arbitration import subjects
+from vissl_uota.arbitration.ranks import rank
+from vissl_uota.data.boxes import Boxes
+from vissl_uota.runs.image_tables import ImageTable, SubjectMaps, TeacherFeatures
 from vissl_uota.stopping import StopRequest
+from vissl_uota.teachers.frozen_teacher import FrozenTeacher
+from vissl_uota.teachers.image_pass import ImageRows, rows_of_all_images, sum_over_ranks
+from vissl_uota.teachers.subject_sources import BoxMaps, CenterMaps
 from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.task import UotaTask
 
 from vissl.utils.env import get_machine_local_and_dist_rank
 
-_BATCH = 32
 
-
-class PassHook(Hook):
-    """Every rank must call each of its methods."""
-
-    title: str
+class _PassHook(Hook):
+    """Fills a table in the run's folder. Every rank must call each of its methods."""
 
     def __init__(self, stop: StopRequest) -> None:
         super().__init__()
         self.stop = stop
 
-    def lacks(self, task: UotaTask, table: ImageTable) -> bool:
+    def _lacks(self, task: UotaTask, table: ImageTable) -> bool:
         """A table counts only in a run that resumes. Any other may be an earlier attempt's."""
-        resumed = Path(task.settings.checkpoint.resume_file or "").parent == table.file.parent
-        lacking = _on_any_rank(not resumed or (_first_of_node() and not table.is_whole()), task)
-        if lacking and resumed and rank() == 0 and table.file.exists():
+        if not task.recipe.resumes:
+            return True
+        lacking = sum_over_ranks(_first_of_node() and not table.is_whole(), task.device) > 0
+        if lacking and rank() == 0 and table.file.exists():
             console.warn(f"{table.file} is damaged, so it is made again.")
         return lacking
 
-    def fill(self, task: UotaTask, table: ImageTable, source: ImageRows) -> None:
-        batches = self._all_rows(task, source)
+    def _fill(self, task: UotaTask, table: ImageTable, source: ImageRows, title: str) -> None:
+        images = task.datasets["train"].used_images()
+        threads = task.settings.data.num_dataloader_workers
+        batches = rows_of_all_images(images, source, title, task.device, threads, self.stop)
         if _first_of_node():
             table.write(batches)
         deque(batches, 0)  # the other ranks do their share, and write nothing
         task.wait_for_ranks()
 
-    def _all_rows(self, task: UotaTask, source: ImageRows) -> Iterator[np.ndarray]:
-        """In order, and the same on every rank. The ranks meet after each batch."""
-        images, each_round = task.datasets["train"].used_images(), _BATCH * world_size()
 
-        def read(index: int) -> np.ndarray | None:
-            with suppress(BrokenImage):
-                return source.read(images, index)
-            return None
+class TeacherHook(_PassHook):
+    """Gives the data set the teacher's features of its images."""
 
-        with (
-            ThreadPoolExecutor(max(1, task.settings.data.num_dataloader_workers)) as threads,
-            console.progress_bar(rank() > 0) as bar,
-        ):
-            row = bar.add_task(self.title, total=len(images))
-            if rank() == 0:
-                console.say(f"Starting the pass for the {self.title}, over {len(images):,} images.")
+    def on_start(self, task: UotaTask) -> None:
+        dataset, teacher = task.datasets["train"], _frozen_teacher(task)
+        features = TeacherFeatures(Path(task.checkpoint_folder), len(dataset), teacher.spec.width)
+        if self._lacks(task, features):
+            with teacher.rows(maps=False) as source:
+                self._fill(task, features, source, "teacher")
+        dataset.teacher_features = features
 
-            def read_from(first: int) -> Iterator[np.ndarray | None]:
-                return threads.map(read, range(len(images))[first + _BATCH * rank() :][:_BATCH])
 
-            coming = read_from(0)
-            for first in range(0, len(images), each_round):
-                found, coming = list(coming), read_from(first + each_round)
-                own = np.full((_BATCH, source.width), np.nan, np.float32)
-                if whole := {n: each for n, each in enumerate(found) if each is not None}:
-                    own[[*whole]] = source.rows([*whole.values()])
-                if _on_any_rank(self.stop.received, task):
-                    raise Stopped(f"Stopped in the pass for the {self.title}.")
-                shared = gather(torch.from_numpy(own).to(task.device)).cpu()
-                yield shared[: len(images) - first].numpy()
-                bar.update(row, completed=min(first + each_round, len(images)))
+class SubjectHook(_PassHook):
+    """Gives the data set the subject maps that its crops are steered by."""
+
+    def on_start(self, task: UotaTask) -> None:
+        dataset, kind = task.datasets["train"], task.recipe.subject_source
+        side = subjects.BOX_SIDE if kind == "boxes" else subjects.SIDE
+        dataset.maps = maps = SubjectMaps(Path(task.checkpoint_folder), len(dataset), side)
+        # Maps of the run's own features are only ever read, and planning has checked them.
+        if kind == "model" or (task.iteration and not self._lacks(task, maps)):
+            return
+        with _subject_source(task) as source:
+            self._fill(task, maps, source, "subject maps")
+        if rank() == 0:
+            share = maps.steerable_share(subjects.largest_subject(kind))
+            console.say(f"About {share:.0%} of the images have a subject to steer crops to.")
+
+
+def _subject_source(task: UotaTask) -> AbstractContextManager[ImageRows]:
+    match task.recipe.subject_source:
+        case "teacher":
+            return _frozen_teacher(task).rows(maps=True)
+        case "boxes":
+            return nullcontext(BoxMaps(Boxes(Path(task.settings.uota.boxes or ""))))
+    return nullcontext(CenterMaps())
+
+
+def _frozen_teacher(task: UotaTask) -> FrozenTeacher:
+    assert task.manifest.teacher is not None
+    return FrozenTeacher(
+        task.manifest.teacher,
+        task.recipe.preprocessing.channels,
+        task.device,
+        half=task.autocast_dtype is torch.bfloat16,
+        with_maps=task.recipe.subject_source == "teacher",
+        cache_root=Path(task.settings.teacher.cache_dir or ""),
+        cache_bytes=1e9 * task.settings.teacher.cache_gb,
+    )
 
 
 def _first_of_node() -> bool:
     return get_machine_local_and_dist_rank()[0] == 0
-
-
-def _on_any_rank(flag: bool, task: UotaTask) -> bool:
-    return bool(global_sum(torch.tensor([float(flag)], device=task.device)))

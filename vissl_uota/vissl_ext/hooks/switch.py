@@ -1,7 +1,7 @@
 """The switch: after the warm-up, weighting turns on and the learning rate jumps."""
 
+from vissl_uota.vissl_ext.classy_optimizers import JumpingSchedule
 from vissl_uota.vissl_ext.hooks.base import Hook
-from vissl_uota.vissl_ext.optimizers import JumpingSchedule
 from vissl_uota.vissl_ext.task import UotaTask
 
 from classy_vision.hooks import register_hook
@@ -9,7 +9,10 @@ from classy_vision.hooks import register_hook
 
 @register_hook("uota_switch")
 class UotaSwitchHook(Hook):
-    """Keeps no state: both effects follow from the epoch, so a resumed run cannot lose them."""
+    """Turns weighting on from `epoch`, and multiplies the learning rate by `lr_factor`.
+
+    It keeps no state: both effects follow from the epoch, so a resumed run cannot lose them.
+    """
 
     def __init__(self, epoch: int | None, lr_factor: float) -> None:
         super().__init__()

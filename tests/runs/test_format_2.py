@@ -1,0 +1,33 @@
+"""A half-done, steered distillation of the second format, which every later release must open."""
+
+import json
+import shutil
+
+import pytest
+import torch
+
+from tests.support import ROOT, succeed
+from vissl_uota import load_backbone
+from vissl_uota.runs import epochs
+
+STORED = ROOT / "tests/fixtures/format_2/distil"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+
+
+def test_a_lone_checkpoint_gives_the_features_that_it_gave(tmp_path):
+    file = shutil.copy(STORED / "run/model_phase1.torch", tmp_path)
+    features = load_backbone(file)(torch.linspace(-2, 2, 3 * 32 * 32).view(1, 3, 32, 32))[0]
+    assert features.tolist() == pytest.approx(EXPECTED["features"], abs=1e-5)
+
+
+@pytest.mark.slow
+def test_resumes_without_its_overrides_or_its_models(tmp_path):
+    run = shutil.copytree(STORED / "run", tmp_path / "run")
+    arguments = [f"data={ROOT}/tests/fixtures/format_1/distil/images", f"output={run}"]
+    out = succeed(
+        "train", "config=pretrain/distil_uota", *arguments, "config.MACHINE.DEVICE=cpu"
+    ).out
+    assert "resuming from model_phase1.torch" in out and "kNN accuracy went from" in out
+    for key in ("lr", "loss", "weight_ess"):
+        assert [line[key] for line in epochs.read(run)] == pytest.approx(EXPECTED[key], rel=5e-3)
+    succeed("report", run, "--images", 8)

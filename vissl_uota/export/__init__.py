@@ -1,0 +1,1 @@
+"""Writing a model for another tool, with one module for each format."""

@@ -1,0 +1,163 @@
+"""What an ONNX file does to pixels before its network sees them.
+
+It scales, cuts and resizes as `embed` does, in operations that ONNX has for images of any size.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from vissl_uota.data.preprocessing import Preprocessing, Shape, shape_of
+from vissl_uota.data.ranges import STRAY_PIXELS, VALUES_AN_IMAGE, Scaling, shared_scalings
+
+_MOST_STRAYS = int(2 * STRAY_PIXELS * VALUES_AN_IMAGE)
+
+
+def _takes_whole_images(preprocessing: Preprocessing) -> bool:
+    """An image's own range cannot be told from a tile of it, nor after it has been resized."""
+    return bool(preprocessing.raw_channels and preprocessing.own_shares)
+
+
+class FromPixels(nn.Module):
+    """Turns pixels `[n, height, width, channels]` into the network's input `[n, channels, h, w]`.
+
+    Attributes:
+        takes_whole_images: Whether it also cuts and resizes. Then `n` grows by the tiles.
+    """
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, preprocessing: Preprocessing) -> None:
+        super().__init__()
+        self.preprocessing = preprocessing
+        self.takes_whole_images = _takes_whole_images(preprocessing)
+        for name in ("mean", "std"):
+            values = torch.tensor(getattr(preprocessing.normalization, name), dtype=torch.float32)
+            self.register_buffer(name, 255 * values)
+        self.scalings = nn.ModuleList()
+        if preprocessing.raw_channels:
+            self.scalings.extend(map(_SharedScaling, shared_scalings(preprocessing)))
+        if self.takes_whole_images:
+            self.scalings.append(_OwnScaling(preprocessing.own_shares))
+
+    def forward(self, images: Tensor) -> Tensor:
+        preprocessing = self.preprocessing
+        if self.scalings:  # one channel of grey broadcasts to three
+            images = torch.stack([scaling(images) for scaling in self.scalings]).sum(0).round()
+        if self.takes_whole_images:
+            if preprocessing.tile:
+                images = _tiles_of(images, shape_of(preprocessing.tile, preprocessing.aspect))
+            images = _resized(images, preprocessing.shape, preprocessing.interpolation)
+        return ((images.float() - self.mean) / self.std).permute(0, 3, 1, 2)
+
+
+class _SharedScaling(nn.Module):
+    black: Tensor
+    gain: Tensor
+    weights: Tensor
+
+    def __init__(self, scaling: Scaling) -> None:
+        super().__init__()
+        black, white = torch.tensor(scaling.ranges, dtype=torch.float64).T
+        self.register_buffer("black", black.float())
+        self.register_buffer("gain", (255 / (white - black)).float())
+        self.register_buffer("weights", torch.tensor(scaling.weights, dtype=torch.float32))
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.weights * _clipped((images - self.black) * self.gain)
+
+
+class _OwnScaling(nn.Module):
+    """By `ranges.own_ranges`, with masks in place of its branches."""
+
+    weights: Tensor
+
+    def __init__(self, shares: tuple[float, ...]) -> None:
+        super().__init__()
+        self.register_buffer("weights", torch.tensor(shares))
+
+    def forward(self, images: Tensor) -> Tensor:
+        _, height, width, channels = images.shape
+        step = 1 + (_number(height * width * channels) // VALUES_AN_IMAGE).float().sqrt().long()
+        rows, columns = (torch.arange(length) % step == 0 for length in (height, width))
+        sampled = (rows[:, None] & columns).reshape(-1, 1)
+        values, rank = images.flatten(1, 2), (STRAY_PIXELS * sampled.sum().double()).long()
+        known = sampled & (values.abs() < torch.inf)
+        least, most = -_greatest(-values, known)[:, :1], _greatest(values, known)[:, :1]
+        inner = known & (values > least) & (values < most)
+        low = -_greatest(-values, inner).index_select(1, rank[None])
+        high = _greatest(values, inner).index_select(1, rank[None])
+        span = high - low
+        black = torch.where((span > 0) & (low - least > span), low, least)
+        white = torch.where((span > 0) & (most - high > span), high, most)
+        if len(self.weights) == 1:
+            black, white = black.amin(2, keepdim=True), white.amax(2, keepdim=True)
+        gain = 255 / torch.where(white > black, white - black, 1)
+        return self.weights * _clipped((images - black[:, None]) * gain[:, None])
+
+
+def _greatest(values: Tensor, among: Tensor) -> Tensor:
+    """The greatest few of `[n, pixels, channels]`, in falling order, and then -inf."""
+    chosen = torch.where(among, values, -torch.inf)
+    padded = nn.functional.pad(chosen, (0, 0, 0, _MOST_STRAYS), value=-torch.inf)
+    return padded.topk(_MOST_STRAYS, dim=1).values
+
+
+def _clipped(levels: Tensor) -> Tensor:
+    """NaN is black."""
+    return torch.where(levels > 0, levels, 0).clamp(max=255)
+
+
+def example_images(preprocessing: Preprocessing, count: int) -> Tensor:
+    """Return `count` random inputs. Where any size is taken, theirs also follows from `count`."""
+    shape = preprocessing.shape
+    if _takes_whole_images(preprocessing):
+        height, width = shape_of(preprocessing.tile or preprocessing.size, preprocessing.aspect)
+        shape = height + 3 * count, 2 * width + 5 * count
+    channels = min(preprocessing.raw_channels or preprocessing.channels, preprocessing.channels)
+    levels = torch.randint(256, (count, *shape, channels), dtype=torch.uint8)
+    if not preprocessing.raw_channels:
+        return levels
+    black, white = torch.tensor(preprocessing.ranges).T
+    return black + levels / 255 * (white - black)
+
+
+def _number(size: int) -> Tensor:
+    """A size as a tensor, so that the exporter does not fix it at the example's."""
+    return torch.full((), size, dtype=torch.int64)
+
+
+def _tiles_of(images: Tensor, shape: Shape) -> Tensor:
+    """From `[n, height, width, channels]` to the tiles of `tiles.grid`, image by image."""
+    rows, columns = (_spans(images.shape[1 + axis], shape[axis]) for axis in (0, 1))
+    return images[:, rows][:, :, :, columns].transpose(2, 3).flatten(0, 2)
+
+
+def _spans(length: int, side: int) -> Tensor:
+    """`[tiles, pixels]`: the places of each tile's pixels along one axis."""
+    count = (length + side - 1) // side
+    step = (_number(length) - side).clamp_min(0).double() / (_number(count) - 1).clamp_min(1)
+    starts = (torch.arange(count) * step).round().long()
+    return starts[:, None] + torch.arange(torch.sym_min(length, side))
+
+
+def _resized(levels: Tensor, shape: Shape, interpolation: str) -> Tensor:
+    """`[n, height, width, channels]` as Pillow resizes it. Its rarer filters become bicubic."""
+    planes = levels.permute(0, 3, 1, 2)
+    for side in reversed(shape):
+        weights = _filter(planes.shape[3], side, interpolation)
+        planes = (planes @ weights + 0.5).floor().clamp(0, 255).transpose(2, 3)
+    return planes.permute(0, 2, 3, 1)
+
+
+def _filter(length: int, side: int, interpolation: str) -> Tensor:
+    """`[length, side]`: the share of each old pixel in each new one."""
+    scale = _number(length) / side
+    offsets = torch.arange(length)[:, None] + 0.5 - (torch.arange(side) + 0.5) * scale
+    x = offsets.abs() / scale.clamp_min(1)
+    if interpolation == "bilinear":
+        weights = (1 - x).clamp_min(0)
+    else:
+        outer = -0.5 * (x - 1) * (x - 2).clamp_max(0).square()
+        weights = torch.where(x < 1, (1.5 * x - 2.5) * x.square() + 1, outer)
+    return weights / weights.sum(0)

@@ -1,0 +1,294 @@
+"""All knowledge of older formats. Each function turns what was stored into today's form.
+
+Format 1 is what versions 0.1 and 0.2 wrote. No other module may ask whether a key is absent.
+"""
+
+import copy
+import json
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import TypeAdapter
+
+from vissl_uota.data.finding import find_images, root_of
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.preprocessing import PAPER_CROP_SHARE, Normalization, Preprocessing
+from vissl_uota.data.views.transforms import Transform, following_views
+from vissl_uota.errors import UsageError
+from vissl_uota.runs import manifest
+from vissl_uota.runs.fingerprint import fingerprint
+from vissl_uota.runs.manifest import ImageSet, Manifest, Start, SubjectSource, Teacher
+
+NO_CHECKSUM = b""  # what follows the rows of an `ImageTable` of format 1
+_RETUNED = [
+    "MODEL.HEAD.PARAMS",
+    "OPTIMIZER.param_schedulers.lr.start_value",
+    "OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_value",
+    "OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_lr_batch_size",
+]
+_OF_MOCO = ["LOSS.moco_uota_loss.momentum", "LOSS.moco_uota_loss.queue_size"]
+# The small recipes of these losses changed these keys while format 1 was being written.
+RETUNED_IN_FORMAT_1 = {
+    "byol_uota_loss": [*_RETUNED, "LOSS.byol_uota_loss.momentum"],
+    "moco_uota_loss": [*_RETUNED, *_OF_MOCO, "DATA.TRAIN.BATCHSIZE_PER_REPLICA"],
+}
+# The keys under which format 1 kept in its config what is now in the manifest, or is gone.
+_OF_A_SPLIT = "IMAGE_LIST IMAGE_ROOT ABOUT FINGERPRINT DATASET_FILE LOCAL_COPY BOXES_DIGEST"
+_NO_SETTINGS = {
+    "DATA": "READING",
+    "DATA.TRAIN": _OF_A_SPLIT,
+    "DATA.TEST": _OF_A_SPLIT,
+    "START": "PATH DIGEST ABOUT",
+    "TEACHER": "PATH DIGEST ABOUT WIDTH",
+    "OPTIMIZER": "stage_rates",
+    "CHECKPOINT": "RETUNED FITTED RESUME_FILE",
+    "HOOKS.KNN": "DATA IMAGE_LIST",
+}
+_COPIED_INTO_A_METHOD = ("name", "uota", "setup", "embedding_dim")
+# Built-in arms of a study that can no longer be trained. Their rows still count as steered arms.
+REMOVED_ARMS = ("steer_model",)
+
+
+def check_version(version: int, path: Path) -> None:
+    """Refuse the file at `path` if a later release has written it."""
+    if version > (newest := manifest.FORMAT_VERSION):
+        cause = f"{path} has format version {version}, and this release reads up to {newest}"
+        raise UsageError(f"{cause}. Upgrade vissl-uota.")
+
+
+def upgrade_preprocessing(text: str | None) -> Preprocessing:
+    """Read the JSON that a run, a detector or an export has stored. None is the oldest rule.
+
+    Format 1 kept the size and the normalisation elsewhere, and numbered its rules of decoding.
+    """
+    if not text:
+        return Preprocessing(full=True, plain_decoding=True)
+    facts = json.loads(text)
+    facts.setdefault("plain_decoding", facts.pop("version", 1) == 1)
+    return Preprocessing.from_json(json.dumps(facts))
+
+
+def upgrade_checkpoint(content: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Split the config of a checkpoint of format 1 into a config and a manifest.
+
+    Only `content` is read. A checkpoint of stock VISSL has neither, and is returned as it is.
+    """
+    check_version(content.get("format_version", 0), path)
+    if "manifest" in content or "config" not in content:
+        return content
+    old, config = content["config"], copy.deepcopy(content["config"])
+    for section, keys in _NO_SETTINGS.items():
+        for key in keys.split():
+            _section(config, section).pop(key, None)
+    if "uota" in (loss := _section(config, f"LOSS.{config['LOSS']['name']}")):
+        for key in _COPIED_INTO_A_METHOD:
+            loss.pop(key, None)
+    if _section(config, "UOTA").get("SUBJECTS") == "model":
+        config["UOTA"]["SUBJECTS"] = "auto"
+    upgraded = {"config": config, "manifest": _manifest(old).model_dump()}
+    return {"tally": {}, "broken": {}, **content, **upgraded}
+
+
+def upgrade_optimizer(saved: dict[str, Any], fresh: dict[str, Any]) -> dict[str, Any]:
+    """Complete an optimiser's `saved` state dict from that of a `fresh` one.
+
+    The first runs had no groups for the parameters that VISSL misses, which come last.
+    """
+    added = fresh["param_groups"][len(saved["param_groups"]) :]
+    numbers = {number for group in added for number in group["params"]}
+    state = {number: each for number, each in fresh["state"].items() if number in numbers}
+    return {"state": saved["state"] | state, "param_groups": saved["param_groups"] + added}
+
+
+def with_fingerprints(images: dict[str, ImageSet], folder: Path) -> dict[str, ImageSet]:
+    """Add the fingerprints that the run in `folder` lacks, from its lists or else from its data."""
+    images = dict(images)
+    for name, known in images.items():
+        if known.paths and not known.fingerprint:
+            files = folder / Path(known.file).name, Path(known.file)
+            lists = (ImageList.load_if_whole(Path(known.root), file) for file in files)
+            with suppress(UsageError):
+                found = next(filter(None, lists), None) or find_images(Path(known.paths[0]))
+                images[name] = known.model_copy(update={"fingerprint": fingerprint(found)})
+    return images
+
+
+def folder_of_split(data: Path, split: str) -> Path:
+    """Where the first runs looked for "train" or "val". They knew no other layout of splits."""
+    return data / split if (data / "train").is_dir() and (data / "val").is_dir() else data
+
+
+def has_paths(known: ImageSet, paths: list[str], whole_folder: Path) -> bool:
+    """Whether `known` was listed from `paths`. The first runs stored only their `whole_folder`."""
+    return known.paths == paths or (not known.about and known.paths == [str(whole_folder)])
+
+
+def kept_settings(config: dict[str, Any], loss: str) -> list[str]:
+    """The keys for which a resumed run of format 1 keeps its values, unless they are overridden.
+
+    Such a run recorded neither its recipe's name nor its overrides. So the rest of the command
+    must still give its settings, or another recipe could not be told from its own.
+
+    Args:
+        loss: The name of the loss that the command asks for.
+    """
+    followed = ["MODEL.TRUNK", "DATA.TRAIN.TRANSFORMS", "DATA.TEST.TRANSFORMS"]
+    retuned = RETUNED_IN_FORMAT_1.get(loss, []) if config["LOSS"]["name"] == loss else []
+    return followed if config["MODEL"]["WEIGHTS_INIT"]["FOLLOW"] else retuned
+
+
+def why_removed(key: str, value: object) -> str | None:
+    """Why a setting of an earlier release does nothing now, if the dotted `key` is one."""
+    section, _, name = key.rpartition(".")
+    if (key, value) == ("UOTA.SUBJECTS", "model"):
+        return "a model's own maps no longer steer its training"
+    if key == "CHECKPOINT.RETUNED":
+        return "a resumed run now keeps all of its stored settings"
+    if name in _NO_SETTINGS.get(section, "").split():
+        return "a run now keeps that in its manifest.json"
+    return None
+
+
+def upgrade_comparison(facts: dict[str, Any]) -> dict[str, Any]:
+    """A comparison.json that names no crop was measured on the central one."""
+    return {"crop_share": PAPER_CROP_SHARE, **facts}
+
+
+def upgrade_export(content: dict[str, Any], path: Path) -> dict[str, Any]:
+    """An export or a task model: its description, and its tensors under "state_dict"."""
+    if "format_version" in content:
+        check_version(int(content["format_version"]), path)
+        return content
+    mean, std = (tuple(json.loads(content[key])) for key in ("mean", "std"))
+    stored, size = upgrade_preprocessing(content.get("reading")), int(content["image_size"])
+    preprocessing = replace(stored, size=size, normalization=Normalization(mean, std))
+    if "view" not in content:  # version 0.1 showed its models the central crop
+        preprocessing = replace(preprocessing, crop_share=PAPER_CROP_SHARE)
+    content = content | {"reading": preprocessing.as_json()}
+    return _as_task_model(content) if "classes" in content else content
+
+
+def upgrade_ledger(record: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Bring the YAML record beside a study's CSV into today's form.
+
+    Version 0.1 kept no hits, and scored its runs on central crops. Later rows must pair with those.
+    """
+    if "format_version" in record:
+        check_version(record["format_version"], path)
+        return record
+    shared = {key: value for key, value in record["shared"].items() if not why_removed(key, value)}
+    without_hits = record["figures"].keys() - record.get("hits", {}).keys()
+    return record | {"shared": shared, "scored_on": "central_crop" if without_hits else "whole"}
+
+
+def first_command(record: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    """The command that began the study in `record`, as a `study.continuing.Command`.
+
+    Format 1 stored none, so the command given `now` stands for it, with the recorded values of the
+    keys that the shipped recipes have changed since. A study of version 0.1 also trained its trunk
+    at the full rate, which today takes an explicit layer decay.
+    """
+    shared, stored = record["shared"], record["command"]
+    if stored.get("recipe") == now["recipe"]:
+        return stored
+    retuned = RETUNED_IN_FORMAT_1.get(shared.get("LOSS.name"), [])
+    settings = {key: value for key, value in now["settings"].items() if key not in retuned}
+    settings |= {key: shared[key] for key in retuned if key in shared}
+    full_rate = "starting model" in shared and "shares of the rate in the trunk" not in shared
+    explicit = [*now["explicit"], "OPTIMIZER.layer_decay"] if full_rate else now["explicit"]
+    return now | {"settings": settings, "explicit": explicit}
+
+
+def kept_preprocessing(first_run: dict[str, Any]) -> dict[str, Any] | None:
+    """How a study's new runs must read images, if its `first_run` (a manifest) is of 0.1."""
+    preprocessing = first_run["preprocessing"]
+    return preprocessing if preprocessing and preprocessing["plain_decoding"] else None
+
+
+def _as_task_model(classifier: dict[str, Any]) -> dict[str, Any]:
+    tensors = {
+        key.replace("uota_classifier.", "uota_task."): value
+        for key, value in classifier["state_dict"].items()
+    }
+    tensors["uota_learnt"] = tensors.pop("uota_task.learnt", torch.empty(0, dtype=torch.int64))
+    settings = {
+        "classes": json.loads(classifier["classes"]),
+        "tile_pooling": classifier.get("tile_pooling", "mean"),
+    }
+    added = {"task": "classifier", "task_settings": json.dumps(settings), "state_dict": tensors}
+    return {"finetuned": "false", **classifier, **added}
+
+
+def _section(config: dict[str, Any], key: str) -> dict[str, Any]:
+    for name in key.split("."):
+        config = config.get(name) or {}
+    return config
+
+
+def _manifest(old: dict[str, Any]) -> Manifest:
+    train, ranks = old["DATA"]["TRAIN"], old["DISTRIBUTED"]
+    transforms = TypeAdapter(list[Transform]).validate_python(train["TRANSFORMS"])
+    preprocessing = following_views(upgrade_preprocessing(old["DATA"].get("READING")), transforms)
+    passes, teacher = train.get("ACCUMULATION_STEPS", 1), _section(old, "TEACHER")
+    per_pass = train["BATCHSIZE_PER_REPLICA"] * ranks["NUM_PROC_PER_NODE"] * ranks["NUM_NODES"]
+    fitted = old["CHECKPOINT"].get("FITTED", [])
+    return Manifest(
+        images=_image_sets(old["DATA"]),
+        preprocessing=preprocessing,
+        start=_start(old, preprocessing),
+        stage_rates=old["OPTIMIZER"].get("stage_rates", []),
+        teacher=Teacher(**_named_model(teacher)) if teacher.get("DIGEST") else None,
+        subjects=_subject_source(old),
+        fitted={key: old["UOTA"][key.removeprefix("UOTA.")] for key in fitted},
+        global_batch=per_pass * passes,
+        passes=passes,
+        mixed_precision=old["MODEL"]["AMP_PARAMS"]["USE_AMP"],
+        dataset_file=train.get("DATASET_FILE") or "",
+    )
+
+
+def _image_sets(data: dict[str, Any]) -> dict[str, ImageSet]:
+    return {
+        name: ImageSet(
+            file=split["IMAGE_LIST"],
+            root=split.get("IMAGE_ROOT") or str(root_of(Path(split["DATA_PATHS"][0]))),
+            paths=split["DATA_PATHS"],
+            split=split.get("SPLIT", usual),
+            about=split.get("ABOUT", ""),
+            fingerprint=split.get("FINGERPRINT", ""),
+        )
+        for name, usual in (("TRAIN", "train"), ("TEST", "auto"))
+        if (split := data[name]).get("IMAGE_LIST")
+    }
+
+
+def _named_model(section: dict[str, Any]) -> dict[str, Any]:
+    keys = section.keys() & {"PATH", "DIGEST", "ABOUT", "SIZE", "WIDTH"}
+    return {"name": section["MODEL"]} | {key.lower(): section[key] for key in keys}
+
+
+def _start(old: dict[str, Any], preprocessing: Preprocessing) -> Start | None:
+    """The model's trunk and input are known only by what the run took over from them."""
+    init = old["MODEL"]["WEIGHTS_INIT"]
+    if not _section(old, "START").get("MODEL"):
+        return Start(path=init["PARAMS_FILE"]) if init["PARAMS_FILE"] else None
+    named = Start(**_named_model(old["START"]))
+    taken = {"trunk": old["MODEL"]["TRUNK"], "preprocessing": preprocessing}
+    return named if init["FOLLOW"] else named.model_copy(update=taken)
+
+
+def _subject_source(old: dict[str, Any]) -> SubjectSource | None:
+    """Without boxes or a teacher, `auto` meant the model's own maps, from the switch on."""
+    uota = _section(old, "UOTA")
+    if not (uota.get("ENABLED") and uota.get("STEER")):
+        return None
+    best = "boxes" if uota["BOXES"] else "teacher" if old["TEACHER"]["MODEL"] else "model"
+    kind: Any = best if uota["SUBJECTS"] == "auto" else uota["SUBJECTS"]
+    if kind != "model":
+        return SubjectSource(kind=kind, boxes_digest=old["DATA"]["TRAIN"].get("BOXES_DIGEST", ""))
+    epochs, warmup = old["OPTIMIZER"]["num_epochs"], uota["WARMUP_EPOCHS"]
+    switch = epochs // 2 if warmup is None else warmup
+    return SubjectSource(kind=kind, first_epoch=switch if switch < epochs else None)

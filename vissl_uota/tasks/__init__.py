@@ -1,0 +1,9 @@
+"""Task models: a backbone with a head that gives classes, or whatever else a task asks for.
+
+docs/tasks.md shows how to write a task with the names below.
+"""
+
+from vissl_uota.tasks import classification  # noqa: F401
+from vissl_uota.tasks.base import Example, Task, register_task
+
+__all__ = ["Example", "Task", "register_task"]

@@ -1,0 +1,141 @@
+"""Fitting a classifier: a linear probe, and the finetuned network if that tests better."""
+
+import copy
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from vissl_uota import console
+from vissl_uota.devices import best_device
+from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.confusion import show_classes
+from vissl_uota.evaluation.labelled_features import LabelledFeatures
+from vissl_uota.evaluation.linear import fit_probe
+from vissl_uota.evaluation.splits import LabelledData, cross_validation, few_shots
+from vissl_uota.intervals import FEWEST_TEST_IMAGES
+from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.base import Task
+from vissl_uota.tasks.fitting import EPOCHS, FitOptions, train
+from vissl_uota.tasks.scoring import digests_as_fitted, joined, measure, unseen_by
+from vissl_uota.tasks.task_model import TaskModel, learnt_by_backbone
+
+# Cross-validation ends with the fold that has tested so many images. Finetuning costs far more.
+_TESTED_BY_PROBES, _TESTED_BY_FINETUNING = 2000, 100
+Measures = dict[str, Tensor]
+
+
+def fit_best_classifier(
+    task: type[Task], model: Pretrained, data: LabelledData, options: FitOptions
+) -> TaskModel:
+    """Return a probe on "train", or the network finetuned from it if that tests better.
+
+    The test images are those of "val", or else the folds of cross-validation.
+    """
+    if options.epochs and not options.finetune:
+        raise UsageError("A probe is solved exactly, so epochs need finetune.")
+    epochs = (options.epochs or EPOCHS) if options.finetune else 0
+    data = _training_data(data.read_as(model.preprocessing), options.shots)
+    if len(known := learnt_by_backbone(model)) and "val" in data.images:
+        data = unseen_by(model, known, data)
+    features = LabelledFeatures.of(model, data, "train")
+    if len(features.labels) != len(data.labels["train"]):
+        raise UsageError(f"The images of {data.images['train']} changed while they were read.")
+    probe = _probe(task, model, data, features)
+    fitted = f"{len(features.labels):,} images of {len(data.classes)} classes"
+    if model.preprocessing.tile:
+        fitted += f", on the {probe.head.tile_pooling} of their tiles' features"
+    console.say(f"Fitted a linear probe to {fitted}.")
+    if "val" not in data.images:
+        return _cross_validated(probe, data, features, epochs)
+    candidates = [probe, _finetuned(probe, data, epochs)] if epochs else [probe]
+    results = [measure(each, data.images["val"]) for each in candidates]
+    return candidates[-1] if _finetuning_wins(probe.head, results, "held-out") else probe
+
+
+def _training_data(data: LabelledData, shots: int) -> LabelledData:
+    """Without a val split, the images that `shots` leave over become one, if they are enough."""
+    few_shots(data.labels["train"], data.classes, shots or 1, 0)  # refuses before the work
+    data = (data.pool_for(shots) if shots else data).distinct()
+    drawn = few_shots(data.labels["train"], data.classes, shots or 1, 0)
+    if shots and "val" not in data.images and (~drawn).sum() >= drawn.sum():
+        data = data.holding_out((~drawn).nonzero()[:, 0])
+    return data.only("train", drawn.nonzero()[:, 0]) if shots else data
+
+
+def _probe(
+    task: type[Task], model: Pretrained, data: LabelledData, features: LabelledFeatures
+) -> TaskModel:
+    device, classes = best_device(), len(data.classes)
+    pooling = features.best_pooling(classes, device)
+    probe, _ = fit_probe(features.pooled_by(pooling), features.labels, classes, device)
+    settings = {"classes": data.classes, "tile_pooling": pooling}
+    classifier = TaskModel(model, task, settings, torch.from_numpy(data.digests))
+    classifier.head.load_state_dict(probe.layer_state())
+    return classifier
+
+
+def _finetuned(probe: TaskModel, data: LabelledData, epochs: int) -> TaskModel:
+    """Train a copy of the probe whole, with its classes weighted alike as in the probe."""
+    model = replace(probe.pretrained, network=copy.deepcopy(probe.pretrained.network))
+    tuned = TaskModel(model, type(probe.head), probe.settings, probe.learnt)
+    tuned.head.load_state_dict(probe.head.state_dict())
+    labels = data.labels["train"]
+    weights = len(labels) / len(data.classes) / labels.bincount()[labels]
+    train(tuned, data.images["train"], epochs, finetune=True, weights=weights)
+    return tuned
+
+
+def _cross_validated(
+    probe: TaskModel, data: LabelledData, features: LabelledFeatures, epochs: int
+) -> TaskModel:
+    """Test on folds of "train". Return the probe, or its finetuned copy if that tests better."""
+    model, known = probe.pretrained, learnt_by_backbone(probe.pretrained)
+    digests = digests_as_fitted(model, data.images["train"]) if len(known) else data.digests
+    unseen = ~torch.isin(torch.from_numpy(digests), known)
+    if not unseen.all():
+        console.note(
+            f"{model.name} was finetuned on {int((~unseen).sum()):,} of these images, "
+            "so only the others can test it."
+        )
+    enough = _TESTED_BY_FINETUNING if epochs else _TESTED_BY_PROBES
+    if not (trials := cross_validation(features.labels, enough, unseen)):
+        cause = "One image a class is" if unseen.all() else "That leaves"
+        result = ", so it is not finetuned" if epochs else ""
+        console.say(f"{cause} too few labels to test it{result}. Label more.")
+        return probe
+    of_probes, of_tuned = [], []
+    for learnt, tested in trials:
+        assert tested is not None
+        own = _probe(type(probe.head), model, data, features.only(learnt))
+        held_back = features.only(tested)
+        logits = own.from_pooled(held_back.pooled_by(own.head.tile_pooling)).detach()
+        of_probes.append(own.head.measure(logits, held_back.labels))
+        if epochs:
+            tuned = _finetuned(own, data.only("train", learnt), epochs)
+            of_tuned.append(measure(tuned, data.only("train", tested).images["train"]))
+    results = [joined(folds) for folds in (of_probes, of_tuned) if folds]
+    wins = _finetuning_wins(probe.head, results, "cross-validated")
+    return _finetuned(probe, data, epochs) if wins else probe
+
+
+def _finetuning_wins(head: Task, results: list[Measures], how: str) -> bool:
+    """Print the probe's result and any finetuned network's, and the winner's by class.
+
+    The better one has the higher balanced accuracy, and at a tie the lower log loss.
+    """
+    scores, merits = [head.score(each, per_class=True) for each in results], []
+    for name, score, each in zip(("The probe", "Finetuned, it"), scores, results, strict=False):
+        console.say(
+            f"{name} is right on {score['top1']:.1f}% ± {score['top1_interval']:.1f} of "
+            f"{len(each['hit']):,} {how} images. Its balanced accuracy, the mean over the classes, "
+            f"is {score['balanced_top1']:.1f}%."
+        )
+        merits.append((score["balanced_top1"], -each["loss"].mean().item()))
+    wins = merits[-1] > merits[0] and bool(results[-1]["loss"].isfinite().all())
+    if len(results) > 1:
+        console.say("The finetuned network is kept." if wins else "The probe is kept.")
+    show_classes(scores[-1] if wins else scores[0])
+    if len(results[0]["hit"]) < FEWEST_TEST_IMAGES:
+        console.say("These are too few labels to tell how well it does. Label more.")
+    return wins

@@ -1,0 +1,64 @@
+"""The score of a task model as it is, on images that it has not learnt from."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
+from vissl_uota.evaluation.splits import LabelledData
+from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.base import Example
+from vissl_uota.tasks.task_model import TaskModel
+
+
+def digests_as_fitted(model: Pretrained, images: ImageList) -> np.ndarray:
+    """Return the images' digests as the file of the task model `model` would hold them.
+
+    They are read with its stored intensity range, since any other gives a deep image other pixels.
+    """
+    stored = Preprocessing.from_json(model.description["reading"])
+    readable = stored.channels == model.preprocessing.channels
+    return pixel_digests(images.read_as(stored if readable else model.preprocessing))
+
+
+def unseen_by(model: Pretrained, learnt: Tensor, data: LabelledData) -> LabelledData:
+    """Keep each test image once, and none whose digest is among those that `model` has `learnt`."""
+    role = data.test_role
+    images, labels = data.images[role], data.labels[role].numpy()
+    rows = distinct_rows(images, labels, digests_as_fitted(model, images), learnt.numpy())
+    if not len(rows):
+        raise UsageError(
+            f"{model.name} has learnt from the images of {images}, so they cannot test it. Pass "
+            "other labelled images. Without any, `classify` prints a cross-validated accuracy, if "
+            "it starts from a model that was not finetuned on them."
+        )
+    return data.only(role, torch.from_numpy(rows))
+
+
+def measure(model: TaskModel, images: ImageList) -> dict[str, Tensor]:
+    """Return the task's measures for all of `images`, each `[readable images, ...]`."""
+    batches = []
+    for rows, outputs in model.outputs(images):
+        targets = torch.stack([model.head.target(Example.of(images, row)) for row in rows])
+        measures = model.head.measure(outputs, targets.to(outputs.device))
+        batches.append({name: values.cpu() for name, values in measures.items()})
+    return joined(batches)
+
+
+def joined(batches: list[dict[str, Tensor]]) -> dict[str, Tensor]:
+    """Join the measures of several batches."""
+    return {name: torch.cat([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def score_task_model(
+    model: TaskModel, images: ImageList, per_class: bool = False
+) -> tuple[dict[str, Any], Tensor | None]:
+    """Return the figures of `eval`, and each image's "hit" if the task measures one."""
+    measures = measure(model, images)
+    tested = len(next(iter(measures.values())))
+    return model.head.score(measures, per_class) | {"val_images": tested}, measures.get("hit")

@@ -1,0 +1,146 @@
+"""A backbone with a task's head, and the one safetensors file that holds both."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import torch
+from torch import Tensor, nn
+
+from vissl_uota import console
+from vissl_uota.data.listing import ImageList
+from vissl_uota.devices import best_device
+from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.adaptation import adapt_to_images
+from vissl_uota.evaluation.features import extract_features, input_batches
+from vissl_uota.models.backbone import Features
+from vissl_uota.models.description import write_safetensors
+from vissl_uota.models.loading import Pretrained
+from vissl_uota.models.weight_files import load_strictly
+from vissl_uota.tasks.base import Task, task_named
+
+# These tensors lie beside the backbone's, so the file is also that backbone's export.
+_HEAD, _LEARNT = "uota_task.", "uota_learnt"
+
+
+class TaskModel(nn.Module):
+    """A backbone and a head, from normalised images `[n, channels, h, w]` to outputs `[n, ...]`.
+
+    Args:
+        pretrained: The backbone and its preprocessing.
+        task: The head's class.
+        settings: The keywords that the head is built with.
+        learnt: The digests of the training images' pixels, so that it is never scored on them.
+            Those that the backbone was finetuned on earlier are added.
+
+    Attributes:
+        finetuned: Whether the backbone has learnt from labelled images too.
+    """
+
+    def __init__(
+        self, pretrained: Pretrained, task: type[Task], settings: dict[str, Any], learnt: Tensor
+    ) -> None:
+        super().__init__()
+        if task.needs_maps and pretrained.preprocessing.tile:
+            raise UsageError(f"The task {task.name} needs feature maps, so it cannot read tiles.")
+        self.pretrained, self.backbone = pretrained, pretrained.backbone
+        self.head, self.settings = task(self.backbone, **settings), settings
+        earlier = learnt_by_backbone(pretrained)
+        self.learnt, self.finetuned = torch.cat([earlier, learnt]).unique(), len(earlier) > 0
+        self.eval()
+
+    @classmethod
+    def stored_in(cls, pretrained: Pretrained) -> "TaskModel":
+        """Return the task model in the file that `pretrained` was opened from."""
+        task = task_of(pretrained)
+        stored, tensors = pretrained.description, pretrained.content["state_dict"]
+        if int(stored["image_size"]) != pretrained.preprocessing.size:
+            raise UsageError(
+                f"{pretrained.name} was fitted at {stored['image_size']} pixels. Give the size to "
+                "the command that fits it instead."
+            )
+        model = cls(pretrained, task, json.loads(stored["task_settings"]), tensors[_LEARNT])
+        head = {k.removeprefix(_HEAD): v for k, v in tensors.items() if k.startswith(_HEAD)}
+        load_strictly(model.head, head, pretrained.path)
+        return model
+
+    @classmethod
+    def for_images(
+        cls, pretrained: Pretrained, images: ImageList, intensity: Any, tile: int | None = None
+    ) -> "TaskModel":
+        """Return the stored task model, after checking that it can read `images` as asked."""
+        if tile and tile != pretrained.preprocessing.tile:
+            raise UsageError(
+                f"{pretrained.name} was not fitted to tiles of {tile}. Give the tile to the "
+                "command that fits it instead."
+            )
+        return cls.stored_in(adapt_to_images(pretrained, images, intensity, adapt=False))
+
+    def write(self, file: BinaryIO) -> None:
+        """Write the backbone, its preprocessing, the head and the head's settings."""
+        head = {_HEAD + key: value for key, value in self.head.state_dict().items()}
+        facts = {
+            "task": self.head.name,
+            "task_settings": json.dumps(self.settings),
+            "finetuned": json.dumps(self.finetuned),
+        }
+        tensors = head | {_LEARNT: self.learnt}
+        write_safetensors(self.pretrained, file, tensors, self.head.metadata() | facts)
+
+    def forward(self, images: Tensor) -> Tensor:
+        if self.head.needs_maps:
+            return self.head(self.backbone.features(images))
+        return self.from_pooled(self.backbone(images))
+
+    def from_pooled(self, pooled: Tensor) -> Tensor:
+        """Return the head's outputs for pooled features `[n, width]`."""
+        return self.head(Features(pooled, {}))
+
+    @torch.no_grad()
+    def outputs(self, images: ImageList) -> Iterator[tuple[list[int], Tensor]]:
+        """Yield batches of the readable images' rows and their outputs, on the best device."""
+        device, images = best_device(), images.read_as(self.pretrained.preprocessing)
+        self.to(device)
+        if images.preprocessing.tile:
+            poolings = [self.head.tile_pooling]
+            rows, pooled = extract_features(self.backbone, images, device, poolings=poolings)
+            yield rows.tolist(), self.from_pooled(pooled.to(device))
+        else:
+            yield from ((rows, self(batch)) for rows, batch in input_batches(images, device))
+
+
+def is_task_model(pretrained: Pretrained) -> bool:
+    """Tell whether the file that a backbone was opened from also holds a task's head."""
+    return "task_settings" in pretrained.description
+
+
+def task_of(model: Pretrained) -> type[Task]:
+    """Return the task of the file that a backbone was opened from."""
+    if not is_task_model(model):
+        raise UsageError(f"{model.name} is a backbone, and knows no classes. Run `classify` first.")
+    return task_named(model.description["task"])
+
+
+def learnt_by_backbone(pretrained: Pretrained) -> Tensor:
+    """Return the digests of the images that a backbone was finetuned on, which cannot test it."""
+    if is_task_model(pretrained) and json.loads(pretrained.description["finetuned"]):
+        return pretrained.content["state_dict"][_LEARNT]
+    digests = json.loads(pretrained.description.get("finetuned_on", "[]"))
+    return torch.tensor(digests, dtype=torch.int64)
+
+
+def finetuning_record(pretrained: Pretrained) -> dict[str, str]:
+    """Return the key by which an export of a finetuned backbone remembers those images."""
+    digests = learnt_by_backbone(pretrained).tolist()
+    return {"finetuned_on": json.dumps(digests)} if digests else {}
+
+
+def adapt_for_fitting(
+    model: Pretrained, images: ImageList, intensity: Any, tile: int | None
+) -> Pretrained:
+    """Prepare a backbone for a new head. It sees whole images, even if it came with a crop."""
+    if is_task_model(model):
+        console.note(f"Only the backbone of {model.name} is used, and not its head.")
+    whole = replace(model, preprocessing=replace(model.preprocessing, crop_share=None))
+    return adapt_to_images(whole, images, intensity, tile)
