@@ -33,6 +33,7 @@ def from_folder(folder):
     return timm.create_model(f"local-dir:{folder}", pretrained=True, num_classes=0)
 
 
+@pytest.mark.slow
 def test_the_student_beats_its_start_and_owes_that_to_its_teacher(tmp_path):
     """The control is the same run with a teacher that knows no more than the student does."""
     data = tmp_path / "data"

@@ -70,6 +70,7 @@ def _weights_of_a_share(rank, z):
     return torch.stack([weights, mean_by_size(weights, SIZES)])
 
 
+@pytest.mark.slow
 def test_two_ranks_give_the_weights_of_the_joined_batch():
     z = unit_vectors(0, 5, 19, 12)
     weights, by_size = torch.cat(on_two_ranks(_weights_of_a_share, z), dim=2)

@@ -51,6 +51,7 @@ def _weights_of_a_share(rank, z):
     return [view_weights(share, 20.0, 2, covariance=covariance) for covariance in COVARIANCES]
 
 
+@pytest.mark.slow
 def test_two_ranks_give_the_weights_of_the_joined_batch():
     z = unit_vectors(0, 4, 19, 40)  # neither share alone has enough residuals
     for covariance, *shares in zip(COVARIANCES, *on_two_ranks(_weights_of_a_share, z), strict=True):

@@ -45,6 +45,7 @@ def _hide_detectron2():
     sys.modules["detectron2"] = None
 
 
+@pytest.mark.slow
 def test_without_detectron2_it_says_how_to_install_it(tmp_path):
     message = refusal(*command("mask", "x", tmp_path), prepare=_hide_detectron2)
     assert "conda-forge" in message and "facebookresearch/detectron2" in message

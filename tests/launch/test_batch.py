@@ -91,6 +91,7 @@ def test_two_ranks_of_two_passes_learn_what_four_passes_learn(trained):
     torch.testing.assert_close(weights(one), weights(two), rtol=1e-4, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_a_resumed_run_keeps_its_passes_and_its_batch(trained, scenes, tmp_path):
     arguments = tiny("moco_multicrop", scenes, tmp_path)
     started = succeed(*arguments, *TWO_PASSES, "config.CHECKPOINT.STOP_AFTER_EPOCHS=3")

@@ -147,6 +147,7 @@ def test_an_old_run_goes_on_with_the_splits_that_it_took(scenes, tmp_path):
         ),
     ],
 )
+@pytest.mark.slow
 def test_measurements_go_from_files_to_onnx(trained, scenes, tmp_path, change, channels, settings):
     """ONNX is given the raw values of an image that needs no resizing."""
     data, run = forms.as_measurements(scenes, tmp_path / "data", change), tmp_path / "run"

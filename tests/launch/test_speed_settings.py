@@ -17,6 +17,7 @@ def test_the_cache_changes_nothing(trained):
     assert_same_run(trained("byol"), trained("byol", "config.DATA.CACHE_GB=0"))
 
 
+@pytest.mark.slow
 def test_bfloat16_on_the_cpu_learns_as_float32_does_and_resumes_exactly(trained, scenes, tmp_path):
     mixed, plain = losses(trained("byol", BFLOAT16)), losses(trained("byol"))
     assert mixed == pytest.approx(plain, rel=0.05) and mixed != plain

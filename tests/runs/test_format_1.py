@@ -40,6 +40,7 @@ def test_has_a_report(stored, scenes, tmp_path):
     assert "Views ranked by weight" in (run / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_resumes_as_it_would_have(stored, expected, tmp_path):
     run = shutil.copytree(stored / "run", tmp_path / "run")
     arguments = [f"config={stored}/recipe.yaml", f"data={IMAGES}/train", f"output={run}"]

@@ -43,6 +43,7 @@ def wandb_records(file):
             record = b""
 
 
+@pytest.mark.slow
 def test_a_resumed_run_goes_on_in_the_same_run_of_each_tracker(scenes, tmp_path, offline):
     import mlflow
 

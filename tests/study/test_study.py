@@ -53,6 +53,7 @@ def finished(scenes, made_once):
     return made_once("study", run)
 
 
+@pytest.mark.slow
 def test_an_arm_is_the_run_that_it_would_have_been_alone(finished, trained, scenes):
     alone = trained("swav", "config.DATA.FOREIGN_RATE=0.25")
     assert_same_run(finished / SEED / "recipe", alone)
@@ -61,6 +62,7 @@ def test_an_arm_is_the_run_that_it_would_have_been_alone(finished, trained, scen
     assert row == {name: scores[name] for name in ("knn_top1", "linear_top1")}
 
 
+@pytest.mark.slow
 def test_each_arm_does_what_its_name_says(finished):
     history = {arm: epochs.read(finished / SEED / arm) for arm in WEIGHTING}
     assert all(lines[:2] == epochs.read(finished / SEED / "warmup") for lines in history.values())
@@ -144,6 +146,7 @@ def design(scenes, tmp_path):
     return make
 
 
+@pytest.mark.slow
 def test_other_settings_do_not_mix_with_earlier_rows_or_runs(design, finished, moved, tmp_path):
     before = moved.with_suffix(".yaml").read_bytes()
     with pytest.raises(UsageError, match="num_epochs: was 4, is now 6"):
@@ -171,12 +174,14 @@ def test_what_is_no_setting_of_the_recipe_also_tells_studies_apart(
         design(f"data={copy}", arms=["uota"], csv=moved)
 
 
+@pytest.mark.slow
 def test_rows_without_their_record_count_with_a_warning(design, moved, capsys):
     moved.with_suffix(".yaml").unlink()
     assert not design(arms=["uota"], rate=0.25, csv=moved).jobs([0])
     assert "cannot be checked" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_study_of_version_0_1_goes_on_scoring_central_crops(design, finished, scenes, tmp_path):
     stored = yaml.safe_load((finished / "results.yaml").read_text())
     for added in ("hits", "format_version", "scored_on", "command"):
@@ -197,6 +202,7 @@ def test_a_study_of_version_0_1_goes_on_scoring_central_crops(design, finished, 
     assert hits.tolist() == expected.tolist()
 
 
+@pytest.mark.slow
 def test_an_arm_adds_no_row_to_a_csv_that_another_study_has_taken(design, finished, tmp_path):
     csv = tmp_path / "shared.csv"
     (job,) = design(arms=["uota"], rate=0.25, csv=csv, output=finished).jobs([0])
