@@ -16,7 +16,13 @@ from vissl_uota.data.sources import folders, lists, parquet, shards, yolo
 from vissl_uota.data.sources.conventions import is_ordinary, parse_split, split_of_source
 from vissl_uota.data.sources.entries import Entry, NoImages, ScanLog, summary
 from vissl_uota.errors import UsageError, first_few
-from vissl_uota.file_types import ARCHIVE_SUFFIXES, IMAGE_SUFFIXES, LIST_SUFFIXES, YAML_SUFFIXES
+from vissl_uota.file_types import (
+    ARCHIVE_SUFFIXES,
+    IMAGE_SUFFIXES,
+    LIST_SUFFIXES,
+    YAML_SUFFIXES,
+    is_image,
+)
 
 _CONTAINERS = {shards.SUFFIX: shards.scan, parquet.SUFFIX: parquet.scan}
 _ILLUSTRATIONS = 10  # so many pictures beside shards are taken for those of a README
@@ -40,7 +46,7 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
         return lists.read_list(source, prefixes)
     if source.suffix.lower() in YAML_SUFFIXES:
         return yolo.YoloData(source).images()
-    if source.name.lower().endswith(IMAGE_SUFFIXES) or folders.is_unmarked_dicom(source):
+    if is_image(source.name) or folders.is_unmarked_dicom(source):
         return ImageList.of(source.parent, [source.name])
     if source.name.lower().endswith(ARCHIVE_SUFFIXES):
         raise UsageError(f"{source} is compressed. Unpack it, or make it a plain .tar.")

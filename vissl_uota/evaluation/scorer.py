@@ -1,6 +1,6 @@
 """A trained model's verdict on new views: the weights that its run would give them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,13 +13,15 @@ from vissl_uota.arbitration.estimators import UotaSettings
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import Views, image_rng, make_views
 from vissl_uota.data.views.crops import RandomCrop
-from vissl_uota.data.views.sampler import ViewSampler
+from vissl_uota.data.views.sampler import Steering, ViewSampler
 from vissl_uota.data.views.transforms import swav_steps
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.features import as_input
 from vissl_uota.methods import Method, Network
 from vissl_uota.models.batch_norm import batch_statistics
 from vissl_uota.models.loading import Pretrained
+
+SteeringOfRow = Callable[[int], Steering | None]
 
 
 @dataclass
@@ -92,6 +94,13 @@ class ViewScorer:
         return as_input(views, self.model.preprocessing.normalization, self.device)
 
 
-def fixed_views(sampler: ViewSampler, seed: int, images: ImageList, row: int) -> Views:
+def fixed_views(
+    sampler: ViewSampler,
+    seed: int,
+    images: ImageList,
+    row: int,
+    steering: SteeringOfRow | None = None,
+) -> Views:
     """Draw an image's views and its clean view. They are the same on every call."""
-    return make_views(images, row, sampler, image_rng(seed, -1, row), clean=True)
+    rng, steered = image_rng(seed, -1, row), steering(row) if steering else None
+    return make_views(images, row, sampler, rng, clean=True, steering=steered)

@@ -1,6 +1,7 @@
 """`inspect`: what a run would read, and a sheet of the views that it would train on."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,10 @@ from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.data.views.sampler import Steering, ViewSampler
 from vissl_uota.data.views.transforms import UnsupportedTransform
 from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.scorer import SteeringOfRow, fixed_views
 from vissl_uota.report import gallery
 from vissl_uota.report.census import Census
 from vissl_uota.report.html import write_html
-from vissl_uota.report.sample import SteeringOfRow, view_maker
 from vissl_uota.report.subject_sample import open_source, subject_maps
 from vissl_uota.teachers.subject_sources import CenterMaps
 
@@ -65,7 +66,7 @@ def _write_sheet(images: ImageList, recipe: Recipe, file: Path) -> Path:
     except UnsupportedTransform as reason:
         raise UsageError(f"There is no sheet of views, because {reason}.") from None
     sample, shown = images.sample(4 * _ON_THE_SHEET).tiled()[0].sample(4 * _ON_THE_SHEET), []
-    make = view_maker(sampler, settings.seed_value, _steering(recipe, sample))
+    make = partial(fixed_views, sampler, settings.seed_value, steering=_steering(recipe, sample))
     for row in range(len(sample)):
         with suppress(BrokenImage):
             shown.append(gallery.shown_image(sample, row, make(sample, row)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -9,13 +10,12 @@ import torch
 from torch import Tensor
 
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.views.batch import Views, image_rng, make_views
-from vissl_uota.data.views.sampler import Steering, ViewSampler
+from vissl_uota.data.views.batch import Views
+from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.evaluation.features import read_batches
-from vissl_uota.evaluation.scorer import ViewScorer
+from vissl_uota.evaluation.scorer import SteeringOfRow, ViewScorer, fixed_views
 
 _BATCH, _MOST_COSINES = 64, 1 << 22
-SteeringOfRow = Callable[[int], Steering | None]
 _Batch = tuple[list[int], list[Views]]
 
 
@@ -41,24 +41,13 @@ class ViewSample:
     make: Callable[[ImageList, int], Views]
 
 
-def view_maker(
-    sampler: ViewSampler, seed: int, steering: SteeringOfRow | None
-) -> Callable[[ImageList, int], Views]:
-    """Return a function that makes an image's views and its clean view, the same on every call."""
-
-    def make(images: ImageList, row: int) -> Views:
-        rng, steered = image_rng(seed, -1, row), steering(row) if steering else None
-        return make_views(images, row, sampler, rng, clean=True, steering=steered)
-
-    return make
-
-
 def sample_views(
     scorer: ViewScorer, images: ImageList, steering: SteeringOfRow | None = None, draws: int = 1
 ) -> ViewSample:
     """Draw each of the scorer's views `draws` times from each image, and weight them."""
     sampler = ViewSampler([*scorer.views.crops] * draws, [*scorer.views.steps] * draws)
-    make, sizes = view_maker(sampler, 0, steering), [crop.size for crop in sampler.crops]
+    make = partial(fixed_views, sampler, 0, steering=steering)
+    sizes = [crop.size for crop in sampler.crops]
     rows, embedded, areas = [], [], []
     for found, made in _even_batches(read_batches(images, make, _BATCH)):
         rows += found

@@ -175,7 +175,7 @@ def _recipes(
         return with_steering(with_models(recipe, start), images)
 
     shared = planned[WARMUP] = plan(warmup)
-    switch, dim = _switch(shared), shared["MODEL.HEAD.PARAMS.-1.1.dims.-1"]
+    switch, dim = _switch(shared), shared.method_setup.embedding_dim
     if not preprocessing.tile:
         check_one_batch(shared, data.about, len(images))
     typed = {*_keys(common), *origin.command.typed}
