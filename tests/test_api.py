@@ -38,6 +38,7 @@ def train(method, data, output):
     )
 
 
+@pytest.mark.slow
 def test_trains_again_after_a_stop_and_leaves_the_process_as_it_was(
     scenes, trained, tmp_path, monkeypatch
 ):

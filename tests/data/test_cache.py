@@ -95,6 +95,7 @@ def _read_after_the_first_rank(rank, path):
     return pixels
 
 
+@pytest.mark.slow
 def test_a_nodes_ranks_share_one_cache(photos):
     for pixels in on_two_ranks(_read_after_the_first_rank, photos / "3.png"):
         assert np.array_equal(pixels, Image.open(photos / "3.png"))

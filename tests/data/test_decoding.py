@@ -130,6 +130,7 @@ def test_broken_files(tmp_path, content, reason):
 
 
 @pytest.mark.parametrize("pipeline", ["vissl", "opencv"])
+@pytest.mark.slow
 def test_a_run_names_a_broken_image_once_and_trains_on_another(scenes, tmp_path, pipeline):
     data = shutil.copytree(scenes / "train", tmp_path / "data")
     (data / "dots/00001.png").write_bytes(_encoded("PNG")[:5000])

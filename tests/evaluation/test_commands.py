@@ -23,6 +23,7 @@ def direct_features(run, folder, *resizing):
     return paths, load_backbone(run)(images).detach(), torch.tensor(labels)
 
 
+@pytest.mark.slow
 def test_embed_leaves_out_a_broken_image_and_says_so(trained, scenes, tmp_path):
     data = shutil.copytree(scenes / "val", tmp_path / "data")
     paths, expected, _ = direct_features(trained("swav"), data, T.Resize(32))

@@ -122,6 +122,7 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, capsys):
     assert "Cannot keep" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_recipe_follows_the_model_that_it_starts_from(teacher, many, tmp_path):
     def plan(recipe, *settings):
         arguments = [f"config=pretrain/{recipe}", f"data={many}", f"output={tmp_path}/run"]
@@ -183,6 +184,7 @@ def _spoil(task):
         weight.data.zero_()
 
 
+@pytest.mark.slow
 def test_a_run_that_does_harm_says_so_and_keeps_its_start(trained, scenes, tmp_path):
     start = export(trained("swav"), "safetensors", tmp_path / "start")
     arguments = tiny("swav", scenes, tmp_path / "run", f"model={start}", "epochs=2")

@@ -31,6 +31,7 @@ QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=30"
 
 @pytest.mark.parametrize("ranks", [(), TWO_RANKS], ids=["one process", "two ranks"])
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_every_method_trains_across_the_switch(trained, method, ranks):
     run = trained(method, *ranks)
     lines = epochs.read(run)
@@ -119,6 +120,7 @@ def test_spawned_ranks_end_as_forked_ones_do(trained, scenes, tmp_path):
         "config.MODEL.AMP_PARAMS.USE_AMP=true config.MODEL.AMP_PARAMS.DTYPE=float16",
     ],
 )
+@pytest.mark.slow
 def test_other_pipelines_and_precisions_train_alike(trained, setting):
     run, usual = trained("moco", *setting.split()), trained("moco")
     losses, expected = ([line["loss"] for line in epochs.read(each)] for each in (run, usual))

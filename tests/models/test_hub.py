@@ -43,6 +43,7 @@ def assert_same(features, expected):
     ],
 )
 @torch.no_grad()
+@pytest.mark.slow
 def test_published_models_give_their_makers_features(name, mean, crop, capsys):
     on_hub(name, listed=not name.endswith("dinov2-base"))
     network = load_backbone(name)
@@ -82,6 +83,7 @@ def _made(kind):
 
 @pytest.mark.parametrize("kind", ["dinov2", "vit", "clip", "convnext", "resnet"])
 @torch.no_grad()
+@pytest.mark.slow
 def test_a_folder_of_transformers_opens_and_its_export_rebuilds(kind, tmp_path):
     model, features = _made(kind)
     model.eval().save_pretrained(tmp_path / "m")

@@ -31,6 +31,7 @@ def plan(many, tmp_path):
 
 
 @pytest.mark.parametrize("recipe", PRETRAINING)
+@pytest.mark.slow
 def test_every_recipe_builds_and_draws_no_warning(plan, recipe, teacher, capsys):
     needs = {"distil": [f"teacher={teacher}", "model=resnet10t"], "adapt": [f"model={teacher}"]}
     complete = plan(recipe, *needs.get(recipe.split("/")[1].split("_")[0], [])).recipe

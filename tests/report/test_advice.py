@@ -104,6 +104,7 @@ def test_it_cannot_tell_from_one_picture(kind, run, scenes, tmp_path):
     assert out.startswith("Cannot tell") and "that were compared show 1." in out
 
 
+@pytest.mark.slow
 def test_it_cannot_tell_without_a_source_where_views_shrink_the_images(run, tmp_path):
     write_scenes(tmp_path / "data", 40, seed=0, size=480, zoom=0.1)
     out = succeed("report", run, "--data", tmp_path / "data").out

@@ -159,6 +159,7 @@ def test_other_settings_do_not_mix_with_earlier_rows_or_runs(design, finished, m
     assert moved.with_suffix(".yaml").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_what_is_no_setting_of_the_recipe_also_tells_studies_apart(
     design, moved, scenes, trained, tmp_path
 ):

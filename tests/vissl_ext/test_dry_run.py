@@ -26,6 +26,7 @@ QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=16 config.DATA.TRAIN.GLOB
         ("distil_uota", AMPERE, "teacher={teacher} config.MODEL.TRUNK.TIMM.NAME=resnet18"),
     ],
 )
+@pytest.mark.slow
 def test_steps(scenes, tmp_path, gpus, teacher, recipe, capability, settings):
     gpus(2, capability)
     arguments = [f"config=pretrain/{recipe}", f"data={scenes}", f"output={tmp_path}"]

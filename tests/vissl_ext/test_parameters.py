@@ -51,6 +51,7 @@ def _with_vissls_groups_alone():
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "adamw"])
+@pytest.mark.slow
 def test_a_run_saved_without_its_gains_resumes_and_trains_them(scenes, tmp_path, optimizer):
     arguments = with_trunk("test_nfnet", tiny("swav", scenes, tmp_path))
     arguments += [f"config.OPTIMIZER.name={optimizer}", "config.OPTIMIZER.num_epochs=2"]
