@@ -138,10 +138,16 @@ def _place(data: Collection, split: str) -> str:
 def _held_out(data: Collection, named: str | None) -> tuple[str, ImageList] | None:
     if named not in (None, "val", "test"):
         raise UsageError(f"The split to test on must be val or test, and is {named!r}.")
-    if not (split := named or next((each for each in data.splits if each != "train"), None)):
-        return None
-    images = data.images(split)
-    return None if split == "test" != named and not any(class_names(images)) else (split, images)
+    if named:
+        return named, data.images(named)
+    if "val" in data.splits:
+        images = data.images("val")
+        blank = all(each.label == "" and not each.label_error for each in images.entries())
+        if not (blank and any(class_names(data.images("train")))):  # rows yet to be labelled
+            return "val", images
+    if "test" in data.splits and any(class_names(images := data.images("test"))):
+        return "test", images
+    return None
 
 
 class Trial(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from vissl_uota.data.listing import ImageList
+from vissl_uota.data.sources.formulas import inert
 from vissl_uota.tasks.task_model import TaskModel
 
 
@@ -26,13 +27,5 @@ def as_csv(rows: list[dict[str, Any]]) -> bytes:
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(rows[0])
-    table.writerows(map(_inert, row.values()) for row in rows)
+    table.writerows(map(inert, row.values()) for row in rows)
     return text.getvalue().encode(errors="backslashreplace")
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
-    if not isinstance(cell, str):
-        return cell
-    runs = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@"))
-    return f"'{cell}" if runs else cell
