@@ -9,6 +9,7 @@ IMAGE_SUFFIXES = (
 )
 IMAGE_SUFFIX_PATTERN = f"(?:{'|'.join(map(re.escape, IMAGE_SUFFIXES))})"
 LIST_SUFFIXES = (".npy", ".txt", ".csv", ".tsv", ".lst", ".jsonl")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".lst")  # the lists that labels can be written to
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".zip")
 YAML_SUFFIXES = (".yaml", ".yml")
 

@@ -135,7 +135,7 @@ class Collection:
     @cached_property
     def _parts(self) -> list[_Parts]:
         parts = [
-            self._by_folder(path) or _divide(listed(), self._labelled)
+            self._by_folder(path) or divide(listed(), self._labelled)
             for path, listed in self._sources
         ]
         if len(parts) > 1:
@@ -216,7 +216,7 @@ def _is_only_split(name: str) -> bool:
     return parse_split(name)[1] in ("", "labels", "list", "files", "metadata", "annotations")
 
 
-def _divide(images: ImageList, labelled: bool) -> _Parts:
+def divide(images: ImageList, labelled: bool) -> _Parts:
     """Divide images by the splits that their source states, or else by folders at any depth."""
     stated, by_folder = {}, dict[str, bool]()
     for entry in images.entries():

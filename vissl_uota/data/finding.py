@@ -12,9 +12,10 @@ from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources import folders, lists, parquet, shards, yolo
+from vissl_uota.data.sources import folders, lists, yolo
 from vissl_uota.data.sources.conventions import is_ordinary, parse_split, split_of_source
 from vissl_uota.data.sources.entries import Entry, NoImages, ScanLog, summary
+from vissl_uota.data.sources.members import SCANNERS
 from vissl_uota.errors import UsageError, first_few
 from vissl_uota.file_types import (
     ARCHIVE_SUFFIXES,
@@ -24,7 +25,6 @@ from vissl_uota.file_types import (
     is_image,
 )
 
-_CONTAINERS = {shards.SUFFIX: shards.scan, parquet.SUFFIX: parquet.scan}
 _ILLUSTRATIONS = 10  # so many pictures beside shards are taken for those of a README
 _MOST_SHARDS = 1_000_000
 
@@ -52,18 +52,18 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
         raise UsageError(f"{source} is compressed. Unpack it, or make it a plain .tar.")
     raise UsageError(
         f"{source} is not a list of image paths: it is no folder and no image, and ends in none of "
-        f"{', '.join([*LIST_SUFFIXES, *YAML_SUFFIXES, *_CONTAINERS])}. Save a spreadsheet as CSV."
+        f"{', '.join([*LIST_SUFFIXES, *YAML_SUFFIXES, *SCANNERS])}. Save a spreadsheet as CSV."
     )
 
 
 def has_images(folder: Path) -> bool:
     """Return whether there is an image, a container or an archive anywhere below `folder`."""
-    return any(folders.walk(folder, (*_CONTAINERS, *ARCHIVE_SUFFIXES)))
+    return any(folders.walk(folder, (*SCANNERS, *ARCHIVE_SUFFIXES)))
 
 
 def is_container(path: Path) -> bool:
     """Return whether `path` is a tar shard or a Parquet file."""
-    return path.suffix.lower() in _CONTAINERS and path.is_file()
+    return path.suffix.lower() in SCANNERS and path.is_file()
 
 
 def scan_containers(files: Sequence[Path], root: Path | None = None) -> ImageList:
@@ -109,7 +109,7 @@ def expand_pattern(pattern: Path) -> list[Path]:
 
 
 def _in_folder(folder: Path) -> ImageList:
-    endings, others, log = (*_CONTAINERS, *ARCHIVE_SUFFIXES, *lists.METADATA), [], ScanLog()
+    endings, others, log = (*SCANNERS, *ARCHIVE_SUFFIXES, *lists.METADATA), [], ScanLog()
 
     def pictures() -> Iterator[str]:
         for name in folders.walk(folder, endings, log):
@@ -136,7 +136,7 @@ def _in_folder(folder: Path) -> ImageList:
         hint = f" Unpack {packed[0]}, or make it a plain .tar." if packed else ""
         raise UsageError(
             f"There are no images in {folder} or below it. "
-            f"Looked for {', '.join([*IMAGE_SUFFIXES, *_CONTAINERS])}.{hint}"
+            f"Looked for {', '.join([*IMAGE_SUFFIXES, *SCANNERS])}.{hint}"
         )
     return inside or _with_metadata(_with_classes(images), metadata)
 
@@ -174,7 +174,7 @@ def _with_metadata(images: ImageList, files: list[str]) -> ImageList:
 def _inside(root: Path, file: Path, log: ScanLog) -> list[Entry]:
     name = file.absolute().relative_to(root.absolute())
     named = next(filter(None, (parse_split(part)[0] for part in reversed(name.parts))), "")
-    entries = list(_CONTAINERS[file.suffix.lower()](root, str(name), log))
+    entries = list(SCANNERS[file.suffix.lower()](root, str(name), log))
     if len(stated := {entry.split for entry in entries}) != 1:
         return entries
     split = split_of_source(named, stated.pop())

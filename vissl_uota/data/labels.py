@@ -1,20 +1,26 @@
 """Checking a data set's labels, and numbering its classes alike in all splits."""
 
 import re
+import shlex
 import unicodedata
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
 
 import numpy as np
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources.columns import cell_text
-from vissl_uota.data.sources.entries import multi_label_error
+from vissl_uota.data.sources.columns import cell_text, parse_labels
+from vissl_uota.data.sources.entries import LABEL_SEPARATOR, multi_label_error
+from vissl_uota.data.sources.formulas import inert
+from vissl_uota.data.sources.tables import DELIMITERS, trimmed
 from vissl_uota.errors import UsageError, first_few
+from vissl_uota.file_types import TABLE_SUFFIXES
 
 _HOW = "Labelled data has one folder a class, or is a list with a column called label."
+_MARKS_FOR_NONE = "-?.\u2013\u2014"
+_LONGEST_NAME = 200
 
 
 def with_labels_only(images: ImageList, place: str) -> ImageList:
@@ -32,6 +38,12 @@ def with_labels_only(images: ImageList, place: str) -> ImageList:
             raise UsageError(f"{place} has no labels: {entry.name} is in no class folder. {_HOW}")
         blank += not entry.class_name
     if blank == len(images):
+        source = re.sub(r"^The \w+ split of ", "", place)
+        if source.lower().endswith(TABLE_SUFFIXES):
+            raise UsageError(
+                f"{place} has no labels: no row has one yet. Give them with `vissl-uota label "
+                f"{shlex.quote(source)}`, or type them into a column called label."
+            )
         raise UsageError(f"{place} has no labels. {_HOW}")
     examples.pop("", None)
     _refuse_unclear(examples, place)
@@ -63,15 +75,52 @@ def _refuse_unclear(examples: dict[str, str], place: str) -> None:
     if in_folders:
         return
     for label in examples:
-        parts = re.split(r" ?[;,+] ?|(?<=\d) (?=\d)", label)
-        if len(parts) > 1 and all(part in examples for part in parts):
-            raise UsageError(multi_label_error(tuple(parts), f"{place}, {examples[label]}"))
+        if parts := _joined_classes(label, examples):
+            raise UsageError(multi_label_error(parts, f"{place}, {examples[label]}"))
     signs = [label for label in examples if not any(each.isalnum() for each in label)]
-    if len(signs) == 1 and len(examples) > 2 and signs[0].strip("-?.\u2013\u2014") == "":
+    if len(signs) == 1 and len(examples) > 2 and not signs[0].strip(_MARKS_FOR_NONE):
         raise UsageError(
             f"{place} has the label {named(signs[0])}, which may be a class or stand for none. "
             "Leave a missing label blank."
         )
+
+
+def check_class_name(name: str, known: Iterable[str]) -> str:
+    """Return a class's name as a list will store it, or refuse one that would be misread.
+
+    Args:
+        name: What the user has typed. Spare spaces are dropped, and 1.0 becomes 1.
+        known: The list's classes. A name that differs from one only by its case becomes that one.
+    """
+    typed, classes = name, set(known) - {""}
+    name = cell_text(name)
+    if not name.strip(_MARKS_FOR_NONE):
+        raise UsageError(f"{typed!r} would be taken for no label. Choose another name.")
+    if len(name) > _LONGEST_NAME or console.printable(name) != name:
+        raise UsageError(f"A class name has at most {_LONGEST_NAME} characters, all printable.")
+    if LABEL_SEPARATOR in name:
+        raise UsageError(f"{typed!r} holds {LABEL_SEPARATOR}, which separates several labels.")
+    padded = re.search(f'" [{DELIMITERS}]', name)  # it looks like the end of a quoted cell
+    if padded or parse_labels(trimmed(str(inert(name)))) != (name,):
+        raise UsageError(f"A list cannot keep the quotes or brackets of {typed!r}. Leave them out.")
+    if name in classes:
+        return name
+    for other in sorted(classes):
+        if _caseless(other) == _caseless(name):
+            return other
+        if _spelling(other) == _spelling(name):
+            raise UsageError(f"{typed!r} could be taken for the class {other!r}. Rename one.")
+    for label in (name, *sorted(classes)):
+        if (parts := _joined_classes(label, {name, *classes})) and name in (label, *parts):
+            several = " and ".join(parts)
+            raise UsageError(f"{label!r} could be taken for the labels {several}. Rename one.")
+    return name
+
+
+def _joined_classes(label: str, classes: Container[str]) -> tuple[str, ...]:
+    """Return the classes that a label such as "cat, dog" consists of, if it does."""
+    parts = re.split(r" ?[;,+] ?|(?<=\d) (?=\d)", label)
+    return tuple(parts) if len(parts) > 1 and all(part in classes for part in parts) else ()
 
 
 def _spelling(label: str) -> object:

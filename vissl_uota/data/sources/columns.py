@@ -11,6 +11,7 @@ from typing import TypeAlias
 from vissl_uota.data.sources import conventions
 from vissl_uota.data.sources.conventions import column_for, is_split, normalize_title, parse_split
 from vissl_uota.data.sources.entries import LABEL_SEPARATOR, Entry, sorted_labels
+from vissl_uota.data.sources.formulas import without_apostrophe
 from vissl_uota.errors import UsageError, first_few
 
 Record: TypeAlias = Mapping[str, object]  # a row's cells by their titles
@@ -59,6 +60,7 @@ def parse_labels(cell: object) -> tuple[str, ...]:
 
 @lru_cache(4096)
 def _parse_label_text(text: str) -> tuple[str, ...]:
+    text = without_apostrophe(text)
     if text.startswith("[") and text.endswith("]"):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError):
             return sorted_labels(map(cell_text, ast.literal_eval(text)))
@@ -78,6 +80,10 @@ class Columns:
 
     Attributes:
         label: The title of the label column, if there is one.
+        other_labels: The titles of more columns that could be the labels, and must agree with it.
+        classes: The titles of the one-hot columns.
+        splits: The titles of the columns that name a split.
+        flags: The split that each yes/no column such as is_valid marks, by title.
         used: The titles that `read` needs.
         unread: The titles that have no role.
     """
@@ -92,39 +98,39 @@ class Columns:
         values = _distinct_values(others, records)
         self.label = next(iter(labels), None)
         # A column that is called just `label` or `split` is the one that is meant.
-        self._other_labels = [] if normalize_title(self.label or "") == "label" else labels[1:]
+        self.other_labels = [] if normalize_title(self.label or "") == "label" else labels[1:]
         self._blanks: set[str] = set()  # how the table spells a missing label
         self._only_codes = cache(partial(_holds_only_codes, self.label or "", records))
         self._pairs: dict[tuple[str, bool, object], object] = {}
         splits = splits[:1] if splits and normalize_title(splits[0]) == "split" else splits
-        self._splits = splits or [each for each in values if _holds_splits(each, values[each])]
+        self.splits = splits or [each for each in values if _holds_splits(each, values[each])]
         binary = [t for t, seen in values.items() if seen and None not in map(parse_bool, seen)]
-        rest = [each for each in others if each not in self._splits]
-        self._classes = classes if one_hot is not None or labels else _one_hot(rest, binary)
+        rest = [each for each in others if each not in self.splits]
+        self.classes = classes if one_hot is not None or labels else _one_hot(rest, binary)
         asking = (each for each in rest if each in binary or parse_split(each)[1] == "is")
-        flags = (each for each in asking if each not in self._classes)
-        self._flags = {each: split for each in flags if (split := conventions.flagged_split(each))}
-        self.used = [*labels[:1], *self._other_labels, *self._classes, *self._splits, *self._flags]
+        flags = (each for each in asking if each not in self.classes)
+        self.flags = {each: split for each in flags if (split := conventions.flagged_split(each))}
+        self.used = [*labels[:1], *self.other_labels, *self.classes, *self.splits, *self.flags]
         self.unread = [each for each in titles if each not in self.used]
         normalized = list(map(normalize_title, titles))
         for title in self.used:
-            if title not in self._classes and normalized.count(normalize_title(title)) > 1:
+            if title not in self.classes and normalized.count(normalize_title(title)) > 1:
                 raise UsageError(f"{place} is ambiguous: it has two columns called {title}.")
-        for title in [each for each in self._flags if normalize_title(each) == "valid"]:
+        for title in [each for each in self.flags if normalize_title(each) == "valid"]:
             if len(set(map(parse_bool, values[title]))) > 1:
                 raise UsageError(
                     f"{place} is ambiguous: its column {title} may or may not mark the val split. "
                     "Call it is_valid if it does, and something else if it does not."
                 )
-            del self._flags[title]
+            del self.flags[title]
 
     def __str__(self) -> str:
         roles = [f"labels in {self.label!r}"] if self.label else []
         if self._blanks:
             roles.append(f"{_quoted(sorted(self._blanks))} taken for no label")
-        if self._classes:
-            roles.append(f"a class in each of {_quoted(self._classes)}")
-        if splits := [*self._splits, *self._flags]:
+        if self.classes:
+            roles.append(f"a class in each of {_quoted(self.classes)}")
+        if splits := [*self.splits, *self.flags]:
             roles.append(f"splits in {_quoted(splits)}")
         if self.unread:
             roles.append(f"{_quoted(self.unread)} not read")
@@ -135,18 +141,18 @@ class Columns:
 
         Its label is None if the table has no labels. `place` names the row in messages.
         """
-        split = self._split(record, place) if self._splits or self._flags else ""
+        split = self._split(record, place) if self.splits or self.flags else ""
         if self.label:
             if not (labels := parse_labels(cell := record.get(self.label))):
                 return Entry("", "", split, label_error=self._blank_label_error(cell, place))
             error = self._label_conflict(record, labels, place)
             return Entry("", split=split, label_error=error).with_labels(labels, place)
-        if not self._classes:
+        if not self.classes:
             return Entry("", split=split)
-        for title in self._classes:
+        for title in self.classes:
             if parse_bool(cell := record.get(title)) is None and cell_text(cell):
                 raise UsageError(f"{place}: {title} is {cell}. It must be 0 or 1.")
-        marked = (each for each in self._classes if parse_bool(record.get(each)))
+        marked = (each for each in self.classes if parse_bool(record.get(each)))
         names = (cell_text(e) or e for e in marked if normalize_title(e) not in _NO_CLASS)
         return Entry("", split=split).with_labels(sorted_labels(names), place)
 
@@ -162,22 +168,22 @@ class Columns:
     def _split(self, record: Record, place: str) -> str:
         """Return the one split that all of the row's split columns allow."""
         allowed = set(conventions.SPLITS)
-        for title in self._splits:
+        for title in self.splits:
             hint = f" If the column {title} does not hold the splits, rename or remove it."
             allowed &= {conventions.stated_split(str(record.get(title) or ""), place, hint)}
-        for title, split in self._flags.items():
+        for title, split in self.flags.items():
             if (truth := parse_bool(record.get(title))) is None:
                 value = cell_text(record.get(title)) or "blank"
                 raise UsageError(f"{place}: {title} is {value}. It must be true or false.")
             allowed = allowed & {split} if truth else allowed - {split}
         if not allowed:
-            said = (f"{title} is {record.get(title)}" for title in [*self._splits, *self._flags])
+            said = (f"{title} is {record.get(title)}" for title in [*self.splits, *self.flags])
             raise UsageError(f"{place}: the row's split is ambiguous: {' and '.join(said)}.")
         return min(allowed, key=("train", "test", "val").index)
 
     def _label_conflict(self, record: Record, labels: tuple[str, ...], place: str) -> str:
         """Check that columns such as class_name and class_id group the images alike."""
-        for title in self._other_labels if len(labels) == 1 else ():
+        for title in self.other_labels if len(labels) == 1 else ():
             if (others := parse_labels(record.get(title))) and (
                 self._pairs.setdefault((title, True, labels), others) != others
                 or self._pairs.setdefault((title, False, others), labels) != labels

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from urllib.parse import unquote
 
 from vissl_uota import console
 from vissl_uota.data.decoding import BROKEN_FILES, too_many_broken
@@ -15,7 +16,9 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import folders
 from vissl_uota.data.sources.conventions import is_annotations_folder, is_split, parse_split
 from vissl_uota.data.sources.entries import LABEL_SEPARATOR, Entry, split_overlap_error, summary
-from vissl_uota.data.sources.tables import ROBOFLOW_CLASSES, open_table
+from vissl_uota.data.sources.formulas import without_apostrophe
+from vissl_uota.data.sources.members import Members
+from vissl_uota.data.sources.tables import ROBOFLOW_CLASSES, Table, open_table
 from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.file_types import is_image
 
@@ -25,6 +28,10 @@ METADATA[ROBOFLOW_CLASSES] = b"filename"
 _FIRST_ROWS = 100 * BROKEN_FILES
 _SEARCH_DEPTH = 4
 _MALFORMED = (OSError, TypeError, ValueError, EOFError, csv.Error)
+_IF_MOVED = (
+    "If the images or the list have moved, move them back, or replace the start of the paths in "
+    "the list. A relative path starts at the list's folder."
+)
 
 
 def read_list(file: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
@@ -34,16 +41,12 @@ def read_list(file: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
         file: The list. Images are named from its folder.
         prefixes: `(old, new)`. A path that starts with `old` starts with `new` instead.
     """
-    rows = _ListedImages(file, prefixes, beside_class_folders=False)
-    rows.check_missing()
-    images = rows.images
-    if images.entry(0).label is None:
-        nearest = folders.Layout(images.names()).nearest_class
-        images = images.of_entries(e._replace(label=nearest(e.name)) for e in images.entries())
-    elif rows.missing:  # a last row such as "Total,12" must not add a class
-        classes = {each.label for each in rows.present()}
-        kept = (e if e.label in classes else e._replace(label="") for e in images.entries())
-        images = images.of_entries(kept)
+    rows = ListedImages(file, prefixes)
+    if not rows.lines:
+        raise UsageError(f"The file list {file} is empty.")
+    if missing := rows.check_missing():
+        console.warn(missing)
+    images = rows.labelled()
     rows.report(images.entries())
     return images
 
@@ -69,30 +72,60 @@ def read_metadata(file: Path, beside_class_folders: bool) -> list[Entry]:
         beside_class_folders: The images lie in class folders, so columns of yes and no are
             attributes such as is_blurry, and not one-hot classes.
     """
-    rows = _ListedImages(file, ("", ""), beside_class_folders)
+    rows = ListedImages(file, ("", ""), beside_class_folders)
     rows.report(entries := list(rows.present()))
     return entries
 
 
-class _ListedImages:
+class ListedImages:
     """The images that the rows of a table name.
+
+    Args:
+        file: The list.
+        prefixes: See `read_list`.
+        beside_class_folders: See `read_metadata`.
+        table: The list's table, if it is open already.
 
     Attributes:
         images: Each image once.
+        by_row: Each row's image.
+        lines: Each row's line number.
         missing: The name that was looked for, by line, for each row whose file does not exist.
     """
 
-    def __init__(self, file: Path, prefixes: tuple[str, str], beside_class_folders: bool) -> None:
-        self._file, self._lines, self.missing = file, array("q"), dict[int, str]()
+    def __init__(
+        self,
+        file: Path,
+        prefixes: tuple[str, str] = ("", ""),
+        beside_class_folders: bool = False,
+        table: Table | None = None,
+    ) -> None:
+        self._file, self.lines, self.missing = file, array("q"), dict[int, str]()
         with as_usage_error(f"{file} is not a list of image paths", *_MALFORMED):
-            self._table = open_table(file)
+            self._table = table or open_table(file)
             if beside_class_folders and not self._table.one_hot:
                 self._table.one_hot = False
-            self.images = ImageList.of(file.parent, self._locate(prefixes))
+            self.images = self.by_row = ImageList.of(file.parent, self._locate(prefixes))
         if self._file.suffix.lower() != ".npy":  # VISSL's label files follow that row by row
             self.images = self.images.deduplicate(self._merge)
 
+    def labelled(self) -> ImageList:
+        """Return `images` with their final labels, which the folders give if no column does."""
+        images = self.images
+        if len(images) and images.entry(0).label is None:
+            nearest = folders.Layout(images.names()).nearest_class
+            return images.of_entries(
+                e._replace(label="" if e.location else nearest(e.name)) for e in images.entries()
+            )
+        if not self.missing:
+            return images
+        # A last row such as "Total,12" must not add a class.
+        classes = {each.label for each in self.present()}
+        kept = (e if e.label in classes else e._replace(label="") for e in images.entries())
+        return images.of_entries(kept)
+
     def present(self) -> Iterator[Entry]:
+        """Iterate over the images that exist."""
         absent = set(self.missing.values())
         return (each for each in self.images.entries() if each.name not in absent)
 
@@ -111,11 +144,11 @@ class _ListedImages:
             place = f"{self._file}, line {line}"
             if not entry.name:
                 raise UsageError(f"{place}: the row names no file.")
-            name, exists = search.find(entry, place) if search else paths.find(entry.name)
+            found, exists = search.find(entry, place) if search else paths.find(entry.name)
             if not exists:
-                self.missing[line] = name
-            self._lines.append(line)
-            yield entry._replace(name=name)
+                self.missing[line] = found.name
+            self.lines.append(line)
+            yield entry._replace(name=found.name, location=found.location)
         if search:
             self._table.remarks.append(str(search))
 
@@ -123,7 +156,7 @@ class _ListedImages:
         """Merge the rows of one image, as in a list that has a row for each box."""
         entry = self.images.entry(rows[0])
         for row in rows[1:]:
-            place = f"{self._file}, lines {self._lines[rows[0]]} and {self._lines[row]}"
+            place = f"{self._file}, lines {self.lines[rows[0]]} and {self.lines[row]}"
             if entry.split != (other := self.images.entry(row)).split:
                 raise split_overlap_error(
                     f"{place}: {entry.name} is in the {entry.split or 'unnamed'} split and in the "
@@ -132,19 +165,18 @@ class _ListedImages:
             entry = entry.merge_labels(other, place)
         return entry
 
-    def check_missing(self) -> None:
-        file, missing, count = self._file, list(self.missing.items()), len(self._lines)
-        if not count:
-            raise UsageError(f"The file list {file} is empty.")
+    def check_missing(self) -> str:
+        """Refuse a list that has lost too many files. For a few, return a warning's text."""
+        file, missing, count = self._file, list(self.missing.items()), len(self.lines)
         named = "".join(f"\n  line {line}: {file.parent / name}" for line, name in missing[:5])
         text = f"{len(missing):,} of {count:,} row(s) of {file} name a file that does not exist:"
         if too_many_broken(len(missing), count):
-            raise UsageError(text + named)
-        if missing:
-            console.warn(text + named)
+            raise UsageError(f"{text}{named}\n{_IF_MOVED}")
+        return text + named if missing else ""
 
     def report(self, entries: Iterable[Entry]) -> None:
-        counts = f"{len(self._lines):,} row(s), {summary(entries)}"
+        """Tell the user how the list was understood, and sum up its `entries`."""
+        counts = f"{len(self.lines):,} row(s), {summary(entries)}"
         if self.missing:
             counts += f", {len(self.missing):,} row(s) without a file"
         parts = filter(None, [", ".join(self._table.remarks), counts])
@@ -166,22 +198,25 @@ class _PathResolver:
     def __init__(self, folder: Path, old: str, new: str) -> None:
         self._folder, self._old, self._new = str(folder), old, new
         self._bases = ["", str(Path.cwd())]
+        self._members = Members(folder)
 
-    def find(self, path: str) -> tuple[str, bool]:
-        """Return the file's name from the list's folder, and whether it exists."""
+    def find(self, path: str) -> tuple[Entry, bool]:
+        """Return the image, named from the list's folder, and whether it exists."""
         if path.startswith(self._old):
             path = self._new + path.removeprefix(self._old)
         for base in self._bases:
             for spelling in self._spellings(path):
                 name = os.path.join(base, spelling).removeprefix("./")  # noqa: PTH118
-                if os.path.isfile(os.path.join(self._folder, name)):  # noqa: PTH113, PTH118
+                is_file = os.path.isfile(os.path.join(self._folder, name))  # noqa: PTH113, PTH118
+                if found := Entry(name) if is_file else self._members.find(name):
                     self._bases = self._bases if spelling.startswith("/") else [base]
-                    return name, True
-        return os.path.join(self._bases[0], path), False  # noqa: PTH118
+                    return found, True
+        return Entry(os.path.join(self._bases[0], path)), False  # noqa: PTH118
 
     @staticmethod
     def _spellings(path: str) -> Iterator[str]:
         yield path
+        yield unquote(without_apostrophe(path), errors="surrogateescape")
         path = os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111
         yield from (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
 
@@ -204,8 +239,8 @@ class _NameSearch:
     def __str__(self) -> str:
         return f"images found by name in {os.path.commonpath(self._used or ['']) or '.'}/"
 
-    def find(self, entry: Entry, place: str) -> tuple[str, bool]:
-        """Return an image's name and whether it exists. Split and label decide among namesakes."""
+    def find(self, entry: Entry, place: str) -> tuple[Entry, bool]:
+        """Return an image and whether it exists. Split and label decide among namesakes."""
         path, labels = entry.name, set((entry.label or "").split(LABEL_SEPARATOR))
         wanted = unicodedata.normalize("NFC", path.replace("\\", "/")).removeprefix("./")
         namesakes = self._by_stem.get(_without_suffix(wanted.rpartition("/")[2]), [])
@@ -219,7 +254,7 @@ class _NameSearch:
                 "the list's folder, with its extension."
             )
         self._used.update(name.rpartition("/")[0] for name in found)
-        return (found[0], True) if found else (path, False)
+        return Entry(found[0] if found else path), bool(found)
 
 
 def _in_split(names: list[str], split: str) -> list[str]:

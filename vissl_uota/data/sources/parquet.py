@@ -29,7 +29,7 @@ from vissl_uota.locations import cache_folder
 
 KIND, SUFFIX = "parquet", ".parquet"
 _ARROW_ERRORS = (OSError, ValueError, NotImplementedError)
-_EXTRACTS = re.compile(r"\d+-\d+--?\d+-\d{16,}")  # as `_version` names them
+_EXTRACTS = re.compile(r"\d+-\d+--?\d+-\d{16,}")  # as `version` names them
 _BATCH_ROWS = 64  # a row group may be larger than the memory
 
 
@@ -58,7 +58,7 @@ def scan(root: Path, name: str, log: ScanLog) -> Iterator[Entry]:
 def read(file: str, address: str) -> bytes:
     """Read one image. `address` is its row group, row and column, as `scan` wrote them."""
     group, row, column = map(int, address.split())
-    path = cache_folder().joinpath(KIND, _version(file), f"{column}-{group}.images")
+    path = cache_folder().joinpath(KIND, version(file), f"{column}-{group}.images")
     try:
         images = path.open("rb", buffering=0)
     except OSError:  # it was never extracted, or has been cleaned up
@@ -72,7 +72,7 @@ def read(file: str, address: str) -> bytes:
         return os.pread(images.fileno(), end - start, start)
 
 
-def _version(file: Path | str) -> str:
+def version(file: Path | str) -> str:
     """Return a name that changes whenever the file does, even if its mtime is set back."""
     status = os.stat(file)  # noqa: PTH116
     return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
@@ -114,7 +114,7 @@ def _remove_stale_extracts(parent: Path) -> None:
         if not _EXTRACTS.fullmatch(folder.name):  # the cache may lie among the user's own files
             continue
         with suppress(OSError):
-            current = (folder / "source").exists() and _version(folder / "source") == folder.name
+            current = (folder / "source").exists() and version(folder / "source") == folder.name
             if not current and time.time() - folder.stat().st_mtime > DAY:
                 shutil.rmtree(folder)
 

@@ -1,6 +1,7 @@
 """Parsing lists as tools and spreadsheets save them. Every line is read, reported or refused."""
 
 import csv
+import io
 import json
 import os
 import re
@@ -18,8 +19,8 @@ from vissl_uota.errors import UsageError, as_usage_error, first_few
 from vissl_uota.file_types import IMAGE_SUFFIX_PATTERN, is_image
 
 ROBOFLOW_CLASSES = "_classes.csv"
-_DELIMITERS, _QUOTES = "\t;,|", "\"'\u201c\u201d\u2018\u2019"
-_SPACE = " "  # stands for a path that may hold spaces, with its label after it
+DELIMITERS, _QUOTES = "\t;,|", "\"'\u201c\u201d\u2018\u2019"
+SPACE = " "  # stands for a path that may hold spaces, with its label after it
 _MENTION = re.compile(rf"{IMAGE_SUFFIX_PATTERN}\b", re.IGNORECASE)
 _PATH_AND_REST = re.compile(rf"(.*{IMAGE_SUFFIX_PATTERN}[{_QUOTES}]?)\s+(.*)", re.IGNORECASE)
 _HEAD, _LONGEST_LINE = 50, 1 << 20
@@ -35,12 +36,16 @@ class Table:
         titles: The columns' titles. They are empty if the file has no header.
         remarks: How `rows` understood the file, for the console.
         one_hot: See `Columns`.
+        path_title: The title of the images' column, once `rows` has found it.
+        columns: The roles of the other columns, once `rows` has found them.
     """
 
     def __init__(self, file: Path) -> None:
         self.file, self.remarks = file, list[str]()
         self.titles: list[str] = []
         self.one_hot = True if file.name == ROBOFLOW_CLASSES else None
+        self.path_title = ""
+        self.columns: Columns | None = None
 
     def records(self) -> Iterator[tuple[int, Record]]:
         """Yield each row's line number, and its cells by title."""
@@ -55,6 +60,7 @@ class Table:
         if normalize_title(title) in map(normalize_title, others):
             raise UsageError(f"{self.file} is ambiguous: it has two columns called {title}.")
         columns = Columns(others, lambda: (r for _, r in self.records()), self.file, self.one_hot)
+        self.path_title, self.columns = title, columns
         for line, record in self.records():
             path, entry = record.get(title), columns.read(record, f"{self.file}, line {line}")
             # Folders must not stand in for labels that are in a column of another name.
@@ -65,7 +71,7 @@ class Table:
 
 def open_table(file: Path) -> Table:
     """Return the `Table` for a file, chosen by its extension."""
-    return {".npy": _Array, ".jsonl": _JsonLines}.get(file.suffix.lower(), _Text)(file)
+    return {".npy": _Array, ".jsonl": _JsonLines}.get(file.suffix.lower(), TextTable)(file)
 
 
 class _Array(Table):
@@ -91,25 +97,35 @@ class _JsonLines(Table):
                 yield line, record
 
 
-class _Text(Table):
-    """Delimited text, with or without a header."""
+class TextTable(Table):
+    """Delimited text, with or without a header.
 
-    def __init__(self, file: Path) -> None:
+    Args:
+        file: The list.
+        content: What to read in place of the file's own bytes.
+
+    Attributes:
+        delimiter: What separates the cells.
+        start: How many lines lie above the rows. A header is the last of them.
+    """
+
+    def __init__(self, file: Path, content: bytes | None = None) -> None:
         super().__init__(file)
-        self._head, self._comments = list(islice(_lines(file), _HEAD)), set[int]()
+        self._content = content
+        self._head, self._comments = list(islice(_lines(file, content), _HEAD)), set[int]()
         first = next((n for n, line in enumerate(self._head) if self._names_image(line)), None)
         above = range(len(self._head) if first is None else first)
         if headers := [(n, *found) for n in above if (found := _as_header(self._head[n]))]:
-            line, self._delimiter, self.titles = max(headers, key=lambda h: _header_score(h[2]))
-            self._title_lines, self._start = line, line + 1
+            line, self.delimiter, self.titles = max(headers, key=lambda h: _header_score(h[2]))
+            self._title_lines, self.start = line, line + 1
             if first is not None:
-                self._refuse_id_beside_path(_split(self._head[first], self._delimiter))
+                self._refuse_id_beside_path(_split(self._head[first], self.delimiter))
         else:
-            self._start = self._title_lines = first or 0
-            self._delimiter = self._delimiter_without_header(first)
+            self.start = self._title_lines = first or 0
+            self.delimiter = self._delimiter_without_header(first)
 
     def _is_file(self, cell: str) -> bool:
-        return any(os.path.isfile(base / _trimmed(cell)) for base in (self.file.parent, Path()))  # noqa: PTH113
+        return any(os.path.isfile(base / trimmed(cell)) for base in (self.file.parent, Path()))  # noqa: PTH113
 
     def _names_image(self, line: str) -> bool:
         return bool(_MENTION.search(line)) or self._is_file(line)
@@ -123,19 +139,19 @@ class _Text(Table):
 
     def _delimiter_without_header(self, first: int | None) -> str:
         if first is None and self._head:
-            titles = _split(self._head[0], max(_DELIMITERS, key=self._head[0].count))
+            titles = _split(self._head[0], max(DELIMITERS, key=self._head[0].count))
             if column_for("label", titles) is not None:
                 raise _no_path_column(self.file, titles)
         if first is None or self._is_file(self._head[first]):
-            return _SPACE
-        for delimiter in _DELIMITERS:
+            return SPACE
+        for delimiter in DELIMITERS:
             cells = _split(self._head[first], delimiter)
             if len(cells) > 1 and any(map(is_image, cells)):
                 above = _split(self._head[first - 1], delimiter) if first else []
                 if sum(map(bool, above)) > 1:
                     raise _no_path_column(self.file, above)
                 return delimiter
-        return _SPACE
+        return SPACE
 
     def rows(self) -> Iterator[Row]:
         yield from super().rows() if self.titles else self._by_content()
@@ -150,7 +166,7 @@ class _Text(Table):
             if any(cells[len(self.titles) :]):
                 raise UsageError(
                     f"{self.file}, line {line}: the row has more cells than the header. Put quotes "
-                    f"around a cell that holds {self._delimiter!r}."
+                    f"around a cell that holds {self.delimiter!r}."
                 )
             yield line, dict(zip(self.titles, cells, strict=False))
 
@@ -177,14 +193,14 @@ class _Text(Table):
 
     def _cells(self) -> Iterator[tuple[int, list[str]]]:
         """Yield the line number and the cells of each row that is not empty or a comment."""
-        lines = islice(_lines(self.file), self._start, None)
-        if self._delimiter == _SPACE:
+        lines = islice(_lines(self.file, self._content), self.start, None)
+        if self.delimiter == SPACE:
             spaced = (_spaced(line.strip(), len(self.titles)) for line in lines)
-            found: Iterable[tuple[int, list[str]]] = enumerate(spaced, self._start + 1)
+            found: Iterable[tuple[int, list[str]]] = enumerate(spaced, self.start + 1)
         else:
             found = self._delimited(lines)
         for line, cells in found:
-            cells = list(map(_trimmed, cells))
+            cells = list(map(trimmed, cells))
             if cells and cells[0].startswith("#") and self._is_comment(cells):
                 self._comments.add(line)
             elif any(cells) and cells != self.titles:
@@ -197,13 +213,13 @@ class _Text(Table):
     def _delimited(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
         # `csv` skips the spaces before a quoted cell, and refuses those after it.
-        padding = re.compile(rf'(?<=") +(?=[{self._delimiter}\r\n]|$)')
+        padding = re.compile(rf'(?<=") +(?=[{self.delimiter}\r\n]|$)')
         lines = (padding.sub("", line) for line in lines)
-        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
-        line = self._start + 1
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        line = self.start + 1
         try:
             for cells in reader:
-                if (last := self._start + reader.line_num) > line:
+                if (last := self.start + reader.line_num) > line:
                     self._refuse_swallowed_rows(cells, line, last)
                 yield line, cells
                 line = last + 1
@@ -220,9 +236,9 @@ class _Text(Table):
             swallowed = True
         else:
             broken = (each for cell in cells if len(each := re.split("\r\n?|\n", cell)) > 1)
-            parts = [part.split(self._delimiter) for each in broken for part in each]
+            parts = [part.split(self.delimiter) for each in broken for part in each]
             if is_image("".join(cells[column : column + 1]).strip()):
-                swallowed = any(is_image(_trimmed(cell)) for each in parts for cell in each)
+                swallowed = any(is_image(trimmed(cell)) for each in parts for cell in each)
             else:  # an id looks like any other text
                 swallowed = any(len(each) > 1 for each in parts)
         if swallowed:
@@ -232,11 +248,12 @@ class _Text(Table):
             )
 
 
-def _lines(file: Path) -> Iterator[str]:
+def _lines(file: Path, content: bytes | None = None) -> Iterator[str]:
     not_utf8 = f"{file} is not UTF-8. Save it as UTF-8, or as CSV UTF-8. Reading it failed"
     with (
         as_usage_error(not_utf8, UnicodeError),
-        file.open(encoding="utf-8-sig", newline="") as text,
+        file.open("rb") if content is None else io.BytesIO(content) as binary,
+        io.TextIOWrapper(binary, encoding="utf-8-sig", newline="") as text,
     ):
         while line := text.readline(_LONGEST_LINE):
             if "\0" in line:
@@ -259,12 +276,12 @@ def _no_path_column(file: Path, titles: list[str]) -> UsageError:
 
 def _as_header(line: str) -> tuple[str, list[str]] | None:
     """Return the line's delimiter and titles, if one of the titles names the images."""
-    delimiter = max(_DELIMITERS, key=line.count)
+    delimiter = max(DELIMITERS, key=line.count)
     if _path_column(titles := _split(line, delimiter)) is not None:
-        return delimiter if len(titles) > 1 else _SPACE, titles
+        return delimiter if len(titles) > 1 else SPACE, titles
     titles = line.split()
     spaced = _path_column(titles) == 0 and _header_score(titles)[0] == len(titles)
-    return (_SPACE, titles) if spaced else None
+    return (SPACE, titles) if spaced else None
 
 
 def _header_score(titles: list[str]) -> tuple[int, int]:
@@ -275,7 +292,7 @@ def _header_score(titles: list[str]) -> tuple[int, int]:
 def _split(line: str, delimiter: str) -> list[str]:
     """Split one line leniently, because it may be a heading with any quotes in it."""
     cells = next(csv.reader([line[: 1 << 16]], delimiter=delimiter, skipinitialspace=True), [])
-    return list(map(_trimmed, cells))
+    return list(map(trimmed, cells))
 
 
 def _spaced(line: str, columns: int) -> list[str]:
@@ -285,7 +302,7 @@ def _spaced(line: str, columns: int) -> list[str]:
     return line.split(None, columns - 1) if columns > 1 and not _MENTION.search(line) else [line]
 
 
-def _trimmed(cell: str) -> str:
+def trimmed(cell: str) -> str:
     cell = cell.strip()
     quoted = len(cell) > 1 and cell[0] in _QUOTES and cell[-1] in _QUOTES
     return cell[1:-1].strip() if quoted else cell
