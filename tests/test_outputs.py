@@ -104,7 +104,7 @@ def test_a_pipe_stays_a_pipe(tmp_path):
 
 def test_the_standard_output_gets_only_the_csv(scenes):
     lines = succeed("predict", SORTER, "--data", scenes / "val", "-o", "/dev/stdout").out.split()
-    assert lines[0] == "path,label,confidence" and len(lines) == 32
+    assert lines[0] == "path,label,confidence,novelty,unknown" and len(lines) == 32
 
 
 def test_what_a_killed_writer_left_goes_and_what_a_live_one_has_stays(tmp_path):

@@ -249,7 +249,9 @@ def fit_task(
 
     kind, given = task_named(task), Collection(data, labelled=True)
     options = FitOptions(_count("shots", shots, 0), finetune, _count("epochs", epochs, 0))
-    labelled = LabelledData.find(given, split, kind.labelled, kind.labels_are_classes)
+    labelled = LabelledData.find(
+        given, split, kind.labelled, kind.labels_are_classes, allow_unlearnt=True
+    )
     console.note(f"Reading {labelled.about}")
     opened, tile = _opened(model, size), _count("tile", tile, 0)
     opened = adapt_for_fitting(opened, labelled.images["train"], intensity, tile)
@@ -271,14 +273,15 @@ def predict(
 ) -> list[dict[str, Any]]:
     """Apply a task model, and return a dict for each image. `output` gets them as a CSV file.
 
-    Each has the image's `path` and the task's columns. A classifier's are `label` and `confidence`.
+    Each has the image's `path` and the task's columns. A classifier's are `label`, `confidence`,
+    `novelty` from 0 to 1, and `unknown`, which is True for an image unlike those it was fitted to.
     """
     from vissl_uota.data.collection import Collection
     from vissl_uota.tasks.predicting import as_csv, predictions
     from vissl_uota.tasks.task_model import TaskModel, task_of
 
     opened, given = _opened(classifier), Collection(data)
-    header = ",".join(["path", *task_of(opened).columns]).encode()
+    header = ",".join(["path", *task_of(opened).columns[:2]]).encode()  # how earlier results begin
     images = given.select(split)
     task_model = TaskModel.for_images(opened, images, intensity)
     with _writing(output, opened, given, header) as file:
@@ -289,14 +292,22 @@ def predict(
 
 
 @preserved_process_state()
-def export(model: Place, format: str, output: Place, *, size: int | None = None) -> Path:
-    """Write the backbone in one of `FORMATS`. The format "onnx" takes a task model whole."""
+def export(
+    model: Place, format: str, output: Place, *, size: int | None = None, novelty: bool = False
+) -> Path:
+    """Write the backbone in one of `FORMATS`. The format "onnx" takes a task model whole.
+
+    `novelty` gives a classifier's ONNX file a second output, as in `predict`.
+    """
     from vissl_uota.tasks.task_model import is_task_model
 
     if format not in FORMATS:
         raise UsageError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    if novelty and format != "onnx":
+        raise UsageError(f"Only the format onnx can give novelty. {format} holds just a backbone.")
     opened, file = _opened(model, size), _path(output)
-    how = import_module(f"vissl_uota.export.{format}").write(opened, file)
+    options = {"novelty": True} if novelty else {}
+    how = import_module(f"vissl_uota.export.{format}").write(opened, file, **options)
     console.say(f"Wrote {file}: {how}.")
     if format != "onnx":  # which holds its own preprocessing
         console.say(opened.preprocessing.in_words())

@@ -1,7 +1,7 @@
 """95% intervals of accuracies and of their differences, which allow for the test images."""
 
 import math
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -38,6 +38,20 @@ def mean_and_margin(values: np.ndarray) -> tuple[float, float]:
     over_trials = student_margin(np.nanmean(values, 1)) if tested.sum(0).max() > 1 else 0.0
     margin = math.hypot(student_margin(by_image), unseen_share(len(by_image)), over_trials)
     return percent(np.nanmean(values)), percent(min(margin, 1.0))
+
+
+def paired_verdict(first: np.ndarray, second: np.ndarray) -> dict[str, Any]:
+    """Return whether the `second` classifier is "better" than the `first`, "worse" or "unclear".
+
+    Both are hits, 0 or 1, on the same images. McNemar's exact test looks only at the images on
+    which they differ, and holds its 5% level however few those are.
+    """
+    from scipy import stats
+
+    won, lost = int((second > first).sum()), int((second < first).sum())
+    p_value = float(stats.binomtest(won, won + lost).pvalue) if won + lost else 1.0
+    verdict = "unclear" if p_value > 0.05 else "better" if won > lost else "worse"
+    return {"verdict": verdict, "newly_right": won, "newly_wrong": lost, "p_value": p_value}
 
 
 def percent(share: SupportsFloat) -> float:

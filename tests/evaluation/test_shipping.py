@@ -95,9 +95,8 @@ def test_the_csv_holds_no_formula_and_loses_no_name(trained, scenes, tmp_path):
     rows = read_csv(tmp_path / "said.csv")
     assert {row["label"] for row in rows} <= {'\'=1+1,"é"', "'@x\ny"}
     one = min((tmp_path / "+new").iterdir())
-    assert (
-        list(rows[0]) == ["path", "label", "confidence"] and rows[0]["path"] == f"'+new/{one.name}"
-    )
+    assert list(rows[0]) == ["path", "label", "confidence", "novelty", "unknown"]
+    assert rows[0]["path"] == f"'+new/{one.name}"
     assert succeed("predict", tmp_path / "sorter", "--data", one).out.count(str(one)) == 1
     with pytest.raises(UsageError, match="is data, and is not overwritten"):
         predict(tmp_path / "sorter", one.parent, one)

@@ -47,9 +47,6 @@ def test_a_classifiers_classes_are_matched_by_name(sorter, scenes, tmp_path):
     shutil.copytree(scenes / "val/rings", tmp_path / "test/rings")
     share = drawings.share_right(predict(sorter, tmp_path / "test"))
     assert evaluate(sorter, tmp_path / "test")["top1"] == pytest.approx(share, abs=0.01)
-    shutil.copytree(scenes / "val/dots", tmp_path / "test/spots")
-    with pytest.raises(UsageError, match="does not know: spots"):
-        evaluate(sorter, tmp_path / "test")
 
 
 def test_a_classifier_is_not_scored_on_what_it_learnt_from(trained, scenes, tmp_path):

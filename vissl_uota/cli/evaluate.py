@@ -54,8 +54,41 @@ def _evaluate(
     for name, row in zip(model, rows, strict=True) if by_class else ():
         console.say(f"By class, {_KINDS[_kinds(row)[-1]]}: {name}")
         show_classes(row, whole=per_class)
+        if "ece" in row:
+            _show_confidence(row)
+    for row in rows:
+        if "verdict" in row:
+            console.say(_verdict(row, rows[0]))
     if rows[0]["val_images"] < FEWEST_TEST_IMAGES:
         console.say("These are too few labels to tell how well a model does. Label more.")
+
+
+def _show_confidence(row: Row) -> None:
+    console.say("With the least sure images set aside:")
+    cells = [
+        [f"{cut['kept']:.0f}", f"{cut['confidence']:.4f}", f"{cut['top1']:.1f}"]
+        for cut in row["by_confidence"]
+    ]
+    console.table(["kept %", "confidence from", "top-1 %"], cells)
+    console.say(
+        f"Confidence is off from accuracy by {row['ece']:.3f} on average (the expected "
+        "calibration error)."
+    )
+    if row["unknown"] is None:
+        console.say("It flags no images as unknown. Run `classify` again to get that.")
+    else:
+        console.say(f"It flags {row['unknown']:.1f}% of these images as unknown.")
+
+
+def _verdict(row: Row, first: Row) -> str:
+    new, old, images = row["model"], first["model"], f"{row['val_images']:,} images"
+    verdict = f"{new} is {row['verdict']} than {old} on these {images}"
+    if row["verdict"] == "unclear":
+        verdict = f"{new} cannot be told apart from {old} on {images}"
+    return (
+        f"{verdict}: it gets {row['newly_right']:,} right that the other gets wrong, and "
+        f"{row['newly_wrong']:,} wrong that the other gets right (p = {row['p_value']:.2g})."
+    )
 
 
 def _kinds(row: Row) -> list[str]:

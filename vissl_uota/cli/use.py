@@ -36,6 +36,9 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--format", required=True, choices=api.FORMATS)
     shared.add_output(parser, "FILE", "the file to write")
     shared.add_size(parser)
+    parser.add_argument(
+        "--novelty", action="store_true", help="give a classifier's ONNX file this second output"
+    )
     parser.set_defaults(run=api.export)
 
 

@@ -123,6 +123,12 @@ def _joined_classes(label: str, classes: Container[str]) -> tuple[str, ...]:
     return tuple(parts) if len(parts) > 1 and all(part in classes for part in parts) else ()
 
 
+def spelt_alike(label: str, other: str) -> bool:
+    """Tell whether two labels may be one class, spelt in two ways."""
+    first, second = (re.sub(r"(?<=\w)[_-](?=\w)", " ", each) for each in (label, other))
+    return _spelling(first) == _spelling(second)
+
+
 def _spelling(label: str) -> object:
     """Return a label without case, stray marks, a number's zeros and the order of its words."""
     if re.fullmatch(r"[+-]?\d+([.,]\d*)?", label):

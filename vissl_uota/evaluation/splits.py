@@ -1,7 +1,7 @@
 """Labelled images, and which of them a classifier learns from and is tested on."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,11 +9,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vissl_uota import console
 from vissl_uota.data.collection import Collection
-from vissl_uota.data.labels import class_names, encode_labels, with_labels_only
+from vissl_uota.data.labels import (
+    class_names,
+    class_to_index,
+    encode_labels,
+    spelt_alike,
+    with_labels_only,
+)
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.preprocessing import Preprocessing
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, first_few
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 
 FOLDS, DRAWS = 5, 20
@@ -27,7 +34,8 @@ class LabelledData:
     Attributes:
         classes: The sorted names of the labels.
         images: Each role's images.
-        labels: Each role's class numbers, `[images]`.
+        labels: Each role's class numbers, `[images]`. Classes that only "val" has, if `find`
+            allowed them, are numbered from `len(classes)` on.
         about: Which splits those are, in words.
         digests: The digests of the training images' pixels, once `distinct` has read them.
     """
@@ -45,6 +53,7 @@ class LabelledData:
         held_out: str | None = None,
         select: Selection = with_labels_only,
         as_classes: bool = True,
+        allow_unlearnt: bool = False,
     ) -> "LabelledData":
         """List the labelled images of `data`.
 
@@ -52,6 +61,7 @@ class LabelledData:
             held_out: The split to test on. The default is val, or else a test split with labels.
             select: Takes the labelled ones from a split's images.
             as_classes: There must be two labels, and each must occur among the training images.
+            allow_unlearnt: A class that only the test images have gets a warning, not a refusal.
         """
         found = data if isinstance(data, Collection) else Collection(data, labelled=True)
         listed = {"train": found.images("train")}
@@ -61,8 +71,13 @@ class LabelledData:
         for role, (split, images) in zip(("train", "val"), listed.items(), strict=False):
             place = _place(found, split)
             labelled.images[role] = images = select(images, place)
-            known = labelled.classes if as_classes and role == "val" else None
-            numbers, labelled.classes = encode_labels(class_names(images), place, known)
+            if as_classes and role == "val":
+                known = labelled.classes
+                if allow_unlearnt and len(known) > 1:
+                    known = known + unlearnt_classes(class_names(images), known, "The classifier")
+                numbers, _ = encode_labels(class_names(images), place, known)
+            else:
+                numbers, labelled.classes = encode_labels(class_names(images), place)
             labelled.labels[role] = torch.from_numpy(numbers)
             where = f" in the {split} split" if found.splits else ""
             counts.append(f"{len(images):,} images{where}")
@@ -129,6 +144,32 @@ class LabelledData:
                 learnt = digests[rows]
                 data = replace(data, digests=learnt)
         return data
+
+
+def unlearnt_classes(tested: Iterable[str], learnt: list[str], classifier: str) -> list[str]:
+    """Return the `tested` classes that a classifier has not `learnt`, and warn that they are wrong.
+
+    Where they more likely come from a slip of the pen or from the wrong data, they are refused.
+    """
+    tested = set(tested)
+    unlearnt = sorted(tested - class_to_index(learnt).keys())
+    if len(unlearnt) == len(tested):
+        raise UsageError(
+            f"{classifier} knows none of the test images' classes: {first_few(unlearnt)}. "
+            f"It knows {first_few(learnt)}."
+        )
+    for name in unlearnt:
+        if twin := next((each for each in learnt if spelt_alike(name, each)), None):
+            raise UsageError(
+                f"{classifier} knows the class {twin!r}, and the test images have {name!r}. "
+                "Spell them alike, or give them different names."
+            )
+    if unlearnt:
+        console.warn(
+            f"{classifier} has had no training image of {first_few(unlearnt)}, so those test "
+            "images count as wrong."
+        )
+    return unlearnt
 
 
 def _place(data: Collection, split: str) -> str:

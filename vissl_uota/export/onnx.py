@@ -3,28 +3,35 @@
 import warnings
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vissl_uota.errors import UotaError
+from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.evaluation.features import pool_tiles
 from vissl_uota.export.onnx_input import FromPixels, example_images
 from vissl_uota.extras import import_extra
 from vissl_uota.files import write_result
+from vissl_uota.models.backbone import Features
 from vissl_uota.models.description import input_description
 from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.novelty import UNKNOWN_ABOVE
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
 
 _TOLERANCE = 1e-3
 
 
-def write(model: Pretrained, output: Path) -> str:
-    """Write the file, and return what it takes and gives."""
+def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
+    """Write the file, and return what it takes and gives. `novelty` is a second output."""
     for module in ("onnx", "onnxscript", "onnxruntime"):
         runtime = import_extra(module, "onnx", "The format onnx")
-    task_model = TaskModel.stored_in(model) if is_task_model(model) else None
-    whole = _OnnxGraph(model, task_model).eval()
-    gives = task_model.head.output_name if task_model else "features"
+    task_model = TaskModel.stored_in(model) if novelty or is_task_model(model) else None
+    names = [task_model.head.output_name if task_model else "features"]
+    if task_model and novelty:
+        if cause := task_model.head.why_no_novelty():
+            raise UsageError(f"{model.name} cannot give novelty. {cause}")
+        names.append("novelty")
+    whole = _OnnxGraph(model, task_model, novelty).eval()
     # It is checked on other images than those that are traced, and on another number of them.
     traced, tried = example_images(model.preprocessing, 2), example_images(model.preprocessing, 3)
     with torch.no_grad():  # before tracing, since a backbone measures its maps on first use
@@ -32,6 +39,8 @@ def write(model: Pretrained, output: Path) -> str:
     facts, axes = input_description(model.preprocessing), {0: "n"}
     if task_model:
         facts = task_model.head.metadata() | facts | {"task": task_model.head.name}
+    if novelty:
+        facts["unknown_above"] = str(UNKNOWN_ABOVE)
     if whole.pixels.takes_whole_images:
         facts["batch"] = "whole_images"
         axes |= {1: "height", 2: "width"}
@@ -39,15 +48,15 @@ def write(model: Pretrained, output: Path) -> str:
         facts["batch"] = "tiles_of_one_image"
     with write_result(output, model.path) as file:
         try:
-            content = _converted(whole, traced, axes, gives, facts)
+            content = _converted(whole, traced, axes, names, facts)
             options = runtime.SessionOptions()
             options.intra_op_num_threads = torch.get_num_threads()  # it reads no OMP_NUM_THREADS
             session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-            (found,) = session.run(None, {"images": tried.numpy()})
+            found = session.run(None, {"images": tried.numpy()})
         except Exception as problem:  # the exporter, protobuf and the runtime each have their own
             cause = str(problem.__cause__ or problem).strip().splitlines()[0]
             raise UotaError(f"{model.architecture} cannot be put into ONNX: {cause}") from problem
-        error = float(torch.from_numpy(found).dist(expected) / expected.norm().clamp_min(1e-12))
+        error = _largest_error(found, expected)
         if not error < _TOLERANCE:
             raise UotaError(f"In onnxruntime, {model.architecture} is off by {error:.1e}.")
         file.write(content)
@@ -58,41 +67,63 @@ def write(model: Pretrained, output: Path) -> str:
     takes = f"{kind} `images` [{shape}]"
     if whole.pixels.takes_whole_images:
         takes += ", neither resized nor cut,"
-    shape = ", ".join(["1" if whole.batch_is_one_image else "n", *map(str, found.shape[1:])])
-    gives = f"`{gives}` [{shape}]"
+    rows = "1" if whole.batch_is_one_image else "n"
+    shapes = (", ".join([rows, *map(str, each.shape[1:])]) for each in found)
+    gives = " and ".join(f"`{name}` [{shape}]" for name, shape in zip(names, shapes, strict=True))
     if whole.batch_is_one_image:
         gives += ", for the n tiles of one image"
     return f"from {takes} to {gives}. onnxruntime agrees with PyTorch to {error:.0e}"
 
 
+def _largest_error(found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
+    """Each output's error is relative to its size. A NaN in any of them is kept."""
+    pairs = zip(map(torch.from_numpy, found), expected, strict=True)
+    errors = [theirs.dist(ours) / ours.norm().clamp_min(1e-12) for theirs, ours in pairs]
+    return float(torch.stack(errors).max())
+
+
 class _OnnxGraph(nn.Module):
     """From pixels `[n, h, w, channels]` to a backbone's features, or a task's decoded outputs."""
 
-    def __init__(self, model: Pretrained, task_model: TaskModel | None) -> None:
+    def __init__(self, model: Pretrained, task_model: TaskModel | None, novelty: bool) -> None:
         super().__init__()
         self.pixels, self.backbone = FromPixels(model.preprocessing), model.backbone
-        self.task_model = task_model
+        self.task_model, self.novelty = task_model, novelty
         self.pooling = task_model.head.tile_pooling if task_model else "mean"
         tiled = bool(model.preprocessing.tile)
         self.cuts_tiles = tiled and self.pixels.takes_whole_images
-        # With the mean, each tile can be scored alone, so the batch stays free.
-        self.batch_is_one_image = tiled and not self.cuts_tiles and self.pooling != "mean"
+        # With the mean, each tile can be scored alone, so the batch stays free. Novelty is
+        # always that of a whole image, since one tile lies farther from the centres than a mean.
+        joins_tiles = self.pooling != "mean" or novelty
+        self.batch_is_one_image = tiled and not self.cuts_tiles and joins_tiles
 
-    def forward(self, images: Tensor) -> Tensor:
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        features = self._features(images)
+        if not self.task_model:
+            return (features.pooled,)
+        head = self.task_model.head
+        decoded = head.decode(head(features))
+        return (decoded, head.novelty(features)) if self.novelty else (decoded,)
+
+    def _features(self, images: Tensor) -> Features:
         views, task_model = self.pixels(images), self.task_model
         if task_model and task_model.head.needs_maps:
-            return task_model.head.decode(task_model(views))
+            return task_model.features(views)
         features = self.backbone(views)
         if self.cuts_tiles:
             by_tile = features.reshape(images.shape[0], -1, features.shape[1]).transpose(0, 1)
             features = pool_tiles(by_tile, [self.pooling])[0]
         elif self.batch_is_one_image:
             features = pool_tiles(features, [self.pooling])
-        return task_model.head.decode(task_model.from_pooled(features)) if task_model else features
+        return Features(features, {})
 
 
 def _converted(
-    network: nn.Module, example: Tensor, axes: dict[int, str], gives: str, facts: dict[str, str]
+    network: nn.Module,
+    example: Tensor,
+    axes: dict[int, str],
+    names: list[str],
+    facts: dict[str, str],
 ) -> bytes:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # on the exporter's own internals
@@ -100,7 +131,7 @@ def _converted(
             network,
             (example,),
             input_names=["images"],
-            output_names=[gives],
+            output_names=names,
             dynamic_shapes=[axes],
             verbose=False,
         )

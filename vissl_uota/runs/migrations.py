@@ -161,14 +161,14 @@ def upgrade_export(content: dict[str, Any], path: Path) -> dict[str, Any]:
     """An export or a task model: its description, and its tensors under "state_dict"."""
     if "format_version" in content:
         check_version(int(content["format_version"]), path)
-        return content
+        return _with_blank_novelty(content)
     mean, std = (tuple(json.loads(content[key])) for key in ("mean", "std"))
     stored, size = upgrade_preprocessing(content.get("reading")), int(content["image_size"])
     preprocessing = replace(stored, size=size, normalization=Normalization(mean, std))
     if "view" not in content:  # version 0.1 showed its models the central crop
         preprocessing = replace(preprocessing, crop_share=PAPER_CROP_SHARE)
     content = content | {"reading": preprocessing.as_json()}
-    return _as_task_model(content) if "classes" in content else content
+    return _with_blank_novelty(_as_task_model(content)) if "classes" in content else content
 
 
 def upgrade_ledger(record: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -220,6 +220,23 @@ def _as_task_model(classifier: dict[str, Any]) -> dict[str, Any]:
     }
     added = {"task": "classifier", "task_settings": json.dumps(settings), "state_dict": tensors}
     return {"finetuned": "false", **classifier, **added}
+
+
+def _with_blank_novelty(content: dict[str, Any]) -> dict[str, Any]:
+    """Classifiers of format 1, and the first of format 2, get a `Novelty` that is not fitted."""
+    tensors, prefix = content.get("state_dict", {}), "uota_task.distances."
+    if content.get("task") != "classifier" or f"{prefix}tau" in tensors:
+        return content
+    classes, width = tensors["uota_task.weight"].shape
+    shapes = {
+        "mean": [width],
+        "whitening": [width, width],
+        "centres": [classes, width],
+        "scales": [classes],
+        "tau": [],
+    }
+    blank = {prefix + name: torch.zeros(shape) for name, shape in shapes.items()}
+    return content | {"state_dict": tensors | blank}
 
 
 def _section(config: dict[str, Any], key: str) -> dict[str, Any]:

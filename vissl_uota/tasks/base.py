@@ -42,7 +42,7 @@ class Task(nn.Module):
         columns: The names of the values that `prediction` returns.
         output_name: What an ONNX file calls its output.
         needs_maps: Whether `forward` reads feature maps, and not only the pooled features.
-        labels_are_classes: Whether each label must occur among the training images.
+        labels_are_classes: Whether the labels name classes, of which there must be two.
         learning_rate: AdamW's, while the head is fitted on the frozen backbone.
         tile_pooling: How the features of an image's tiles are joined, "mean" or "max".
         fitter: A procedure that takes the place of `fitting.fit`, with the same arguments.
@@ -69,6 +69,9 @@ class Task(nn.Module):
     def settings_for(cls, examples: list[Example]) -> dict[str, Any]:
         """Return the keywords of `__init__` for these training images, as values of JSON."""
         return {}
+
+    def check_test_labels(self, labels: list[str], model: str) -> None:
+        """Refuse, or warn of, the distinct `labels` that `eval` is about to test `model` on."""
 
     def target(self, example: Example) -> Tensor:
         """Return what the network should give for one example."""
@@ -100,6 +103,18 @@ class Task(nn.Module):
     def prediction(self, decoded: Tensor) -> tuple[Any, ...]:
         """Return a value for each of `columns`, from one image's decoded output."""
         return tuple(decoded.flatten().tolist())
+
+    def predictions(self, features: Features) -> list[tuple[Any, ...]]:
+        """Return each image's `prediction`. Override it for a column that needs the features."""
+        return [self.prediction(decoded) for decoded in self.decode(self(features)).cpu()]
+
+    def why_no_novelty(self) -> str | None:
+        """Return why this head gives no `novelty`, as a sentence. None if it gives one."""
+        return f"The task {self.name} has none."
+
+    def novelty(self, features: Features) -> Tensor:
+        """Return how unlike the training images each is, `[n]`. Above 0.5, it is unknown."""
+        raise NotImplementedError
 
     def metadata(self) -> dict[str, str]:
         """Return what a program needs to read the decoded output, for the files' metadata."""

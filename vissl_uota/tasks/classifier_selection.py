@@ -47,10 +47,21 @@ def fit_best_classifier(
         fitted += f", on the {probe.head.tile_pooling} of their tiles' features"
     console.say(f"Fitted a linear probe to {fitted}.")
     if "val" not in data.images:
-        return _cross_validated(probe, data, features, epochs)
+        return _with_novelty(_cross_validated(probe, data, features, epochs), probe, data, features)
     candidates = [probe, _finetuned(probe, data, epochs)] if epochs else [probe]
     results = [measure(each, data.images["val"]) for each in candidates]
-    return candidates[-1] if _finetuning_wins(probe.head, results, "held-out") else probe
+    best = candidates[-1] if _finetuning_wins(probe.head, results, "held-out") else probe
+    return _with_novelty(best, probe, data, features)
+
+
+def _with_novelty(
+    best: TaskModel, probe: TaskModel, data: LabelledData, features: LabelledFeatures
+) -> TaskModel:
+    """`features` are the probe's, and finetuning has changed them."""
+    if best is not probe:
+        features = LabelledFeatures.of(best.pretrained, data, "train")
+    best.head.fit_novelty(features.pooled_by(best.head.tile_pooling), features.labels)  # type: ignore[operator]
+    return best
 
 
 def _training_data(data: LabelledData, shots: int) -> LabelledData:
@@ -71,7 +82,7 @@ def _probe(
     probe, _ = fit_probe(features.pooled_by(pooling), features.labels, classes, device)
     settings = {"classes": data.classes, "tile_pooling": pooling}
     classifier = TaskModel(model, task, settings, torch.from_numpy(data.digests))
-    classifier.head.load_state_dict(probe.layer_state())
+    classifier.head.load_state_dict(probe.layer_state(), strict=False)
     return classifier
 
 

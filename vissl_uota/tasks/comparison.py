@@ -12,7 +12,7 @@ from vissl_uota.devices import best_device
 from vissl_uota.evaluation.accuracy import score_backbone
 from vissl_uota.evaluation.confusion import class_figures
 from vissl_uota.evaluation.splits import LabelledData
-from vissl_uota.intervals import mean_and_margin
+from vissl_uota.intervals import mean_and_margin, paired_verdict
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.scoring import score_task_model, unseen_by
 from vissl_uota.tasks.task_model import TaskModel, learnt_by_backbone
@@ -32,6 +32,10 @@ def compare(
 
     A task model is scored as it is. A backbone is scored by kNN, and if `linear` by a probe.
     """
+    tested = [data.classes[number] for number in data.labels[data.test_role].unique().tolist()]
+    for model in models:
+        if isinstance(model, TaskModel):
+            model.head.check_test_labels(tested, model.pretrained.name)
     if bare := [each for each in models if isinstance(each, Pretrained)]:
         if shots and "val" in data.images:
             data = data.pool_for(shots, draws)
@@ -60,7 +64,15 @@ def compare(
                 gain = (0.0, 0.0) if own is hits[0] else mean_and_margin(own - hits[0])
                 row["gain"], row["gain_interval"] = gain
             row["latency_ms"] = latency
+    for model, row, own in zip(models[1:], rows[1:], hits[1:], strict=True):
+        pair = (models[0], hits[0]), (model, own)
+        if all(isinstance(each, TaskModel) and _right_or_wrong(hit) for each, hit in pair):
+            row |= paired_verdict(hits[0], own)  # type: ignore[arg-type]
     return rows
+
+
+def _right_or_wrong(hits: np.ndarray | None) -> bool:
+    return hits is not None and bool(np.isin(hits, (0, 1)).all())
 
 
 @torch.no_grad()

@@ -15,9 +15,9 @@ from vissl_uota.tasks.task_model import TaskModel
 def predictions(model: TaskModel, images: ImageList) -> list[dict[str, Any]]:
     """Return each readable image's `path`, and its value in each of the task's columns."""
     found = []
-    for rows, outputs in model.outputs(images):
-        for row, decoded in zip(rows, model.head.decode(outputs).cpu(), strict=True):
-            values = zip(model.head.columns, model.head.prediction(decoded), strict=True)
+    for rows, features in model.feature_batches(images):
+        for row, prediction in zip(rows, model.head.predictions(features), strict=True):
+            values = zip(model.head.columns, prediction, strict=True)
             found.append({"path": str(images.path(row)), **dict(values)})
     return found
 
@@ -27,5 +27,9 @@ def as_csv(rows: list[dict[str, Any]]) -> bytes:
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(rows[0])
-    table.writerows(map(inert, row.values()) for row in rows)
+    table.writerows(map(_cell, row.values()) for row in rows)
     return text.getvalue().encode(errors="backslashreplace")
+
+
+def _cell(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else inert(value)

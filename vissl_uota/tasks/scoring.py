@@ -40,12 +40,19 @@ def unseen_by(model: Pretrained, learnt: Tensor, data: LabelledData) -> Labelled
     return data.only(role, torch.from_numpy(rows))
 
 
+@torch.no_grad()
 def measure(model: TaskModel, images: ImageList) -> dict[str, Tensor]:
-    """Return the task's measures for all of `images`, each `[readable images, ...]`."""
+    """Return the task's measures for all of `images`, each `[readable images, ...]`.
+
+    One of them is the "novelty", if the head gives it.
+    """
     batches = []
-    for rows, outputs in model.outputs(images):
+    for rows, features in model.feature_batches(images):
+        outputs = model.head(features)
         targets = torch.stack([model.head.target(Example.of(images, row)) for row in rows])
         measures = model.head.measure(outputs, targets.to(outputs.device))
+        if not model.head.why_no_novelty():
+            measures["novelty"] = model.head.novelty(features)
         batches.append({name: values.cpu() for name, values in measures.items()})
     return joined(batches)
 

@@ -89,25 +89,30 @@ class TaskModel(nn.Module):
         write_safetensors(self.pretrained, file, tensors, self.head.metadata() | facts)
 
     def forward(self, images: Tensor) -> Tensor:
+        return self.head(self.features(images))
+
+    def features(self, images: Tensor) -> Features:
+        """Return what the head reads of normalised images."""
         if self.head.needs_maps:
-            return self.head(self.backbone.features(images))
-        return self.from_pooled(self.backbone(images))
+            return self.backbone.features(images)
+        return Features(self.backbone(images), {})
 
     def from_pooled(self, pooled: Tensor) -> Tensor:
         """Return the head's outputs for pooled features `[n, width]`."""
         return self.head(Features(pooled, {}))
 
     @torch.no_grad()
-    def outputs(self, images: ImageList) -> Iterator[tuple[list[int], Tensor]]:
-        """Yield batches of the readable images' rows and their outputs, on the best device."""
+    def feature_batches(self, images: ImageList) -> Iterator[tuple[list[int], Features]]:
+        """Yield batches of the readable images' rows and their features, on the best device."""
         device, images = best_device(), images.read_as(self.pretrained.preprocessing)
         self.to(device)
         if images.preprocessing.tile:
             poolings = [self.head.tile_pooling]
             rows, pooled = extract_features(self.backbone, images, device, poolings=poolings)
-            yield rows.tolist(), self.from_pooled(pooled.to(device))
+            yield rows.tolist(), Features(pooled.to(device), {})
         else:
-            yield from ((rows, self(batch)) for rows, batch in input_batches(images, device))
+            batches = input_batches(images, device)
+            yield from ((rows, self.features(batch)) for rows, batch in batches)
 
 
 def is_task_model(pretrained: Pretrained) -> bool:
