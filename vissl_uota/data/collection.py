@@ -16,6 +16,7 @@ from vissl_uota.data.sources.conventions import SPLITS, is_ordinary, parse_split
 from vissl_uota.data.sources.entries import Entry, ScanLog, split_overlap_error
 from vissl_uota.data.sources.torch_datasets import TorchDatasets
 from vissl_uota.errors import UsageError, did_you_mean, first_few
+from vissl_uota.file_types import LIST_SUFFIXES
 
 DataArgument: TypeAlias = tuple[Path, ...] | TorchDatasets
 ALL = "all"
@@ -135,7 +136,7 @@ class Collection:
     @cached_property
     def _parts(self) -> list[_Parts]:
         parts = [
-            self._by_folder(path) or divide(listed(), self._labelled)
+            self._by_folder(path) or divide(listed(), self._labelled, _is_list(path))
             for path, listed in self._sources
         ]
         if len(parts) > 1:
@@ -216,8 +217,15 @@ def _is_only_split(name: str) -> bool:
     return parse_split(name)[1] in ("", "labels", "list", "files", "metadata", "annotations")
 
 
-def divide(images: ImageList, labelled: bool) -> _Parts:
-    """Divide images by the splits that their source states, or else by folders at any depth."""
+def _is_list(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() in LIST_SUFFIXES and path.is_file()
+
+
+def divide(images: ImageList, labelled: bool, from_list: bool) -> _Parts:
+    """Divide images by the splits that their source states, or else by folders at any depth.
+
+    A list's column counts even if it states one split for all, which a shard's name does not.
+    """
     stated, by_folder = {}, dict[str, bool]()
     for entry in images.entries():
         stated[entry.split] = entry
@@ -231,7 +239,8 @@ def divide(images: ImageList, labelled: bool) -> _Parts:
             f"{with_split.split} split, and {stated[''].file} has some of none. Name the split of "
             "all, or pass those that you mean."
         )
-    found = {} if len(stated) > 1 else _split_folders(by_folder, images, labelled)
+    settled = len(stated) > 1 or (from_list and "" not in stated)
+    found = {} if settled else _split_folders(by_folder, images, labelled)
     if len(stated) == 1 and not found:
         return {next(iter(stated)): lambda: images}
 

@@ -159,7 +159,7 @@ class _Version:
         for image, line in zip(self.listed.by_row.files(), self.listed.lines, strict=True):
             self._lines[image].append(line)
         self._paths = {line: str(cells[table.path_title]) for line, cells in table.records()}
-        parts = divide(self.images, labelled=True) if len(self.images) else {}
+        parts = divide(self.images, labelled=True, from_list=True) if len(self.images) else {}
         splits = {name: split for split, part in parts.items() for name in part().names()}
         self.rows = [
             Row(self._paths[lines[0]], entry.class_name, splits[entry.name] or "train")
@@ -210,8 +210,10 @@ class _Version:
     def _appended(self, paths: Sequence[Path], split: str) -> bytes:
         sheet, flags = self._sheet()[0], self._columns.flags
         if not (titles := self._columns.splits) and not flags:
-            sheet.add_column("split", self._by_line([row.split for row in self.rows]))
             titles = ["split"]
+        if not any(each.split for each in self.images.entries()):
+            for title in titles:
+                sheet.set_column(title, self._by_line([row.split for row in self.rows]))
         cells = dict.fromkeys(titles, split) | {t: str(s == split) for t, s in flags.items()}
         for path in paths:
             sheet.append(cells | {self._table.path_title: as_cell(path)})
@@ -221,7 +223,7 @@ class _Version:
         """Return the text to edit, and the title of its label column, which is added if need be."""
         sheet = Sheet(self._table, self._content, list(self.listed.lines))
         if not self._columns.label:
-            sheet.add_column("label", self._by_line([str(inert(row.label)) for row in self.rows]))
+            sheet.set_column("label", self._by_line([str(inert(row.label)) for row in self.rows]))
         return sheet, self._columns.label or "label"
 
     def _by_line(self, texts: list[str]) -> list[str]:

@@ -40,10 +40,12 @@ class Sheet:
         cells[self._titles.index(title)] = self._quoted(text)
         self._lines[line] = self._delimiter.join(cells) + ending
 
-    def add_column(self, title: str, texts: list[str]) -> None:
-        """Add a last column, with a text for each row."""
-        self._titles.append(title)
-        for line, text in zip([self._header, *self._rows], [title, *texts], strict=True):
+    def set_column(self, title: str, texts: list[str]) -> None:
+        """Give each row its text in a column, which is added at the end if it is new."""
+        if title not in self._titles:
+            self._titles.append(title)
+            self.set(self._header, title, title)
+        for line, text in zip(self._rows, texts, strict=True):
             self.set(line, title, text)
 
     def append(self, cells: Mapping[str, str]) -> None:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
+from itertools import pairwise
 from typing import TypeAlias
 
 from vissl_uota.data.sources import conventions
@@ -104,6 +105,8 @@ class Columns:
         self._pairs: dict[tuple[str, bool, object], object] = {}
         splits = splits[:1] if splits and normalize_title(splits[0]) == "split" else splits
         self.splits = splits or [each for each in values if _holds_splits(each, values[each])]
+        self._blank_split = cache(partial(_meaning_of_blank_split, self.splits, records))
+        self._blank_is_train = False  # whether a row has been read so
         binary = [t for t, seen in values.items() if seen and None not in map(parse_bool, seen)]
         rest = [each for each in others if each not in self.splits]
         self.classes = classes if one_hot is not None or labels else _one_hot(rest, binary)
@@ -132,6 +135,8 @@ class Columns:
             roles.append(f"a class in each of {_quoted(self.classes)}")
         if splits := [*self.splits, *self.flags]:
             roles.append(f"splits in {_quoted(splits)}")
+        if self._blank_is_train:
+            roles.append("a blank split taken for train")
         if self.unread:
             roles.append(f"{_quoted(self.unread)} not read")
         return ", ".join(roles)
@@ -167,6 +172,10 @@ class Columns:
 
     def _split(self, record: Record, place: str) -> str:
         """Return the one split that all of the row's split columns allow."""
+        blank = not self.flags and not any(_stated(record, title) for title in self.splits)
+        if blank and (meant := self._blank_split()) is not None:
+            self._blank_is_train = bool(meant)
+            return meant
         allowed = set(conventions.SPLITS)
         for title in self.splits:
             hint = f" If the column {title} does not hold the splits, rename or remove it."
@@ -228,6 +237,22 @@ def _holds_splits(title: str, values: set[str]) -> bool:
         return several(title) or bool(conventions.splits_among(values, title))
     except UsageError:  # two spellings of one split, beside another split
         return len({parse_split(each)[0] for each in values if is_split(each)}) > 1
+
+
+def _stated(record: Record, title: str) -> str:
+    return "" if (cell := record.get(title)) is None else str(cell).strip()
+
+
+def _meaning_of_blank_split(titles: list[str], records: _Rows) -> str | None:
+    """Return the split of a row that states none, "" if no row states one, or None if in doubt.
+
+    Where train is written out row after row, a blank is a row that someone has typed in. Otherwise
+    it may mean "as above", which is how a spreadsheet saves merged cells.
+    """
+    if not any(_stated(record, title) for record in records() for title in titles):
+        return ""
+    splits = (parse_split(_stated(record, titles[0]))[0] for record in records())
+    return "train" if ("train", "train") in pairwise(splits) else None
 
 
 def _holds_only_codes(title: str, records: _Rows) -> bool:
