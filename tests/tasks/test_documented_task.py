@@ -58,6 +58,8 @@ def test_it_is_fitted_scored_applied_and_exported(ripeness, tmp_path):
     size = (int(facts["image_size"]),) * 2
     pixels = np.stack([Image.open(row["path"]).resize(size, Image.BILINEAR) for row in rows])
     assert facts["task"] == "ripeness"
+    with pytest.raises(uota.UsageError, match="The task ripeness has none"):
+        uota.export(names["model"], "onnx", "novel.onnx", novelty=True)
     np.testing.assert_allclose(
         session.run(["outputs"], {"images": pixels})[0][:, 0], said, atol=0.1
     )

@@ -6,9 +6,9 @@ import pytest
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-from tests.evaluation.drawings import with_a_defect, write_splits
+from tests.evaluation.drawings import with_a_defect, write_set, write_splits
 from tests.support import ROOT
-from vissl_uota import UsageError, evaluate, predict
+from vissl_uota import UsageError, evaluate, export, predict
 
 
 def stored(version):
@@ -26,6 +26,19 @@ def test_it_predicts_what_it_did_and_is_not_tested_on_what_it_learnt(version, tm
     assert [row["confidence"] for row in rows] == pytest.approx(confidences, abs=5e-4)
     with pytest.raises(UsageError, match="has learnt from the images"):
         evaluate(stored(version), data / "train")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_one_without_novelty_says_once_how_to_get_it(version, tmp_path, capsys):
+    data = write_set(tmp_path / "data", with_a_defect, {"bad": 2, "good": 1}, seed=1)
+    rows = predict(stored(version), data, tmp_path / "said.csv")
+    assert [(row["novelty"], row["unknown"]) for row in rows] == [(None, None)] * 3
+    assert (tmp_path / "said.csv").read_text().count(",,\n") == 3
+    assert " ".join(capsys.readouterr().err.split()).count("Run `classify` again") == 1
+    assert evaluate(stored(version), data)["unknown"] is None
+    pytest.importorskip("onnxruntime")
+    with pytest.raises(UsageError, match=r"cannot give novelty.*Run `classify` again"):
+        export(stored(version), "onnx", tmp_path / "x.onnx", novelty=True)
 
 
 def test_a_later_format_is_refused(scenes, tmp_path):
