@@ -1,0 +1,1 @@
+"""Learning from a few labelled images and many unlabelled ones, in their frozen features."""
