@@ -157,6 +157,7 @@ def evaluate(
         for each in opened
     ]
     rows = compare(fed, labelled, not knn_only, shots, draws, per_class)
+    labelled.say_if_unfair()
     if isinstance(model, str | os.PathLike):
         return rows[0]
     return [{"model": os.fspath(name), **row} for name, row in zip(models, rows, strict=True)]
@@ -197,6 +198,42 @@ def embed(
     return paths, found.values.numpy()
 
 
+@preserved_process_state()
+def pick(
+    model: Place,
+    data: Data,
+    count: int,
+    output: Place,
+    *,
+    test: int = 0,
+    seed: int = 0,
+    split: str = "train",
+    intensity: Intensity = None,
+    tile: int | None = None,
+    size: int | None = None,
+) -> Path:
+    """Add the `count` images that are most worth labelling to the list `output`, and return it.
+
+    The list is a CSV file with the columns path, label and split. Its rows stay, and their labels
+    inform the choice.
+
+    Args:
+        test: Also add so many random images, as the split val, for a fair test.
+        split: The part of `data` to pick from. The other arguments are those of `evaluate`.
+    """
+    from vissl_uota.labelling.origin import Origin
+    from vissl_uota.labelling.rounds import add_round
+
+    count, test = _count("count", count, 0, least=0), _count("test", test, 0, least=0)
+    seed = _count("seed", seed, 0, least=0)
+    if not count + test:
+        raise UsageError("Give a count of images to pick, or of random ones to test on.")
+    reading = {"tile": _count("tile", tile, 0), "size": _count("size", size, 0)}
+    origin = Origin.of(model, data, split=split, intensity=intensity, **reading)
+    add_round(_path(output), origin, data, count, test, seed)
+    return _path(output)
+
+
 def fit_classifier(
     model: Place,
     data: Data,
@@ -209,6 +246,8 @@ def fit_classifier(
     shots: int | None = None,
     finetune: bool = False,
     epochs: int | None = None,
+    unlabelled: Data | None = None,
+    suspects: Place | None = None,
 ) -> Path:
     """Fit a linear probe to labelled images, and write it with the backbone as one file.
 
@@ -231,6 +270,8 @@ def fit_task(
     shots: int | None = None,
     finetune: bool = False,
     epochs: int | None = None,
+    unlabelled: Data | None = None,
+    suspects: Place | None = None,
 ) -> Path:
     """Fit a registered task's head to `data`, or its train split, and write the task model.
 
@@ -239,6 +280,9 @@ def fit_task(
         shots: Learn from only so many images a class.
         finetune: Then train the whole network.
         epochs: The passes over the images. A classifier's probe needs none.
+        unlabelled: More images for a classifier to learn from, or "none". The default is those
+            that the model's run was trained on. Of data with splits, only train is used.
+        suspects: A CSV file, which gets a classifier's labels with how much each is in doubt.
     """
     from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation.splits import LabelledData
@@ -256,7 +300,17 @@ def fit_task(
     opened, tile = _opened(model, size), _count("tile", tile, 0)
     opened = adapt_for_fitting(opened, labelled.images["train"], intensity, tile)
     describe(opened)  # refuses a backbone that cannot be written, before the work
-    with write_result(_path(output), opened.path, given.paths) as file:
+    inputs = given.paths
+    if isinstance(unlabelled, str) and unlabelled == "none":
+        options = options._replace(unlabelled="none")
+    elif unlabelled is not None:
+        more = Collection(unlabelled)
+        options, inputs = options._replace(unlabelled=more.select("train")), inputs + more.paths
+    with ExitStack() as files:
+        file = files.enter_context(write_result(_path(output), opened.path, inputs))
+        if suspects is not None:
+            table = write_result(_path(suspects), opened.path, inputs, b"likelier,doubt")
+            options = options._replace(suspects=files.enter_context(table))
         (kind.fitter or fit)(kind, opened, labelled, options).write(file)
     console.say(f"Wrote {_path(output)}")
     return _path(output)
@@ -380,7 +434,8 @@ def _path(place: Place) -> Path:
     return Path(place).expanduser()
 
 
-def _count(name: str, value: int | None, default: int) -> int:
-    if value is not None and (isinstance(value, bool | float | str) or value < 1):
-        raise UsageError(f"{name} must be a positive whole number, but is {value!r}.")
+def _count(name: str, value: int | None, default: int, least: int = 1) -> int:
+    if value is not None and (isinstance(value, bool | float | str) or value < least):
+        kind = "a positive whole number" if least else "a whole number, 0 or more"
+        raise UsageError(f"{name} must be {kind}, but is {value!r}.")
     return int(value or default)

@@ -39,13 +39,16 @@ def add_data(parser: argparse.ArgumentParser, meaning: str, required: bool = Tru
     )
 
 
-def add_input(parser: argparse.ArgumentParser, labelled: bool = False, fixed: bool = False) -> None:
+def add_input(
+    parser: argparse.ArgumentParser, labelled: bool = False, fixed: bool = False, split: str = "all"
+) -> None:
     """Add the images to read and how to read them. A `fixed` model takes no other tile or size."""
     add_data(parser, LABELLED if labelled else DATA)
     if labelled:
         parser.add_argument("--split", help="the one to test on: val (the default) or test")
     else:
-        parser.add_argument("--split", default="all", help="train, val, test or all (the default)")
+        meaning = f"train, val, test or all (default: {split})"
+        parser.add_argument("--split", default=split, help=meaning)
     parser.add_argument(
         "--range",
         dest="intensity",

@@ -17,7 +17,11 @@ def add_commands(commands: shared.Commands) -> None:
     shared.add_count(parser, "--shots", "learn from N images a class")
     parser.add_argument("--finetune", action="store_true", help="also train the backbone")
     shared.add_count(parser, "--epochs", "of finetuning (default: 20)")
-    parser.set_defaults(run=api.fit_classifier)
+    meaning = "more images to learn from, or none (default: those of MODEL's run); may be repeated"
+    parser.add_argument("--unlabelled", action="append", metavar="DATA", help=meaning)
+    meaning = "write every label there, with how much it is in doubt"
+    parser.add_argument("--suspects", type=shared.path, metavar="FILE.csv", help=meaning)
+    parser.set_defaults(run=_classify)
 
     parser = commands.add_parser("predict", help="write each image's label as a CSV")
     parser.add_argument("classifier", metavar="TASK_MODEL", help="a file that `classify` wrote")
@@ -40,6 +44,10 @@ def add_commands(commands: shared.Commands) -> None:
         "--novelty", action="store_true", help="give a classifier's ONNX file this second output"
     )
     parser.set_defaults(run=api.export)
+
+
+def _classify(unlabelled: list[str] | None, **options: Any) -> None:
+    api.fit_classifier(unlabelled="none" if unlabelled == ["none"] else unlabelled, **options)
 
 
 def _predict(classifier: str, data: list[Path], output: Path | None, **options: Any) -> None:

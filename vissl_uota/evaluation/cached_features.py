@@ -7,15 +7,17 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from vissl_uota.data.listing import ImageList
 from vissl_uota.devices import best_device
+from vissl_uota.evaluation.duplicates import digest_of
 from vissl_uota.evaluation.features import (
     POOLINGS,
-    FeatureTable,
     as_input,
     pool_tiles,
     read_batches,
@@ -30,6 +32,7 @@ from vissl_uota.row_cache import RowCache, key_of
 _VERSION = 1
 _CACHE_BYTES = 5e9
 _BATCH = 64
+_DIGEST_COLUMNS = 4  # of 16 bits each, which float32 holds exactly
 
 
 def poolings_of(model: Pretrained) -> Sequence[str]:
@@ -37,29 +40,43 @@ def poolings_of(model: Pretrained) -> Sequence[str]:
     return POOLINGS if model.preprocessing.tile else POOLINGS[:1]
 
 
-def cached_features(model: Pretrained, images: ImageList) -> FeatureTable:
-    """Return the readable images' features on the CPU, `[n, len(poolings_of(model)) * width]`."""
-    images, width = images.read_as(model.preprocessing), model.backbone.width
-    width *= len(poolings_of(model))
+class CachedFeatures(NamedTuple):
+    """What is known of a list's readable images.
+
+    Attributes:
+        rows: `[n]`, each image's place in the list.
+        values: `[n, len(poolings_of(model)) * width]`.
+        digests: `[n]`, equal for images that the model sees as the same pixels.
+    """
+
+    rows: Tensor
+    values: Tensor
+    digests: Tensor
+
+
+def cached_features(model: Pretrained, images: ImageList) -> CachedFeatures:
+    """Return the images' features on the CPU. Only those that are not cached are computed."""
+    images = images.read_as(model.preprocessing)
+    width = model.backbone.width * len(poolings_of(model)) + _DIGEST_COLUMNS
     name = key_of(f"{_VERSION} {model.digest()} {model.preprocessing.as_json()}".encode()).hex()
     cache = RowCache(cache_folder() / "features" / name, width, _CACHE_BYTES)
     keys = [_key(images, row) for row in range(len(images))]
-    values, known = np.empty((len(images), width), np.float32), np.zeros(len(images), bool)
+    table, known = np.empty((len(images), width), np.float32), np.zeros(len(images), bool)
     for row, key in enumerate(keys):
         if key and (found := cache.find(key)) is not None:
-            values[row], known[row] = found, True
-    if known.all():
-        return FeatureTable(torch.arange(len(images)), torch.from_numpy(values))
-    read = partial(_views_unless_known, known.copy())
+            table[row], known[row] = found, True
+    read, per_batch = partial(_new_views, known.copy()), 1 if images.preprocessing.tile else _BATCH
     try:
-        for rows, views in read_batches(images, read, 1 if model.preprocessing.tile else _BATCH):
+        for rows, views in () if known.all() else read_batches(images, read, per_batch):
             if new := [row for row in rows if not known[row]]:
-                values[new], known[new] = _features(model, [v for each in views for v in each]), True
-                cache.add({key: values[row] for row in new if (key := keys[row])})
+                table[new], known[new] = _table_rows(model, list(filter(None, views))), True
+                cache.add({key: table[row] for row in new if (key := keys[row])})
     finally:
         cache.save()
-    kept = values if known.all() else values[known]
-    return FeatureTable(torch.from_numpy(np.flatnonzero(known)), torch.from_numpy(kept))
+    table = table if known.all() else table[known]
+    digests = table[:, -_DIGEST_COLUMNS:].astype(np.uint16).ravel().view(np.int64)
+    found = np.flatnonzero(known), table[:, :-_DIGEST_COLUMNS], digests
+    return CachedFeatures(*map(torch.from_numpy, found))
 
 
 def _key(images: ImageList, row: int) -> bytes | None:
@@ -73,7 +90,8 @@ def _key(images: ImageList, row: int) -> bytes | None:
     return None
 
 
-def _views_unless_known(known: np.ndarray, images: ImageList, row: int) -> list[np.ndarray]:
+def _new_views(known: np.ndarray, images: ImageList, row: int) -> list[np.ndarray]:
+    """Return the image's one view, or its tiles, or nothing if its features are `known`."""
     if known[row]:
         return []
     if not images.preprocessing.tile:
@@ -83,11 +101,14 @@ def _views_unless_known(known: np.ndarray, images: ImageList, row: int) -> list[
 
 
 @torch.no_grad()
-def _features(model: Pretrained, views: list[np.ndarray]) -> np.ndarray:
-    """`views` are whole images, or the tiles of one."""
+def _table_rows(model: Pretrained, images: list[list[np.ndarray]]) -> np.ndarray:
+    """Return features and digests, of several whole images or of the tiles of one."""
     device, preprocessing = best_device(), model.preprocessing
     network = model.network.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+    views = [view for each in images for view in each]
     parts = (views[first : first + _BATCH] for first in range(0, len(views), _BATCH))
     inputs = (as_input(part, preprocessing.normalization, device) for part in parts)
     features = torch.cat([network(batch).float() for batch in inputs])
-    return (pool_tiles(features, POOLINGS) if preprocessing.tile else features).cpu().numpy()
+    features = pool_tiles(features, POOLINGS) if preprocessing.tile else features
+    digests = np.array([[digest_of(np.stack(each))] for each in images], np.int64)
+    return np.hstack([features.cpu().numpy(), digests.view(np.uint16)])

@@ -104,6 +104,14 @@ class LabelledData:
         """The role to test on: "val", or "train" where tests must come from cross-validation."""
         return "val" if "val" in self.images else "train"
 
+    def say_if_unfair(self) -> None:
+        """After a test on a list's own training rows, say that `pick` does not draw them fairly."""
+        if all(each.split == "train" for each in self.images[self.test_role].entries()):
+            console.warn(
+                "This is not a fair test if `pick` chose these images, because they are not a "
+                "random sample. Add random ones with `vissl-uota pick --test 100`, and label them."
+            )
+
     def read_as(self, preprocessing: Preprocessing) -> "LabelledData":
         """Return the same images, to be read for another model."""
         images = {role: each.read_as(preprocessing) for role, each in self.images.items()}

@@ -7,17 +7,16 @@ import torch
 from torch import Tensor
 
 from vissl_uota import console
-from vissl_uota.devices import best_device
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, first_few
 from vissl_uota.evaluation.confusion import show_classes
-from vissl_uota.evaluation.labelled_features import LabelledFeatures
-from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.evaluation.splits import LabelledData, cross_validation, few_shots
 from vissl_uota.intervals import FEWEST_TEST_IMAGES
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.tasks.base import Task
+from vissl_uota.tasks.base import Example, Task
+from vissl_uota.tasks.classifier_head import HeadFitter
 from vissl_uota.tasks.fitting import EPOCHS, FitOptions, train
 from vissl_uota.tasks.scoring import digests_as_fitted, joined, measure, unseen_by
+from vissl_uota.tasks.suspect_report import report_suspects
 from vissl_uota.tasks.task_model import TaskModel, learnt_by_backbone
 
 # Cross-validation ends with the fold that has tested so many images. Finetuning costs far more.
@@ -38,29 +37,15 @@ def fit_best_classifier(
     data = _training_data(data.read_as(model.preprocessing), options.shots)
     if len(known := learnt_by_backbone(model)) and "val" in data.images:
         data = unseen_by(model, known, data)
-    features = LabelledFeatures.of(model, data, "train")
-    if len(features.labels) != len(data.labels["train"]):
-        raise UsageError(f"The images of {data.images['train']} changed while they were read.")
-    probe = _probe(task, model, data, features)
-    fitted = f"{len(features.labels):,} images of {len(data.classes)} classes"
-    if model.preprocessing.tile:
-        fitted += f", on the {probe.head.tile_pooling} of their tiles' features"
-    console.say(f"Fitted a linear probe to {fitted}.")
-    if "val" not in data.images:
-        return _with_novelty(_cross_validated(probe, data, features, epochs), probe, data, features)
-    candidates = [probe, _finetuned(probe, data, epochs)] if epochs else [probe]
-    results = [measure(each, data.images["val"]) for each in candidates]
-    best = candidates[-1] if _finetuning_wins(probe.head, results, "held-out") else probe
-    return _with_novelty(best, probe, data, features)
-
-
-def _with_novelty(
-    best: TaskModel, probe: TaskModel, data: LabelledData, features: LabelledFeatures
-) -> TaskModel:
-    """`features` are the probe's, and finetuning has changed them."""
-    if best is not probe:
-        features = LabelledFeatures.of(best.pretrained, data, "train")
-    best.head.fit_novelty(features.pooled_by(best.head.tile_pooling), features.labels)  # type: ignore[operator]
+    fitter = HeadFitter(model, data, options.unlabelled)
+    probe = _probe(task, model, data, fitter, torch.arange(len(fitter.labels)))
+    _say_fitted(model, data, fitter)
+    if "val" in data.images:
+        best = _held_out(probe, data, fitter, epochs)
+    else:
+        best = _cross_validated(probe, data, fitter, epochs)
+    report_suspects(data, fitter.doubts, options.suspects)
+    _fit_novelty(best, data, fitter, finetuned=best is not probe)
     return best
 
 
@@ -75,15 +60,24 @@ def _training_data(data: LabelledData, shots: int) -> LabelledData:
 
 
 def _probe(
-    task: type[Task], model: Pretrained, data: LabelledData, features: LabelledFeatures
+    task: type[Task], model: Pretrained, data: LabelledData, fitter: HeadFitter, rows: Tensor
 ) -> TaskModel:
-    device, classes = best_device(), len(data.classes)
-    pooling = features.best_pooling(classes, device)
-    probe, _ = fit_probe(features.pooled_by(pooling), features.labels, classes, device)
-    settings = {"classes": data.classes, "tile_pooling": pooling}
+    settings = {"classes": data.classes, "tile_pooling": fitter.pooling}
     classifier = TaskModel(model, task, settings, torch.from_numpy(data.digests))
-    classifier.head.load_state_dict(probe.layer_state(), strict=False)
+    classifier.head.load_state_dict(fitter.fit(rows), strict=False)  # novelty is fitted last
     return classifier
+
+
+def _say_fitted(model: Pretrained, data: LabelledData, fitter: HeadFitter) -> None:
+    labelled, counts = len(fitter.labels), fitter.labels.bincount().tolist()
+    fitted = f"{labelled:,} images of {len(data.classes)} classes"
+    if fitter.space:
+        fitted += f" and {len(fitter.pool.rows) - labelled:,} unlabelled ones"
+    if model.preprocessing.tile:
+        fitted += f", on the {fitter.pooling} of their tiles' features"
+    console.say(f"Fitted a linear probe to {fitted}.")
+    if single := [name for name, count in zip(data.classes, counts, strict=True) if count == 1]:
+        console.note(f"There is only one label of {first_few(single)}. More would help the most.")
 
 
 def _finetuned(probe: TaskModel, data: LabelledData, epochs: int) -> TaskModel:
@@ -97,8 +91,30 @@ def _finetuned(probe: TaskModel, data: LabelledData, epochs: int) -> TaskModel:
     return tuned
 
 
+def _fit_novelty(best: TaskModel, data: LabelledData, fitter: HeadFitter, finetuned: bool) -> None:
+    """Unlabelled images count under their predicted classes."""
+    features, labelled = fitter.pool.student, len(fitter.labels)
+    if finetuned:
+        others = fitter.unlabelled.only(fitter.pool.rows[labelled:].tolist())
+        lists = filter(len, (data.images["train"], others))
+        batches = (each for images in lists for _, each in best.feature_batches(images))
+        features = torch.cat([each.pooled.cpu() for each in batches])
+    predicted = best.cpu().from_pooled(features[labelled:]).argmax(1)
+    best.head.fit_novelty(features, torch.cat([fitter.labels, predicted]))  # type: ignore[operator]
+
+
+def _held_out(probe: TaskModel, data: LabelledData, fitter: HeadFitter, epochs: int) -> TaskModel:
+    """Test on "val". Return the probe, or its finetuned copy if that tests better."""
+    images, head = data.images["val"], probe.head
+    truth = torch.stack([head.target(Example.of(images, row)) for row in fitter.tested.rows])
+    results = [head.measure(probe.from_pooled(fitter.tested.student).detach(), truth)]
+    tuned = _finetuned(probe, data, epochs) if epochs else probe
+    results += [measure(tuned, images)] if epochs else []
+    return tuned if _finetuning_wins(head, results, "held-out") else probe
+
+
 def _cross_validated(
-    probe: TaskModel, data: LabelledData, features: LabelledFeatures, epochs: int
+    probe: TaskModel, data: LabelledData, fitter: HeadFitter, epochs: int
 ) -> TaskModel:
     """Test on folds of "train". Return the probe, or its finetuned copy if that tests better."""
     model, known = probe.pretrained, learnt_by_backbone(probe.pretrained)
@@ -110,7 +126,7 @@ def _cross_validated(
             "so only the others can test it."
         )
     enough = _TESTED_BY_FINETUNING if epochs else _TESTED_BY_PROBES
-    if not (trials := cross_validation(features.labels, enough, unseen)):
+    if not (trials := cross_validation(fitter.labels, enough, unseen)):
         cause = "One image a class is" if unseen.all() else "That leaves"
         result = ", so it is not finetuned" if epochs else ""
         console.say(f"{cause} too few labels to test it{result}. Label more.")
@@ -118,15 +134,15 @@ def _cross_validated(
     of_probes, of_tuned = [], []
     for learnt, tested in trials:
         assert tested is not None
-        own = _probe(type(probe.head), model, data, features.only(learnt))
-        held_back = features.only(tested)
-        logits = own.from_pooled(held_back.pooled_by(own.head.tile_pooling)).detach()
-        of_probes.append(own.head.measure(logits, held_back.labels))
+        own = _probe(type(probe.head), model, data, fitter, learnt)
+        logits = own.from_pooled(fitter.pool.student[tested]).detach()
+        of_probes.append(own.head.measure(logits, fitter.labels[tested]))
         if epochs:
             tuned = _finetuned(own, data.only("train", learnt), epochs)
             of_tuned.append(measure(tuned, data.only("train", tested).images["train"]))
     results = [joined(folds) for folds in (of_probes, of_tuned) if folds]
     wins = _finetuning_wins(probe.head, results, "cross-validated")
+    data.say_if_unfair()
     return _finetuned(probe, data, epochs) if wins else probe
 
 

@@ -1,7 +1,7 @@
 """The one fitting loop: a task's head on the frozen backbone, or both together."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import BinaryIO, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -26,14 +26,22 @@ _BATCH, _LEAST_TILED_IMAGES = 32, 4
 _LEAST_SIDE = 0.7  # of a view's box, as a share of the image's
 # AdamW's for finetuning. Networks without batch norm, such as ViTs, need the lower one.
 _RATE, _RATE_WITHOUT_BATCH_NORM = 1e-4, 1e-5
+# Images to learn from without labels: these, those that the model's run was trained on, or none.
+Unlabelled: TypeAlias = ImageList | Literal["run", "none"]
 
 
 class FitOptions(NamedTuple):
-    """What the user has asked for. Zero is not given."""
+    """What the user has asked for. Zero is not given.
+
+    Attributes:
+        suspects: Gets a table of how likely each label is to be wrong.
+    """
 
     shots: int = 0
     finetune: bool = False
     epochs: int = 0
+    unlabelled: Unlabelled = "run"
+    suspects: BinaryIO | None = None
 
 
 def fit(
@@ -42,6 +50,8 @@ def fit(
     """Fit a task's head to "train", finetune if asked, and print the score on "val"."""
     if options.shots:
         raise UsageError(f"shots counts the images of a class, and {task.name} has no classes.")
+    if isinstance(options.unlabelled, ImageList) or options.suspects:
+        raise UsageError(f"{task.name} learns only from labelled images, and doubts no label.")
     data = data.read_as(pretrained.preprocessing).distinct()
     images, epochs = data.images["train"], options.epochs or EPOCHS
     settings = task.settings_for([Example.of(images, row) for row in range(len(images))])

@@ -1,0 +1,94 @@
+"""The features in which images are compared, in three forms."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+_COMPONENTS = 256
+_NEIGHBOURS = 10
+_PULL, _STEPS = 0.7, 10  # of the neighbours on an image's features
+_CHUNK = 1024
+_FEWEST_TAUGHT = 0.5  # the share of images that must have their teacher's features
+
+
+class FeatureSpace(NamedTuple):
+    """Features of `n` images, with a mean squared length of 1.
+
+    Attributes:
+        plain: The student's and the teacher's together, centred, reduced and normalised.
+        smooth: Those, drawn towards their nearest neighbours'. Images of one cluster get nearly
+            the same, so a label that is learnt from them spreads over its cluster.
+        standard: The student's, standardised, as a linear probe sees them. They keep the small
+            differences that no cluster follows, such as a defect.
+    """
+
+    plain: Tensor
+    smooth: Tensor
+    standard: Tensor
+
+    @classmethod
+    def of(cls, student: Tensor, teacher: Tensor | None = None) -> "FeatureSpace":
+        """Build it from `[n, width]` features. The teacher's rows may be NaN."""
+        plain = _centred_units(student)
+        if teacher is not None and teacher.shape[1]:
+            taught = ~teacher.isnan().any(1)
+            if taught.float().mean() >= _FEWEST_TAUGHT:
+                plain = torch.cat([plain, _completed(teacher, taught, plain)], 1)
+        plain = F.normalize(_principal_components(plain))
+        standard = (student - student.mean(0)) / student.std(0, correction=0).clamp_min(1e-6)
+        return cls(plain, F.normalize(smoothed(plain)), standard / student.shape[1] ** 0.5)
+
+
+def nearest_neighbours(units: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Return the cosines and the rows `[n, count]` of each unit vector's nearest others."""
+    found = []
+    for first in range(0, len(units), _CHUNK):
+        cosines = units[first : first + _CHUNK] @ units.T
+        cosines.diagonal(first).fill_(-2)
+        found.append(cosines.topk(count))
+    return torch.cat([each.values for each in found]), torch.cat([each.indices for each in found])
+
+
+def smoothed(units: Tensor) -> Tensor:
+    """Diffuse features `[n, width]` over their graph of nearest neighbours (Zhou et al., 2004)."""
+    if not (count := min(_NEIGHBOURS, len(units) // _NEIGHBOURS)):
+        return units
+    cosines, others = nearest_neighbours(units, count)
+    own, others = torch.arange(len(units)).repeat_interleave(count), others.flatten()
+    edges = torch.stack([torch.cat([own, others]), torch.cat([others, own])])
+    weights = cosines.flatten().clamp_min(1e-3).pow(3).repeat(2)
+    degrees = torch.zeros(len(units)).index_add_(0, edges[0], weights)
+    weights /= degrees[edges].sqrt().prod(0)
+    graph = torch.sparse_coo_tensor(edges, weights, check_invariants=False).coalesce()
+    result = units
+    for _ in range(_STEPS):
+        result = _PULL * (graph @ result) + (1 - _PULL) * units
+    return result
+
+
+def ridge(inputs: Tensor, targets: Tensor, decay: float) -> Tensor:
+    """Return the `W` that minimises the mean of `|inputs @ W - targets|²`, plus `decay |W|²`."""
+    covariance = (inputs.T @ inputs / len(inputs)).double()
+    covariance.diagonal().add_(decay)
+    return torch.linalg.solve(covariance, (inputs.T @ targets / len(inputs)).double()).float()
+
+
+def _centred_units(features: Tensor) -> Tensor:
+    return F.normalize(features - features.mean(0))
+
+
+def _completed(teacher: Tensor, taught: Tensor, student: Tensor) -> Tensor:
+    """Estimate the teacher's missing features from the student's, which has learnt them."""
+    units = torch.empty_like(teacher)
+    units[taught] = _centred_units(teacher[taught])
+    if not taught.all():
+        units[~taught] = F.normalize(student[~taught] @ ridge(student[taught], units[taught], 1e-4))
+    return units
+
+
+def _principal_components(features: Tensor) -> Tensor:
+    if min(features.shape) <= _COMPONENTS:
+        return features
+    return features @ torch.linalg.eigh(features.T @ features).eigenvectors[:, -_COMPONENTS:]

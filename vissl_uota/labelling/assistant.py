@@ -1,0 +1,226 @@
+"""A model's help with a list of labels: which images to add, and what the labels so far show."""
+
+import shlex
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from vissl_uota import console
+from vissl_uota.data.collection import Collection
+from vissl_uota.data.labels import encode_labels
+from vissl_uota.data.listing import ImageList
+from vissl_uota.evaluation.splits import places_in_class
+from vissl_uota.few_labels.head import apply_head, fit_head
+from vissl_uota.few_labels.pool import MOST_IMAGES, Pool, steady_sample
+from vissl_uota.few_labels.source_run import StoredTeacher, is_trained_on
+from vissl_uota.few_labels.space import FeatureSpace
+from vissl_uota.few_labels.spreading import MOST_LABELS, Spread, spread_labels
+from vissl_uota.few_labels.suspects import Doubts
+from vissl_uota.intervals import mean_and_margin
+from vissl_uota.labelling.label_list import LabelList, Row
+from vissl_uota.labelling.ordering import similar_together
+from vissl_uota.labelling.origin import Origin
+from vissl_uota.labelling.picking import choose, doubt
+from vissl_uota.models.loading import open_model
+from vissl_uota.tasks.task_model import adapt_for_fitting
+
+_SPARE_DRAWS = 100  # so that a few broken files are never too large a share of a draw
+
+
+class Guess(NamedTuple):
+    """A label that the model would give, and its probability."""
+
+    label: str
+    confidence: float
+
+
+class Accuracy(NamedTuple):
+    """The accuracy so far, and half its 95% interval, both in percent.
+
+    Attributes:
+        fair: It was measured on the random test images. Otherwise each chosen image was predicted
+            from the others' labels.
+    """
+
+    percent: float
+    margin: float
+    images: int
+    fair: bool
+
+
+class Advice(NamedTuple):
+    """What the page shows beside the labels. Rows are named by their `path`.
+
+    Attributes:
+        order: The readable rows, with similar images together.
+        suggestions: For the blank training rows. A suggestion for a test row would bias the test.
+        suspects: The training labels that look wrong, worst first, each with the likelier label.
+    """
+
+    order: list[str]
+    suggestions: dict[str, Guess]
+    suspects: dict[str, Guess]
+    accuracy: Accuracy | None
+
+
+class _Listed(NamedTuple):
+    """The list's readable rows, and the space whose first images are its training rows."""
+
+    train: list[Row]
+    test: list[Row]
+    pool: Pool
+    tested: Pool
+    space: FeatureSpace
+
+
+class _Learnt(NamedTuple):
+    """The labels of the training rows at `places`, as numbers in `classes`, and their spread."""
+
+    classes: list[str]
+    places: Tensor
+    labels: Tensor
+    spread: Spread
+
+
+class Assistant:
+    """Picks images for one list, and advises on its labels. It is not thread-safe.
+
+    Args:
+        labels: The list, which is read anew for each answer.
+        origin: The model and the images to pick from.
+        data: Those images, if they are a Dataset, which `origin` cannot name.
+
+    Attributes:
+        preprocessing: How the model reads images.
+    """
+
+    def __init__(self, labels: LabelList, origin: Origin, data: Any = None) -> None:
+        self._labels, self._origin = labels, origin
+        source = origin.data or data
+        self._images = Collection(source).select(origin.split) if source else labels.read()[1]
+        model = open_model(origin.model)
+        console.note(f"Loaded {model}")
+        model = model.at_size(origin.size) if origin.size else model
+        self._model = adapt_for_fitting(model, self._images, origin.intensity, origin.tile)
+        self._teacher, self.preprocessing = StoredTeacher.of(self._model), self._model.preprocessing
+        self._samples: dict[int, tuple[ImageList, Pool]] = {}
+        self._space_of: tuple[Tensor, FeatureSpace] | None = None
+
+    @classmethod
+    def of_list(cls, labels: LabelList) -> "Assistant | None":
+        """Return the assistant of a list that `pick` has written, or None for any other list."""
+        origin = Origin.beside(labels.file)
+        return origin and cls(labels, origin)
+
+    @property
+    def next_command(self) -> str:
+        """The `classify` command for this list, ready for a shell."""
+        origin, file = self._origin, self._labels.file
+        model = _short(origin.model) if origin.model_is_path else origin.model
+        words = ["vissl-uota", "classify", model, "--data", _short(file)]
+        if not is_trained_on(self._model, self._images):
+            words += [word for path in origin.data for word in ("--unlabelled", _short(path))]
+        for flag, value in (("size", origin.size), ("tile", origin.tile)):
+            words += [f"--{flag}", str(value)] if value else []
+        if origin.intensity is not None:
+            words += ["--range", *map(str, np.ravel(origin.intensity))]
+        return shlex.join([*words, "-o", _short(file.with_suffix(".safetensors"))])
+
+    def pick(self, count: int, test: int = 0, seed: int = 0) -> int:
+        """Add `test` random rows and `count` chosen ones. Return how many there were to add."""
+        before = len(self._labels.read()[0])
+        sample, pool = self._unlabelled(max(MOST_IMAGES, 2 * (before + count + test)))
+        if test and len(drawn := self._at_random(test, seed)):
+            self._labels.add(drawn, "val")
+        if count:
+            listed = self._listed(pool)
+            learnt, images = _learnt(listed), len(listed.pool.rows)
+            weights = doubt(learnt.spread.logits) if learnt else torch.ones(images)
+            if chosen := choose(listed.space.smooth, len(listed.train), count, weights, seed):
+                self._labels.add(sample.only(listed.pool.rows[chosen].tolist()), "train")
+        return len(self._labels.read()[0]) - before
+
+    def advise(self) -> Advice:
+        """Return the advice for the list as it is now."""
+        listed = self._listed(self._unlabelled(MOST_IMAGES)[1])
+        trained = listed.space.plain[: len(listed.train)]
+        order = [listed.train[n].path for n in similar_together(trained)]
+        order += [listed.test[n].path for n in similar_together(F.normalize(listed.tested.student))]
+        if not (learnt := _learnt(listed)):
+            return Advice(order, {}, {}, None)
+        classes, places, labels, spread = learnt
+        confidences, numbers = spread.logits.softmax(1).max(1)
+        suggestions = {
+            row.path: Guess(classes[numbers[n]], float(confidences[n]))
+            for n, row in enumerate(listed.train)
+            if not row.label
+        }
+        doubts = Doubts.of(spread, labels)
+        suspects = {
+            listed.train[places[n]].path: Guess(classes[doubts.likelier[n]], float(doubts.wrong[n]))
+            for n in doubts.suspects()
+        }
+        return Advice(order, suggestions, suspects, _accuracy(listed, learnt))
+
+    def _unlabelled(self, most: int) -> tuple[ImageList, Pool]:
+        if most not in self._samples:
+            sample = steady_sample(self._images, most)
+            self._samples = {most: (sample, Pool.of(self._model, sample, self._teacher))}
+        return self._samples[most]
+
+    def _at_random(self, count: int, seed: int) -> ImageList:
+        """Draw from all images, passing over copies of the listed ones and broken files."""
+        listed = Pool.of(self._model, self._labels.read()[1], None).digests
+        # Another stream than the candidates', and another for each round.
+        order = np.random.default_rng([seed, len(listed)]).permutation(len(self._images))
+        tried = 2 * count + _SPARE_DRAWS
+        while True:
+            images = self._images.only(order[:tried])
+            rows = Pool.of(self._model, images, None).without_copies(listed).rows
+            if len(rows) >= count or tried >= len(order):
+                return images.only(rows[:count].tolist())
+            tried *= 2
+
+    def _listed(self, unlabelled: Pool) -> _Listed:
+        rows, images = self._labels.read()
+        own = Pool.of(self._model, images, self._teacher)
+        is_test = torch.tensor([rows[n].split != "train" for n in own.rows], dtype=torch.bool)
+        trained, tested = own.only(~is_test), own.only(is_test)
+        pool = trained.followed_by(unlabelled.without_copies(tested.digests))
+        if not (self._space_of and self._space_of[0].equal(pool.digests)):
+            self._space_of = pool.digests, FeatureSpace.of(pool.student, pool.teacher)
+        train, test = ([rows[n] for n in each.rows] for each in (trained, tested))
+        return _Listed(train, test, pool, tested, self._space_of[1])
+
+
+def _learnt(listed: _Listed) -> _Learnt | None:
+    """Spread the training rows' labels, if they have two classes."""
+    places = torch.tensor([n for n, row in enumerate(listed.train) if row.label])
+    names = [listed.train[n].label for n in places]
+    if len(classes := sorted(set(names))) < 2:
+        return None
+    labels = torch.from_numpy(encode_labels(names, "The list", classes)[0])
+    used = places_in_class(labels, 0).argsort(stable=True)[:MOST_LABELS].sort().values
+    places, labels = places[used], labels[used]
+    return _Learnt(classes, places, labels, spread_labels(listed.space, places, labels))
+
+
+def _accuracy(listed: _Listed, learnt: _Learnt) -> Accuracy | None:
+    classes, _, labels, spread = learnt
+    logits = apply_head(fit_head(listed.pool.student, spread.logits), listed.tested.student)
+    answers = zip(listed.test, logits.argmax(1).tolist(), strict=True)
+    hits = [classes[number] == row.label for row, number in answers if row.label]
+    if not (fair := bool(hits)):
+        hits = (spread.held_out.argmax(1) == labels)[labels.bincount()[labels] > 1].tolist()
+    return Accuracy(*mean_and_margin(np.array([hits], float)), len(hits), fair) if hits else None
+
+
+def _short(path: str | Path) -> str:
+    """Name a path from the working directory if it lies below, and so that it is no option."""
+    path = Path(path).absolute()
+    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return f"./{text}" if text.startswith(("-", "~")) else text

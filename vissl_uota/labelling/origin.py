@@ -1,0 +1,70 @@
+"""The model and the images that a list was picked with, kept in a small file beside the list."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from vissl_uota.data.collection import as_data_argument
+from vissl_uota.errors import as_usage_error
+from vissl_uota.files import absolute, atomic_write
+from vissl_uota.labelling.row_paths import portable
+from vissl_uota.models import hub
+from vissl_uota.models.loading import full_name
+from vissl_uota.runs.manifest import FORMAT_VERSION
+from vissl_uota.runs.migrations import check_version
+
+
+class Origin(BaseModel):
+    """The arguments of the last `pick`, so that the page can suggest labels and pick again.
+
+    Attributes:
+        model: A name on huggingface.co, or a path.
+        model_is_path: Which of the two it is.
+        data: The paths of the images. A Dataset has none.
+    """
+
+    format_version: int = FORMAT_VERSION
+    model: str
+    model_is_path: bool
+    data: list[str]
+    split: str
+    intensity: Any = None
+    tile: int = 0
+    size: int = 0
+
+    @classmethod
+    def of(cls, model: str | os.PathLike[str], data: Any, **reading: Any) -> "Origin":
+        """Build it from the arguments of `pick`."""
+        given, is_path = as_data_argument(data), not hub.is_hub_name(full_name(model))
+        paths = list(map(str, given)) if isinstance(given, tuple) else []
+        return cls(model=os.fspath(model), model_is_path=is_path, data=paths, **reading)
+
+    @classmethod
+    def beside(cls, labels: Path) -> "Origin | None":
+        """Read the origin of the list `labels`, if it has one."""
+        if not (file := origin_file(labels)).exists():
+            return None
+        with as_usage_error(f"Cannot read {file}. Run `pick` again", OSError, ValueError):
+            origin = cls.model_validate(json.loads(file.read_bytes()))
+        check_version(origin.format_version, file)
+        return origin._with_paths(lambda path: os.path.normpath(file.parent.resolve() / path))
+
+    def write_beside(self, labels: Path) -> None:
+        """Save it. Paths within the list's project are relative, so that it can be moved."""
+        file = origin_file(labels)
+        moved = self._with_paths(lambda path: str(portable(absolute(path).resolve(), file.parent)))
+        with as_usage_error(f"Cannot write {file}", OSError), atomic_write(file) as out:
+            out.write(json.dumps(moved.model_dump(), indent=2).encode())
+
+    def _with_paths(self, change: Callable[[str], str]) -> "Origin":
+        model = change(self.model) if self.model_is_path else self.model
+        return self.model_copy(update={"model": model, "data": list(map(change, self.data))})
+
+
+def origin_file(labels: Path) -> Path:
+    """Return the file beside a list, which for labels.csv is labels.csv.pick.json."""
+    return labels.with_name(f"{labels.name}.pick.json")
