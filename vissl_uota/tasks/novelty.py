@@ -6,15 +6,19 @@ Each class takes the place of an instance, its images that of the views, and all
 import math
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from vissl_uota.arbitration.covariance import whitened
+from vissl_uota.evaluation.splits import places_in_class
 
 UNKNOWN_ABOVE = 0.5
-_FALSE_ALARMS = 0.02
-_LEAST_SHRINKAGE = 0.1
-_PRIOR_SPREAD, _PRIOR_IMAGES = 0.3, 2
+_FALSE_ALARMS = 0.03
+_LENGTH_POWER = 0.85
+_SHRINKAGE = 0.05
+_MOST_IMAGES, _LEAST_OF_A_CLASS = 5000, 10
+# As if so many more images had shown this spread of log d², since two or three may show none.
+_PRIOR_IMAGES, _PRIOR_SPREAD = 2, 0.3
+_MARGIN = 1.5  # in standard errors, which matters where the images are few
 
 
 class Novelty(nn.Module):
@@ -24,9 +28,10 @@ class Novelty(nn.Module):
     paper's weight `exp(-d² / tau)`, which in float32 would give all far images the same value.
 
     Attributes:
+        mean: `[width]`, of the features.
         whitening: `[width, width]`. It turns Mahalanobis distances into Euclidean ones.
         centres: `[classes, width]`, whitened.
-        scales: `[classes]`. They allow for the error of a centre that few images have given.
+        scales: `[classes]`, `k / (k + 1)` for a centre of `k` images, which allows for its error.
         tau: The squared distance beyond which an image is unknown. It is 0 until `fit`.
     """
 
@@ -45,54 +50,94 @@ class Novelty(nn.Module):
         self.register_buffer("tau", torch.zeros(()))
 
     def forward(self, features: Tensor) -> Tensor:
-        points = (F.normalize(features) - self.mean) @ self.whitening
+        points = _embedded(features, self.mean) @ self.whitening
         nearest = (_squared_distances(points, self.centres) * self.scales).amin(1)
         return nearest / (nearest + self.tau)
 
     @torch.no_grad()
     def fit(self, features: Tensor, classes: Tensor) -> None:
         """Estimate the centres, Sigma and `tau` from `features` `[n, width]` of `classes` `[n]`."""
-        from scipy import stats
+        present, classes = classes.cpu().unique(return_inverse=True)
+        drawn = _sample(classes)
+        features, classes = features.cpu()[drawn].float(), classes[drawn]
+        mean, counts, width = features.mean(0), classes.bincount(), features.shape[1]
+        z = _embedded(features, mean)
+        centres = z.new_zeros(len(counts), width).index_add_(0, classes, z) / counts[:, None]
+        residuals = z - centres[classes]
+        freedom = max(1, len(z) - len(counts))
+        sigma = (residuals.T @ residuals).double() / freedom
+        whitening = whitened(torch.eye(width).double(), sigma, _SHRINKAGE).float()
+        points, centres = z @ whitening, centres @ whitening
+        distances = _held_out_distances(points, classes, centres, (1 - _SHRINKAGE) / freedom)
+        # A class without an image repeats the first one's centre, which changes no distance.
+        slots = torch.zeros(len(self.centres), dtype=torch.long)
+        slots[present] = torch.arange(len(present))
+        self.mean.copy_(mean)
+        self.whitening.copy_(whitening)
+        self.centres.copy_(centres[slots])
+        self.scales.copy_((counts / (counts + 1))[slots])
+        self.tau.copy_(_threshold(distances, classes))
 
-        units, classes = F.normalize(features.cpu().double()), classes.cpu()
-        (images, width), mean = units.shape, units.mean(0)
-        units = units - mean
-        counts = classes.bincount(minlength=len(self.centres)).double()
-        centres = units.new_zeros(len(counts), width).index_add_(0, classes, units)
-        centres /= counts.clamp_min(1)[:, None]
-        residuals = units - centres[classes]
-        freedom = max(1, images - int(counts.count_nonzero()))
-        shrinkage = max(_LEAST_SHRINKAGE, width / (width + freedom))
-        sigma = residuals.T @ residuals / freedom
-        whitening = whitened(torch.eye(width).double(), sigma, shrinkage)
-        points, centres = units @ whitening, centres @ whitening
-        own = points - centres[classes]
-        size = counts[classes]
-        grown = own.square().sum(1) * size / (size - 1).clamp_min(1)
-        held = grown / (1 - grown * (1 - shrinkage) / freedom).clamp_min(1e-6)
-        scales = (counts / (counts + 1)).where(counts > 0, 1)
-        empty = counts == 0
-        centres[empty], scales[empty] = (
-            centres[counts.argmax()].clone(),
-            scales[counts.argmax()].clone(),
-        )
-        others = _squared_distances(points, centres) * scales
-        others[:, empty] = torch.inf
-        others[torch.arange(images), classes] = held.where(size > 1, torch.inf)
-        logs = others.amin(1).clamp(1e-6, 1e12).log()
-        middle = logs.median()
-        spread = 1.4826 * (logs - middle).abs().median()
-        spread = (
-            (images * spread**2 + _PRIOR_IMAGES * _PRIOR_SPREAD**2) / (images + _PRIOR_IMAGES)
-        ).sqrt()
-        tau = (
-            middle + spread * stats.t.ppf(1 - _FALSE_ALARMS, images + 1) * math.sqrt(1 + 1 / images)
-        ).exp()
-        state = {"mean": mean, "whitening": whitening, "centres": centres, "scales": scales}
-        self.load_state_dict(state | {"tau": tau})
+
+def _embedded(features: Tensor, mean: Tensor) -> Tensor:
+    """Centre the features, and bring them nearly to unit length.
+
+    A network answers weakly to what it has never seen, which would put foreign images near every
+    centre. The little that is left of the length still tells of an image that is very far away.
+    """
+    centred = features - mean
+    return centred / centred.norm(dim=1, keepdim=True).clamp_min(1e-12) ** _LENGTH_POWER
+
+
+def _sample(classes: Tensor) -> Tensor:
+    """Return a mask of about `_MOST_IMAGES` rows, which keeps the rare classes."""
+    quotas = (classes.bincount() * _MOST_IMAGES / len(classes)).clamp_min(_LEAST_OF_A_CLASS)
+    return places_in_class(classes, 0) < quotas[classes]
 
 
 def _squared_distances(points: Tensor, centres: Tensor) -> Tensor:
-    """`[points, centres]`, without a tensor of all their differences."""
+    """Return `[points, centres]`, without a tensor of all their differences."""
     lengths = points.square().sum(1, keepdim=True) + centres.square().sum(1)
     return (lengths - 2 * points @ centres.T).clamp_min(0)
+
+
+def _held_out_distances(points: Tensor, classes: Tensor, centres: Tensor, share: float) -> Tensor:
+    """Return each image's `d²`, `[n]`, as if it had been left out of its centre and of Sigma.
+
+    An image that has helped to shape those lies far nearer than a new one. Leaving it out changes
+    Sigma by rank one, so the Sherman-Morrison formula gives all the distances without a new fit.
+
+    Args:
+        points: `[n, width]`, whitened, as are the `centres`.
+        classes: `[n]`. The only image of a class is measured to the other classes.
+        share: The weight of one residual's outer product in the shrunk Sigma.
+    """
+    counts, rows = classes.bincount(), torch.arange(len(points))
+    residuals, size = points - centres[classes], counts[classes]
+    growth = size / (size - 1).clamp_min(1)
+    gain = 1 / (1 / (share * growth) - residuals.square().sum(1)).clamp_min(1e-6)
+    along = (points * residuals).sum(1, keepdim=True) - residuals @ centres.T
+    distances = _squared_distances(points, centres) + gain[:, None] * along.square()
+    to_own = (distances[rows, classes] * growth).where(size > 1, torch.inf)
+    distances *= counts / (counts + 1)
+    distances[rows, classes] = to_own
+    return distances.amin(1)
+
+
+def _threshold(distances: Tensor, classes: Tensor) -> Tensor:
+    """Return the `d²` that about `_FALSE_ALARMS` of new images exceed, or fewer when in doubt.
+
+    Images that stand out both from all others and from their class are foreign, and do not count.
+    """
+    logs = distances.clamp(1e-6, 1e12).log()
+    fences = torch.stack([_fence(logs[classes == each]) for each in classes.unique()])
+    logs = logs[logs <= fences.clamp_min(_fence(logs))[classes]]
+    squares = (logs - logs.mean()).square().sum() + _PRIOR_IMAGES * _PRIOR_SPREAD**2
+    spread = (squares / (len(logs) - 1 + _PRIOR_IMAGES)).sqrt()
+    return (logs.quantile(1 - _FALSE_ALARMS) + _MARGIN * spread / math.sqrt(len(logs))).exp()
+
+
+def _fence(values: Tensor) -> Tensor:
+    """Return Tukey's upper fence."""
+    low, high = values.quantile(torch.tensor([0.25, 0.75]))
+    return high + 1.5 * (high - low)
