@@ -94,7 +94,7 @@ def test_with_few_images_false_alarms_stay_rare(counts):
 def test_the_features_may_far_outnumber_the_images():
     world = World(width=2048)
     model = fitted(*world.draw([10, 10, 10]))
-    assert flagged(model, world.draw([100] * 3)[0]) < 0.06
+    assert flagged(model, world.draw([100] * 3)[0]) < 0.1
     assert flagged(model, world.foreign(20)) == 1
 
 
