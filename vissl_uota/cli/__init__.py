@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from vissl_uota import console
-from vissl_uota.cli import analysis, detect, evaluate, inspect, pick, study, train, use
+from vissl_uota.cli import analysis, detect, evaluate, inspect, label, pick, study, train, use
 from vissl_uota.process import preserved_process_state
 
 
@@ -14,7 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         prog="vissl-uota", description="Self-supervised image pretraining with UOTA, on VISSL."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (inspect, train, pick, evaluate, use, analysis, study, detect):
+    for module in (inspect, train, pick, label, evaluate, use, analysis, study, detect):
         module.add_commands(commands)
     options, rest = parser.parse_known_args(arguments)
     if hasattr(options, "settings") and not any(each.startswith("-") for each in rest):

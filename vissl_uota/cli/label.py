@@ -42,10 +42,7 @@ def _label(file: Path, port: int, no_browser: bool) -> None:
     watched = WatchedList(LabelList(file))
     adviser = Adviser(watched)
     if missing := watched.latest.missing:
-        console.warn(
-            f"{missing:,} image(s) of {file} do not exist. If they have moved, move them back or "
-            "correct the list's paths."
-        )
+        console.warn(f"{missing:,} image(s) of {file} do not exist. The page marks them.")
     with suppress(KeyboardInterrupt), serving(watched, adviser, port) as address:
         print(f"Label the images at {address}", flush=True)  # not to the log: it holds the token
         console.note("Each change is saved at once. Press Ctrl-C to stop.")

@@ -82,7 +82,9 @@ class Adviser:
 
     def step(self) -> None:
         """Pick a round if one was asked for, and renew the advice if the list has changed."""
-        outcome = self._pick(self._assistant, *self._round) if self._assistant and self._round else ""
+        outcome = (
+            self._pick(self._assistant, *self._round) if self._assistant and self._round else ""
+        )
         try:
             self._advise()
         except Exception as problem:  # whatever fails here, labelling goes on

@@ -38,6 +38,7 @@ _HEADERS = {
 
 class _Changes(BaseModel):
     changes: list[Change]
+    restoring: bool = False
 
 
 class _Name(BaseModel):
@@ -128,12 +129,13 @@ def _routes(watched: WatchedList, adviser: Adviser) -> Blueprint:
     @routes.post("/labels")
     def labels() -> Response:
         """Answer only once the changes are on disk, with those that were made."""
-        return jsonify(made=watched.set_labels(_Changes.model_validate(request.json).changes))
+        asked = _Changes.model_validate(request.json)
+        return jsonify(made=watched.set_labels(asked.changes, asked.restoring))
 
     @routes.post("/class-name")
     def class_name() -> Response:
         asked = _Name.model_validate(request.json)
-        return jsonify(name=watched.class_name(asked.name, asked.replacing))
+        return jsonify(name=watched.class_names([asked.name], asked.replacing)[asked.name])
 
     @routes.post("/round")
     def next_round() -> Response:
@@ -157,7 +159,9 @@ def _shown(snapshot: Snapshot, status: Status) -> dict[str, Any]:
         "advice": advice
         and {
             "order": advice.order,
-            "suggestions": [[path, g.label, g.confidence] for path, g in advice.suggestions.items()],
+            "suggestions": [
+                [path, g.label, g.confidence] for path, g in advice.suggestions.items()
+            ],
             "suspects": [[path, g.label, g.confidence] for path, g in advice.suspects.items()],
             "accuracy": advice.accuracy and advice.accuracy._asdict(),
         },

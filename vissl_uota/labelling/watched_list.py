@@ -3,7 +3,7 @@
 import hashlib
 import os
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from vissl_uota.data.listing import ImageList
@@ -19,7 +19,7 @@ class Snapshot:
         version: A digest of the file's bytes.
         rows: The rows, in the file's order.
         images: An entry for each row.
-        indices: The index of each image's first row, by the `digest` of its path.
+        indices: Each row's index, by the `digest` of its path.
         missing: How many of the images have no file.
     """
 
@@ -39,7 +39,6 @@ class WatchedList:
 
     def __init__(self, labels: LabelList) -> None:
         self.labels, self._turn = labels, threading.Lock()
-        self._seen = {""}  # every label that the list has had
         self.latest = self._read(self.version())
 
     def version(self) -> str:
@@ -54,21 +53,26 @@ class WatchedList:
                 self.latest = self._read(version)
             return self.latest
 
-    def class_name(self, name: str, replacing: Collection[str] = ()) -> str:
-        """Return `name` as it will be stored, if the rows with the paths `replacing` get it."""
+    def class_names(self, names: Iterable[str], replacing: Collection[str]) -> dict[str, str]:
+        """Return each name as it will be stored, if the rows with the paths `replacing` get them."""
         known = {row.label for row in self.current().rows if row.path not in replacing}
-        return check_class_name(name, sorted(known - {""}))
+        stored = {}
+        for name in names:
+            stored[name] = check_class_name(name, known)
+            known.add(stored[name])
+        return stored
 
-    def set_labels(self, changes: Sequence[Change]) -> list[Change]:
+    def set_labels(self, changes: Sequence[Change], restoring: bool = False) -> list[Change]:
         """Save changes, and return those that were made, with their labels as stored.
 
-        A label that the list has had is taken as it is, so that undo can put any of them back.
+        The name of a new class is checked, unless the changes are `restoring` what the list had.
         """
-        paths = {change.path for change in changes}
-        fresh = {change.new for change in changes} - self._seen
-        names = {name: self.class_name(name, paths) for name in fresh}
-        changes = [change._replace(new=names.get(change.new, change.new)) for change in changes]
-        with self._turn, as_usage_error(f"Cannot write {self.labels.file}", OSError):
+        known = {"", *(row.label for row in self.latest.rows)}
+        fresh = dict.fromkeys(change.new for change in changes if change.new not in known)
+        if fresh and not restoring:
+            names = self.class_names(fresh, {change.path for change in changes})
+            changes = [each._replace(new=names.get(each.new, each.new)) for each in changes]
+        with self._turn:
             refused = set(self.labels.set_labels(changes))
         return [change for change in changes if change not in refused]
 
@@ -76,10 +80,8 @@ class WatchedList:
         rows, images = self.labels.read()
         if not rows:
             raise UsageError(f"{self.labels.file} lists no images.")
-        self._seen = self._seen | {row.label for row in rows}
-        indices = dict[str, int]()
-        for index, row in enumerate(rows):
-            indices.setdefault(digest(row.path.encode(errors="surrogatepass")), index)
+        paths = (row.path.encode(errors="surrogatepass") for row in rows)
+        indices = {digest(path): index for index, path in enumerate(paths)}
         missing = sum(not os.path.exists(images.root / each.file) for each in images.entries())  # noqa: PTH110
         return Snapshot(version, rows, images, indices, missing)
 

@@ -9,7 +9,8 @@ import { advance, selectOnly, selection, view } from "./view.js";
 export const history = { undo: [], redo: [] };
 
 /** Return the class that Enter gives an image. A label is replaced only where the user reviews them. */
-export const offerFor = (path) => (view.name === "suspects" ? doubtAbout(path) : suggestionFor(path))?.label;
+export const offerFor = (path) =>
+  (view.name === "suspects" ? doubtAbout(path) : suggestionFor(path))?.label;
 
 export function assign(name) {
   relabel(selection(), () => name);
@@ -47,7 +48,8 @@ export const pathsOf = (name) => [...store.rows.keys()].filter((path) => labelOf
 
 export function rename(name, newName) {
   const merging = Boolean(known.classNamed(newName));
-  if (!perform(pathsOf(name), () => newName, { renaming: merging ? null : [name, newName] })) return;
+  if (!perform(pathsOf(name), () => newName, { renaming: merging ? null : [name, newName] }))
+    return;
   known.renameClass(name, newName);
   if (view.className === name) view.className = newName;
 }
@@ -116,4 +118,5 @@ function reverse(from, to, verb) {
   notify(`${verb}: ${counted(paths.length, "image")}.`);
 }
 
-const marksOf = (paths) => paths.map((path) => [path, notes.skipped.has(path), notes.confirmed.get(path)]);
+const marksOf = (paths) =>
+  paths.map((path) => [path, notes.skipped.has(path), notes.confirmed.get(path)]);

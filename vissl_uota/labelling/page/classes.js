@@ -28,12 +28,14 @@ export function drawClasses(counts) {
     setText($(".assign span", item), name);
     setText($(".count", item), count.toLocaleString("en"));
     $(".assign", item).title = `Label the selected images as ${name}`;
-    $(".count", item).title = $(".count", item).ariaLabel = `Show the ${counted(count, "image")} of ${name}`;
+    $(".count", item).title = $(".count", item).ariaLabel =
+      `Show the ${counted(count, "image")} of ${name}`;
     $(".remove", item).hidden = count > 0;
   });
   const lone = notes.classes.filter((each) => counts.get(each.name) === 1);
   let hint = "";
-  if (!notes.classes.length) hint = "Select images of one kind, type a name for it, and press Enter.";
+  if (!notes.classes.length)
+    hint = "Select images of one kind, type a name for it, and press Enter.";
   else if (lone.length === 1) hint = `${lone[0].name} has only one image. A few more would help.`;
   else if (lone.length) hint = `${lone.length} classes have only one image. A few more would help.`;
   setText($("#class-hint"), hint);
@@ -41,14 +43,17 @@ export function drawClasses(counts) {
 
 /** `act(action)` returns a listener that does the action, and then draws the page. */
 export function listenToClasses(act) {
-  $("#classes").addEventListener("click", act((event) => {
-    const button = event.target.closest("button")?.classList;
-    const name = event.target.closest("li")?.dataset.name;
-    if (button?.contains("assign")) actions.assign(name);
-    if (button?.contains("count")) openView("class", name);
-    if (button?.contains("remove")) removeClass(name);
-    if (button?.contains("rename")) askForName(name);
-  }));
+  $("#classes").addEventListener(
+    "click",
+    act((event) => {
+      const button = event.target.closest("button")?.classList;
+      const name = event.target.closest("li")?.dataset.name;
+      if (button?.contains("assign")) actions.assign(name);
+      if (button?.contains("count")) openView("class", name);
+      if (button?.contains("remove")) removeClass(name);
+      if (button?.contains("rename")) askForName(name);
+    }),
+  );
 
   field.addEventListener("input", findMatches);
   field.addEventListener("blur", () => {
@@ -66,7 +71,10 @@ export function listenToClasses(act) {
     drawMatches();
   });
   $("#matches").addEventListener("mousedown", (event) => event.preventDefault()); // the field keeps the focus
-  $("#matches").addEventListener("click", act((event) => choose(event.target.closest("li")?.match)));
+  $("#matches").addEventListener(
+    "click",
+    act((event) => choose(event.target.closest("li")?.match)),
+  );
 
   $("input", dialog).addEventListener("input", () => offerRename(null));
   $("form", dialog).addEventListener("submit", async (event) => {
@@ -81,10 +89,17 @@ function findMatches() {
   const lower = typed.toLowerCase();
   const rank = (name) => {
     const own = name.toLowerCase();
-    return [name === typed, own === lower, own.startsWith(lower), own.includes(lower)].indexOf(true);
+    return [name === typed, own === lower, own.startsWith(lower), own.includes(lower)].indexOf(
+      true,
+    );
   };
-  const names = typed ? notes.classes.map((each) => each.name).filter((name) => rank(name) >= 0) : [];
-  matches = names.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_MATCHES).map((name) => ({ name }));
+  const names = typed
+    ? notes.classes.map((each) => each.name).filter((name) => rank(name) >= 0)
+    : [];
+  matches = names
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, MOST_MATCHES)
+    .map((name) => ({ name }));
   if (typed && !classNamed(typed)) {
     // "ripe" is more likely a new class than a way to find "unripe".
     const place = matches.filter((each) => rank(each.name) < 3).length;
@@ -97,7 +112,11 @@ function findMatches() {
 function drawMatches() {
   const items = matches.map((match, index) => {
     const textContent = match.isNew ? `New class “${match.name}”` : match.name;
-    const item = Object.assign(document.createElement("li"), { id: `match-${index}`, match, textContent });
+    const item = Object.assign(document.createElement("li"), {
+      id: `match-${index}`,
+      match,
+      textContent,
+    });
     item.setAttribute("role", "option");
     item.setAttribute("aria-selected", index === chosen);
     return item;
@@ -135,12 +154,18 @@ async function submitName() {
   try {
     ({ name } = await request("class-name", { name: $("input", dialog).value, replacing }));
   } catch (problem) {
-    return offerRename(null, problem instanceof Refusal ? problem.message : "The server does not answer.");
+    return offerRename(
+      null,
+      problem instanceof Refusal ? problem.message : "The server does not answer.",
+    );
   }
   if (!dialog.open) return;
   if (name !== renaming.name && classNamed(name) && renaming.merging !== name) {
     const images = counted(replacing.length, "image");
-    return offerRename(name, `“${name}” exists already. Merge the ${images} of “${renaming.name}” into it?`);
+    return offerRename(
+      name,
+      `“${name}” exists already. Merge the ${images} of “${renaming.name}” into it?`,
+    );
   }
   if (name !== renaming.name) actions.rename(renaming.name, name);
   dialog.close();

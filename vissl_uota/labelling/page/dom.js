@@ -4,7 +4,8 @@ export const $ = (selector, parent = document) => parent.querySelector(selector)
 
 export const fromTemplate = (id) => $(`#${id}`).content.firstElementChild.cloneNode(true);
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Set an element's text only if it differs, which keeps a selection of it and spares screen readers. */
 export function setText(element, text) {

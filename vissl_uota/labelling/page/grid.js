@@ -70,7 +70,11 @@ export function listenToPointer(redraw) {
     redraw();
   });
   for (const parent of [grid, large]) {
-    parent.addEventListener("load", (event) => event.target.parentElement.classList.remove("broken"), true);
+    parent.addEventListener(
+      "load",
+      (event) => event.target.parentElement.classList.remove("broken", "loading"),
+      true,
+    );
     parent.addEventListener("error", (event) => markBroken(event.target), true);
   }
 }
@@ -88,14 +92,18 @@ function rectangle(...corners) {
   const [a, b] = corners.map((path) => view.paths.indexOf(path));
   const between = (x, y, z) => (x - y) * (x - z) <= 0;
   const row = (index) => Math.floor(index / width);
-  return view.paths.filter((_, i) => between(row(i), row(a), row(b)) && between(i % width, a % width, b % width));
+  return view.paths.filter(
+    (_, i) => between(row(i), row(a), row(b)) && between(i % width, a % width, b % width),
+  );
 }
 
 async function markBroken(picture) {
   picture.parentElement.classList.add("broken");
   if (picture.parentElement !== large) return;
+  $(".reason", large).textContent = "";
   const response = await fetch(picture.src).catch(() => null);
-  $(".reason", large).textContent = response?.ok === false ? await response.text() : "The image did not arrive.";
+  $(".reason", large).textContent =
+    response?.ok === false ? await response.text() : "The image did not arrive.";
 }
 
 function layOut() {
@@ -125,14 +133,19 @@ function draw(element, path, size, hues) {
   drawn.set(element, look);
 
   const picture = $("img", element);
-  if (picture.getAttribute("src") !== source) picture.src = source;
+  if (picture.getAttribute("src") !== source) {
+    picture.src = source;
+    if (element === large) large.className = "loading"; // or the last picture stays, under this one's name
+  }
   element.dataset.kind = kind;
   element.classList.toggle("doubted", Boolean(doubt));
   element.classList.toggle("current", current);
   element.style.setProperty("--hue", hues.get(name) ?? 0);
   if (element !== large) element.setAttribute("aria-selected", selected);
   $(".badge", element).textContent = badge;
-  $(".caption", element).replaceChildren(Object.assign(document.createElement("span"), { textContent: text }));
+  $(".caption", element).replaceChildren(
+    Object.assign(document.createElement("span"), { textContent: text }),
+  );
   $(".caption", element).dataset.note = note ?? "";
 }
 
@@ -140,10 +153,19 @@ function captionOf(path) {
   const label = labelOf(path);
   const guess = suggestionFor(path);
   if (store.unsaved.has(path)) {
-    return { kind: "unsaved", text: label || "No label", note: store.offline ? "not saved" : "saving" };
+    return {
+      kind: "unsaved",
+      text: label || "No label",
+      note: store.offline ? "not saved" : "saving",
+    };
   }
   if (label) return { kind: "labelled", text: label, name: label };
   if (notes.skipped.has(path)) return { kind: "skipped", text: "Skipped" };
   if (!guess) return { kind: "blank", text: "No label" };
-  return { kind: "suggested", text: `${guess.label}?`, name: guess.label, note: `${Math.floor(100 * guess.confidence)}%` };
+  return {
+    kind: "suggested",
+    text: `${guess.label}?`,
+    name: guess.label,
+    note: `${Math.floor(100 * guess.confidence)}%`,
+  };
 }

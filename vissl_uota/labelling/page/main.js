@@ -41,9 +41,14 @@ function onServerAnswer() {
   wasOffline = store.offline;
   const [before, state] = [shownState, store.state];
   shownState = state;
-  if (state && !before) openView([...store.rows.keys()].some(isWaiting) ? "blank" : "all");
+  if (state && !before) {
+    countClasses();
+    openView([...store.rows.keys()].some(isWaiting) ? "blank" : "all");
+  }
   if (state?.missing > (before?.missing ?? 0)) {
-    warn(`Cannot find ${counted(state.missing, "image")}. If they have moved, move them back or correct the list's paths, and reload.`);
+    warn(
+      `Cannot find ${counted(state.missing, "image")}. If they have moved, move them back or correct the list's paths, and reload.`,
+    );
   }
   if (before && state.lastRound[0] > before.lastRound[0]) {
     notify(state.lastRound[1]);
@@ -66,6 +71,11 @@ function askForRound(count, test) {
   actions.pickRound(count, test);
 }
 
+function dismissAlert() {
+  $("#alert").hidden = true;
+  store.lost = false;
+}
+
 function toggleLarge() {
   const large = !view.large;
   selectOnly(view.selected.has(view.cursor) ? view.cursor : (selection()[0] ?? view.paths[0]));
@@ -76,16 +86,28 @@ function toggleLarge() {
 function actionOfKey({ key, code, shiftKey, ctrlKey, metaKey, altKey, target }) {
   if (ctrlKey || metaKey) {
     const selectAll = () => view.large || (view.selected = new Set(view.paths));
-    return { a: selectAll, y: actions.redo, z: shiftKey ? actions.redo : actions.undo }[key.toLowerCase()];
+    return { a: selectAll, y: actions.redo, z: shiftKey ? actions.redo : actions.undo }[
+      key.toLowerCase()
+    ];
   }
   if (altKey || (target.closest("button") && (key === "Enter" || key === " "))) return;
   const row = view.large ? 1 : columns();
-  const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -row, ArrowDown: row, Home: -Infinity, End: Infinity }[key];
+  const steps = {
+    ArrowLeft: -1,
+    ArrowRight: 1,
+    ArrowUp: -row,
+    ArrowDown: row,
+    Home: -Infinity,
+    End: Infinity,
+  }[key];
   if (steps) return () => move(steps, shiftKey);
   const digit = /^\d$/.test(key) ? key : !shiftKey && code.match(/^Digit(\d)$/)?.[1]; // AZERTY too
   if (digit) {
     const found = notes.classes.find((each) => each.key === digit);
-    return () => (found ? actions.assign(found.name) : notify(`No class has the key ${digit}. Type a name to add one.`));
+    return () =>
+      found
+        ? actions.assign(found.name)
+        : notify(`No class has the key ${digit}. Type a name to add one.`);
   }
   return {
     Enter: actions.accept,
@@ -106,7 +128,8 @@ function onKey(event) {
     event.preventDefault();
     if (event.key.startsWith("Arrow")) grid.focus();
     // A key that is held down moves and undoes, but does not label image after image.
-    if (!event.repeat || event.key.startsWith("Arrow") || event.ctrlKey || event.metaKey) act(action)(event);
+    if (!event.repeat || event.key.startsWith("Arrow") || event.ctrlKey || event.metaKey)
+      act(action)(event);
   } else if (/^\p{L}$/u.test(event.key) && !event.ctrlKey && !event.metaKey) {
     $("#class-name").focus(); // the letter lands there
   }
@@ -123,12 +146,19 @@ const BUTTONS = {
   "#class-view": reopenView,
   "#add-test": () => askForRound(0, TEST_IMAGES),
   "#show-help": () => $("#help").showModal(),
-  "#alert button": () => ($("#alert").hidden = true),
-  "#copy": () => navigator.clipboard.writeText(store.state.nextCommand).then(() => notify("Copied the command.")),
+  "#alert button": dismissAlert,
+  "#copy": () =>
+    navigator.clipboard
+      .writeText(store.state.nextCommand)
+      .then(() => notify("Copied the command.")),
 };
-for (const [selector, action] of Object.entries(BUTTONS)) $(selector).addEventListener("click", act(action));
+for (const [selector, action] of Object.entries(BUTTONS))
+  $(selector).addEventListener("click", act(action));
 for (const button of document.querySelectorAll("[data-view]")) {
-  button.addEventListener("click", act(() => openView(button.dataset.view)));
+  button.addEventListener(
+    "click",
+    act(() => openView(button.dataset.view)),
+  );
 }
 for (const dialog of document.querySelectorAll("dialog")) {
   $(".close", dialog).addEventListener("click", () => dialog.close());
@@ -143,7 +173,14 @@ $("#zoom").addEventListener("input", (event) => {
   revealCursor();
 });
 for (const type of ["keydown", "pointerdown", "wheel"]) {
-  addEventListener(type, () => ([touched, awaitsRound] = [true, awaitsRound && type === "wheel"]), true);
+  addEventListener(
+    type,
+    () => {
+      touched = true;
+      if (type !== "wheel") awaitsRound = false;
+    },
+    true,
+  );
 }
 // After a click of the mouse, Enter and Space belong to the images again, and not to that button.
 addEventListener("click", (event) => {

@@ -14,7 +14,11 @@ export const notes = {
 };
 
 addEventListener("pagehide", () => {
-  const kept = { classes: notes.classes, skipped: [...notes.skipped], confirmed: [...notes.confirmed] };
+  const kept = {
+    classes: notes.classes,
+    skipped: [...notes.skipped],
+    confirmed: [...notes.confirmed],
+  };
   sessionStorage.setItem(location.pathname, JSON.stringify(kept));
 });
 
@@ -42,7 +46,8 @@ export function renameClass(name, newName) {
 /** Return the number of images by label, "" for none, and add the classes that are new in the file. */
 export function countClasses() {
   const counts = new Map();
-  for (const path of store.rows.keys()) counts.set(labelOf(path), (counts.get(labelOf(path)) ?? 0) + 1);
+  for (const path of store.rows.keys())
+    counts.set(labelOf(path), (counts.get(labelOf(path)) ?? 0) + 1);
   const known = new Set(["", ...notes.classes.map((each) => each.name)]);
   const saved = [...store.rows.values()].filter((row) => !store.unsaved.has(row.path));
   const fresh = [...new Set(saved.map((row) => row.label))].filter((name) => !known.has(name));
@@ -58,5 +63,7 @@ export const suggestionFor = (path) => (isWaiting(path) ? store.suggestions.get(
 export function doubtAbout(path) {
   const guess = store.suspects.get(path);
   const label = labelOf(path);
-  return guess && label && label !== guess.label && notes.confirmed.get(path) !== label ? guess : undefined;
+  return guess && label && label !== guess.label && notes.confirmed.get(path) !== label
+    ? guess
+    : undefined;
 }

@@ -16,21 +16,23 @@ const EMPTY = {
 
 export function drawConnection() {
   const unsaved = store.unsaved.size;
-  let outage = store.unreadable && `${store.unreadable} The page goes on once the list can be read.`;
+  let outage =
+    store.unreadable && `${store.unreadable} The page goes on once the list can be read.`;
   if (store.offline) {
-    const fate = unsaved ? `Not saved: ${counted(unsaved, "label")}.` : "All your labels are saved.";
+    const fate = unsaved
+      ? `Not saved: ${counted(unsaved, "label")}.`
+      : "The labels shown are saved.";
     outage = `The server does not answer. ${fate} To go on, run vissl-uota label again and open its new address.`;
   }
   setText($("#outage"), outage);
   $("#outage").hidden = !outage;
   document.body.classList.toggle("offline", store.offline);
 
-  const failed = !$("#alert").hidden && $("#alert span").textContent.startsWith("Not saved");
   let status = unsaved ? "Saving…" : "✓ Saved";
-  if (failed || (store.offline && unsaved)) status = "✕ Not saved";
+  if (store.lost || (store.offline && unsaved)) status = "✕ Not saved";
   else if (outage) status = store.offline ? "✕ Disconnected" : "✕ Unreadable";
   setText($("#saving"), status);
-  $("#saving").classList.toggle("bad", failed || Boolean(outage));
+  $("#saving").classList.toggle("bad", store.lost || Boolean(outage));
 }
 
 export function drawPanels(counts) {
@@ -38,7 +40,10 @@ export function drawPanels(counts) {
   const labelled = paths.length - (counts.get("") ?? 0);
   document.title = `${store.state.name} · Label images`;
   setText($("#name"), store.state.name);
-  setText($("#done"), `${labelled.toLocaleString("en")} of ${paths.length.toLocaleString("en")} labelled`);
+  setText(
+    $("#done"),
+    `${labelled.toLocaleString("en")} of ${paths.length.toLocaleString("en")} labelled`,
+  );
   Object.assign($("#progress"), { max: paths.length, value: labelled });
   $("#undo").disabled = !history.undo.length;
   $("#redo").disabled = !history.redo.length;
@@ -67,10 +72,14 @@ function drawButtons(paths) {
   let accept = offers.length ? `Accept ${counted(offers.length, "suggestion")}` : "Accept";
   if (offers.length === 1) accept = `${reviewing ? "Change to" : "Accept"} ${offers[0]}`;
   let hint = "Click or drag to select images";
-  if (!paths.some(isWaiting) && store.state.advice) hint = "This round is done. Pick more images, or make the classifier.";
+  if (!paths.some(isWaiting) && store.state.advice)
+    hint = "This round is done. Pick more images, or make the classifier.";
   setText($("#selected"), selected.length ? `${counted(selected.length, "image")} selected` : hint);
   setText($("#accept span"), accept);
-  setText($("#skip span"), reviewing || selected.some(doubtAbout) ? "Keep the label" : "Skip");
+  setText(
+    $("#skip span"),
+    reviewing || (selected.some(doubtAbout) && selected.every(labelOf)) ? "Keep the label" : "Skip",
+  );
   setText($("#enlarge span"), view.large ? "Back" : "Enlarge");
   $("#accept").disabled = !offers.length;
   $("#skip").disabled = $("#enlarge").disabled = !selected.length;
@@ -87,7 +96,9 @@ function drawAdvice(paths) {
   setText($("#activity"), ACTIVITIES[activity] ?? "");
 
   const accuracy = advice?.accuracy;
-  const blankTests = paths.filter((path) => store.rows.get(path).split === "val" && !labelOf(path)).length;
+  const blankTests = paths.filter(
+    (path) => store.rows.get(path).split === "val" && !labelOf(path),
+  ).length;
   setText($("#accuracy b"), accuracy ? `${Math.round(accuracy.percent)}%` : "–");
   setText($("#accuracy span"), accuracy ? `± ${Math.round(accuracy.margin)}` : "");
   $("#accuracy").classList.toggle("unfair", Boolean(accuracy) && !accuracy.fair);
@@ -103,6 +114,7 @@ function explain(advice, blankTests) {
   const { accuracy } = advice;
   const todo = blankTests ? ` ${counted(blankTests, "test image")} still to label.` : "";
   if (!accuracy) return "It appears once two classes have a few labels each.";
-  if (accuracy.fair) return `Measured on ${counted(accuracy.images, "random test image")}, with a 95% interval.${todo}`;
+  if (accuracy.fair)
+    return `Measured on ${counted(accuracy.images, "random test image")}, with a 95% interval.${todo}`;
   return `This is not a fair test: the ${counted(accuracy.images, "image")} behind it were chosen, not drawn at random.${todo}`;
 }

@@ -14,6 +14,7 @@ export const store = {
   unsaved: new Map(), // by path: the label that is not on disk yet
   suggestions: new Map(), // by path: {label, confidence}
   suspects: new Map(), // the same, most suspect first
+  lost: false, // whether a change was refused, and the user has not dismissed the message
   offline: false,
   unreadable: "", // why the list cannot be read at present
   onChange: () => {},
@@ -45,7 +46,7 @@ export async function request(address, body) {
  * that were saved. An edit that `reverses` another leaves alone what that one did not change.
  */
 export function save(changes, reverses = null) {
-  const edit = { changes, reverses, made: null };
+  const edit = { changes, reverses, alone: Boolean(reverses), made: null };
   queue.push(edit);
   collectUnsaved();
   wake();
@@ -58,7 +59,7 @@ export const refresh = () => wake();
 export async function keepInStep() {
   for (;;) {
     try {
-      await (queue.length ? send(queue[0]) : poll());
+      await (queue.length ? send(nextEdits()) : poll());
       store.offline = false;
     } catch {
       store.offline = true; // the edit stays queued, since a tunnel may come back
@@ -73,32 +74,58 @@ export async function keepInStep() {
   }
 }
 
-async function send(edit) {
-  const reversed = edit.reverses?.made.map(([path, old, label]) => [path, label, old]);
-  const changes = reversed ?? edit.changes;
+/** Return the first queued edits that can share a request, so that saving keeps up with the keys. */
+function nextEdits() {
+  const edits = [];
+  const paths = new Set();
+  for (const edit of queue) {
+    if (edit.alone || edit.changes.some(([path]) => paths.has(path))) break;
+    for (const [path] of edit.changes) paths.add(path);
+    edits.push(edit);
+  }
+  return edits.length ? edits : [queue[0]];
+}
+
+async function send(edits) {
+  const restored = edits[0].reverses?.made.map(([path, old, label]) => [path, label, old]);
+  const changes = restored ?? edits.flatMap((edit) => edit.changes);
+  let made = [];
   try {
-    edit.made = changes.length ? (await request("labels", { changes })).made : [];
-    for (const [path, , label] of edit.made) {
+    if (changes.length)
+      ({ made } = await request("labels", { changes, restoring: Boolean(restored) }));
+    for (const [path, , label] of made) {
       if (store.rows.has(path)) store.rows.get(path).label = label;
     }
     store.state.version = ""; // the file may return to the bytes that it had
-    if (edit.made.length < changes.length) await reportConflicts(changes, edit.made);
+    if (made.length < changes.length) await reportConflicts(changes, made);
   } catch (problem) {
     if (!(problem instanceof Refusal)) throw problem;
-    edit.made = [];
-    warn(`Not saved: ${counted(changes.length, "label")}. ${problem.message}`);
+    if (edits.length > 1) return edits.forEach((edit) => (edit.alone = true)); // only one may be at fault
+    warnOfLoss(`Not saved: ${counted(changes.length, "label")}. ${problem.message}`);
   }
-  queue.shift();
+  for (const edit of queue.splice(0, edits.length)) {
+    const own = new Set(edit.changes.map(([path]) => path));
+    edit.made = made.filter(([path]) => own.has(path));
+  }
   collectUnsaved();
+}
+
+function warnOfLoss(text) {
+  store.lost = true;
+  warn(text);
 }
 
 async function reportConflicts(changes, made) {
   await poll();
   const saved = new Set(made.map(([path]) => path));
-  const lost = changes.filter(([path, , label]) => !saved.has(path) && store.rows.get(path)?.label !== label);
+  const lost = changes.filter(
+    ([path, , label]) => !saved.has(path) && store.rows.get(path)?.label !== label,
+  );
   if (!lost.length) return;
   const others = lost.length > 1 ? ` and ${counted(lost.length - 1, "other image")}` : "";
-  warn(`Not saved: the label of ${lost[0][0]}${others} was changed elsewhere meanwhile. That edit is kept.`);
+  warnOfLoss(
+    `Not saved: the label of ${lost[0][0]}${others} was changed elsewhere meanwhile. That edit is kept.`,
+  );
 }
 
 async function poll() {
@@ -113,13 +140,18 @@ async function poll() {
 }
 
 function adopt(state) {
-  const guesses = (found = []) => new Map(found.map(([path, label, confidence]) => [path, { label, confidence }]));
+  const guesses = (found = []) =>
+    new Map(found.map(([path, label, confidence]) => [path, { label, confidence }]));
   store.state = state;
-  store.rows = new Map(state.rows.map(([key, path, label, split]) => [path, { key, path, label, split }]));
+  store.rows = new Map(
+    state.rows.map(([key, path, label, split]) => [path, { key, path, label, split }]),
+  );
   store.suggestions = guesses(state.advice?.suggestions);
   store.suspects = guesses(state.advice?.suspects);
 }
 
 function collectUnsaved() {
-  store.unsaved = new Map(queue.flatMap((edit) => edit.changes.map(([path, , label]) => [path, label])));
+  store.unsaved = new Map(
+    queue.flatMap((edit) => edit.changes.map(([path, , label]) => [path, label])),
+  );
 }

@@ -3,7 +3,7 @@
 // An image keeps its place until the user chooses a view: one that no longer belongs there stays,
 // and one that newly does is added at the end.
 
-import { doubtAbout } from "./notes.js";
+import { doubtAbout, notes } from "./notes.js";
 import { labelOf, store } from "./store.js";
 
 export const view = {
@@ -27,7 +27,9 @@ export const BELONGS = {
 export function openView(name, className = "") {
   Object.assign(view, { name, className, paths: [], large: false });
   view.paths = arranged([...store.rows.keys()].filter(BELONGS[name]));
-  selectOnly(name === "blank" || name === "suspects" ? view.paths[0] : null);
+  // With nothing selected, a newcomer can name the classes before labelling any image.
+  const ready = (name === "blank" || name === "suspects") && notes.classes.length;
+  selectOnly(ready ? view.paths[0] : null);
 }
 
 /** Follow the list's rows. Those of a round wait until they can be shown in their order. */
@@ -78,7 +80,8 @@ export function advance(wanted, goRound) {
 }
 
 function arranged(paths) {
-  const order = view.name === "suspects" ? [...store.suspects.keys()] : (store.state.advice?.order ?? []);
+  const order =
+    view.name === "suspects" ? [...store.suspects.keys()] : (store.state.advice?.order ?? []);
   const places = new Map(order.map((path, place) => [path, place]));
   const placeOf = (path) => places.get(path) ?? order.length;
   return [...paths].sort((a, b) => placeOf(a) - placeOf(b));
