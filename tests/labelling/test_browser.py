@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
 
 from tests.generated_models import SIZE, ZOOM, write_model
 from tests.labelling.served import ScriptedAssistant, column, edit, label_command, write_list
@@ -25,6 +24,8 @@ from vissl_uota.labelling.server import serving
 from vissl_uota.labelling.watched_list import WatchedList
 
 pytestmark = pytest.mark.slow
+sync_api = pytest.importorskip("playwright.sync_api")
+expect = sync_api.expect
 expect.set_options(timeout=30_000)
 
 
@@ -32,7 +33,7 @@ expect.set_options(timeout=30_000)
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         unavailable("the browser tests need chromium on the PATH")
-    with sync_playwright() as playwright:
+    with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 
@@ -147,8 +148,11 @@ def test_many_classes_are_found_by_name_and_names_stay_text(opened, tab):
 
 def test_renaming_asks_before_it_merges(opened, tab):
     page = opened(["cat", "dog", "cat", "kitten"])
+    page.advise(suspects={1: "cat"})
+    expect(page.tile(1)).to_contain_text("Looks like cat")
     page.rename("cat", "Tiger")
     assert page.saved() == ["Tiger", "dog", "Tiger", "kitten"]
+    assert "cat" not in page.tile(1).inner_text()  # taking that advice would bring the class back
     expect(tab.locator("#classes .assign")).to_have_text(["1Tiger", "2dog", "3kitten"])
     page.rename("kitten", "tiger")
     expect(tab.locator("#rename p")).to_contain_text("Merge the 1 image of")

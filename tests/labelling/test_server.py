@@ -188,6 +188,14 @@ def test_a_deep_image_is_shown_in_the_models_range(tmp_path):
     assert page.state()["decoding"] != before  # which makes the page fetch its pictures again
 
 
+def test_dicom_is_shown_in_its_window(tmp_path):
+    from tests.data.test_dicom import WINDOW, windowed, write
+
+    stored = np.full((16, 16), 100, np.int16)
+    write(tmp_path / "a.dcm", stored, **WINDOW)
+    assert np.abs(page_of(tmp_path, "a.dcm").pixels(0) - windowed(stored)).max() < 2
+
+
 @pytest.mark.parametrize("assisted", [True, False])
 def test_many_channels_show_their_first_three(tmp_path, assisted):
     values = np.tile(np.uint8([200, 100, 30, 7, 9]), (16, 16, 1))

@@ -54,7 +54,7 @@ class WatchedList:
             return self.latest
 
     def class_names(self, names: Iterable[str], replacing: Collection[str]) -> dict[str, str]:
-        """Return each name as it will be stored, if the rows with the paths `replacing` get them."""
+        """Return each name as it will be stored, if it is given to the paths `replacing`."""
         known = {row.label for row in self.current().rows if row.path not in replacing}
         stored = {}
         for name in names:

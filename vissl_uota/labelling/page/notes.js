@@ -57,11 +57,15 @@ export function countClasses() {
 
 export const isWaiting = (path) => !labelOf(path) && !notes.skipped.has(path);
 
-export const suggestionFor = (path) => (isWaiting(path) ? store.suggestions.get(path) : undefined);
+/** Return a guess only if its class still exists, since advice may be older than a renaming. */
+const ofKnownClass = (guess) => (guess && classNamed(guess.label) ? guess : undefined);
+
+export const suggestionFor = (path) =>
+  isWaiting(path) ? ofKnownClass(store.suggestions.get(path)) : undefined;
 
 /** Return the likelier class of an image whose label looks wrong and has not been confirmed. */
 export function doubtAbout(path) {
-  const guess = store.suspects.get(path);
+  const guess = ofKnownClass(store.suspects.get(path));
   const label = labelOf(path);
   return guess && label && label !== guess.label && notes.confirmed.get(path) !== label
     ? guess

@@ -57,6 +57,7 @@ function drawViews(paths) {
     setText($("b", button), paths.filter(BELONGS[button.dataset.view]).length.toLocaleString("en"));
     button.setAttribute("aria-current", button.dataset.view === view.name);
   }
+  $("[data-view=suspects] b").hidden = !store.state.advice;
   $("#class-view").hidden = view.name !== "class";
   setText($("#class-view"), view.className);
   $("#regroup").hidden = !canRegroup();
