@@ -68,7 +68,8 @@ def hearing_ctrl_c():
 @contextmanager
 def label_command(file, *options):
     """Yield `vissl-uota label`, running, and the address that it has printed."""
-    command = Command("label", file, "--no-browser", *options, prepare=hearing_ctrl_c)
+    arguments = "label", file.name, "--no-browser", *options
+    command = Command(*arguments, cwd=file.parent, prepare=hearing_ctrl_c)
     output = Path(command._streams[0].name)
     try:
         command.wait_until(lambda: "\n" in output.read_text())

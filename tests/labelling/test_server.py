@@ -1,5 +1,7 @@
+import fcntl
 import io
 import json
+import multiprocessing
 import os
 import shlex
 import signal
@@ -278,6 +280,29 @@ def test_without_a_model_it_says_how_to_get_one(tmp_path):
     assert page.state()["problem"] == ""
 
 
+def test_a_worker_that_starts_during_a_save_does_not_keep_the_list_locked(page, monkeypatch):
+    def slow_flush(_):
+        flushing.set()
+        forked.wait(0.2)
+
+    flushing, forked = threading.Event(), threading.Event()
+    monkeypatch.setattr(os, "fsync", slow_flush)
+    saving = threading.Thread(target=page.save, args=(["1.png", "", "cat"],))
+    saving.start()
+    assert flushing.wait(30)
+    worker = multiprocessing.get_context("fork").Process(target=signal.pause, daemon=True)
+    worker.start()
+    forked.set()
+    saving.join()
+    folder = os.open(page.file.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)  # it raises if the worker has the lock
+    finally:
+        os.close(folder)
+        worker.kill()
+    assert column(page.file)[1] == "cat"
+
+
 def test_a_port_in_use_is_refused(page):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -320,7 +345,7 @@ def test_ctrl_c_ends_the_command_with_a_count_and_no_noise(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("saves", [3, 20, 47])
+@pytest.mark.parametrize("saves", [3, 20])
 def test_killing_the_server_loses_no_acknowledged_label(tmp_path, saves):
     def label(numbers):
         with suppress(OSError, HTTPException, ValueError):

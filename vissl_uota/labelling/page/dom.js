@@ -12,6 +12,15 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Show a command so that its lines break between words, and not after an option's dashes. */
+export function setCommand(element, command) {
+  if (element.textContent === command) return;
+  const word = (textContent) => Object.assign(document.createElement("span"), { textContent });
+  element.replaceChildren(
+    ...command.split(/( )/).map((part) => (part === " " ? part : word(part))),
+  );
+}
+
 let noticeTimer;
 
 /** Show a message for a few seconds. */

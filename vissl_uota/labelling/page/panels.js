@@ -1,7 +1,7 @@
 // The text around the grid: progress, saving, the views, the buttons, accuracy and the next steps.
 
 import { history, offerFor } from "./actions.js";
-import { $, counted, setText } from "./dom.js";
+import { $, counted, setCommand, setText } from "./dom.js";
 import { doubtAbout, isWaiting } from "./notes.js";
 import { labelOf, store } from "./store.js";
 import { BELONGS, canRegroup, selection, view } from "./view.js";
@@ -92,8 +92,8 @@ function drawAdvice(paths) {
   $("#no-advice").hidden = !problem;
   for (const section of document.querySelectorAll(".advised")) section.hidden = Boolean(problem);
   setText($("#problem"), problem);
-  setText($("#pick-command"), pickCommand);
-  setText($("#next-command"), nextCommand);
+  setCommand($("#pick-command"), pickCommand);
+  setCommand($("#next-command"), nextCommand);
   setText($("#activity"), ACTIVITIES[activity] ?? "");
 
   const accuracy = advice?.accuracy;
