@@ -71,7 +71,7 @@ def test_its_distances_are_scipys_also_with_each_image_left_out(counts, monkeypa
         assert found == pytest.approx(nearest(z[[row]], centres, their_classes, without)[0], 2e-3)
 
 
-@pytest.mark.parametrize("counts", [(100, 100, 100, 100), (6000, 2000, 40, 3)])
+@pytest.mark.parametrize("counts", [(500, 500, 500, 500), (6000, 2000, 40, 3)])
 def test_with_many_images_a_few_in_a_hundred_are_false_alarms(counts):
     world = World()
     model = fitted(*world.draw(counts))

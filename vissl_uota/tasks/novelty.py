@@ -12,8 +12,8 @@ from vissl_uota.arbitration.covariance import whitened
 from vissl_uota.evaluation.splits import places_in_class
 
 UNKNOWN_ABOVE = 0.5
-_FALSE_ALARMS = 0.03
-_LENGTH_POWER = 0.85
+_FALSE_ALARMS = 0.04
+_LENGTH_POWER = 0.95
 _SHRINKAGE = 0.05
 _MOST_IMAGES, _LEAST_OF_A_CLASS = 5000, 10
 # As if so many more images had shown this spread of log d², since two or three may show none.
