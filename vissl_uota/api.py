@@ -309,6 +309,8 @@ def fit_task(
     with ExitStack() as files:
         file = files.enter_context(write_result(_path(output), opened.path, inputs))
         if suspects is not None:
+            if _path(suspects).resolve() == _path(output).resolve():
+                raise UsageError("The suspects and the model need different files.")
             table = write_result(_path(suspects), opened.path, inputs, b"likelier,doubt")
             options = options._replace(suspects=files.enter_context(table))
         (kind.fitter or fit)(kind, opened, labelled, options).write(file)

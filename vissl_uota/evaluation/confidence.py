@@ -3,12 +3,35 @@
 import math
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota.intervals import percent
 
 _BINS = 15
+_SCALE_SPREAD = 0.5
 _PERCENT_KEPT = (100, 90, 80, 70, 50)
+
+
+def calibrating_scale(logits: Tensor, labels: Tensor) -> float:
+    """Return the factor for logits that makes their softmax fair (Guo et al.'s 1 / temperature).
+
+    Its log has a normal prior, so that a few images change little, even if all are right.
+
+    Args:
+        logits: `[n, classes]`, of held-out images.
+        labels: `[n]`. Images of any further class are passed over.
+    """
+    from scipy.optimize import minimize_scalar
+
+    known = labels < logits.shape[1]
+    logits, labels = logits[known].double(), labels[known]
+
+    def cost(log_scale: float) -> float:
+        loss = F.cross_entropy(math.exp(log_scale) * logits, labels, reduction="sum")
+        return float(loss) + (log_scale / _SCALE_SPREAD) ** 2 / 2
+
+    return math.exp(minimize_scalar(cost, bounds=(-5, 3), method="bounded").x)
 
 
 def calibration_error(confidences: Tensor, hits: Tensor) -> float:

@@ -51,6 +51,8 @@ class HeadFitter:
         self.pool = labelled = self._pooled(labelled)
         no_images = data.images["train"].only([])
         self.tested = self._pooled(Pool.of(model, data.images.get("val", no_images), None))
+        if len(self.labels) > MOST_LABELS:  # so many need no help
+            unlabelled = "none"
         self.unlabelled, others = _unlabelled(model, unlabelled, teacher) or (no_images, None)
         if others is not None:
             others = self._pooled(others).without_copies(self.tested.digests)

@@ -2,12 +2,15 @@
 
 import copy
 from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from vissl_uota import console
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError, first_few
+from vissl_uota.evaluation.confidence import calibrating_scale
 from vissl_uota.evaluation.confusion import show_classes
 from vissl_uota.evaluation.splits import LabelledData, cross_validation, few_shots
 from vissl_uota.intervals import FEWEST_TEST_IMAGES
@@ -15,13 +18,19 @@ from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Example, Task
 from vissl_uota.tasks.classifier_head import HeadFitter
 from vissl_uota.tasks.fitting import EPOCHS, FitOptions, train
-from vissl_uota.tasks.scoring import digests_as_fitted, joined, measure, unseen_by
+from vissl_uota.tasks.scoring import digests_as_fitted, unseen_by
 from vissl_uota.tasks.suspect_report import report_suspects
 from vissl_uota.tasks.task_model import TaskModel, learnt_by_backbone
 
 # Cross-validation ends with the fold that has tested so many images. Finetuning costs far more.
 _TESTED_BY_PROBES, _TESTED_BY_FINETUNING = 2000, 100
-Measures = dict[str, Tensor]
+
+
+class _Tested(NamedTuple):
+    """A classifier's logits `[n, classes]` for images that it has not learnt, and their classes."""
+
+    logits: Tensor
+    truth: Tensor
 
 
 def fit_best_classifier(
@@ -91,26 +100,45 @@ def _finetuned(probe: TaskModel, data: LabelledData, epochs: int) -> TaskModel:
     return tuned
 
 
+def _features(model: TaskModel, images: ImageList) -> Tensor:
+    """A finetuned network's are not worth caching."""
+    batches = [each.pooled.cpu() for _, each in model.feature_batches(images)] if images else []
+    return torch.cat([torch.empty(0, model.backbone.width), *batches])
+
+
+@torch.no_grad()
+def _logits(model: TaskModel, features: Tensor) -> Tensor:
+    return model.cpu().from_pooled(features)
+
+
 def _fit_novelty(best: TaskModel, data: LabelledData, fitter: HeadFitter, finetuned: bool) -> None:
     """Unlabelled images count under their predicted classes."""
     features, labelled = fitter.pool.student, len(fitter.labels)
     if finetuned:
         others = fitter.unlabelled.only(fitter.pool.rows[labelled:].tolist())
-        lists = filter(len, (data.images["train"], others))
-        batches = (each for images in lists for _, each in best.feature_batches(images))
-        features = torch.cat([each.pooled.cpu() for each in batches])
-    predicted = best.cpu().from_pooled(features[labelled:]).argmax(1)
+        features = torch.cat([_features(best, data.images["train"]), _features(best, others)])
+    predicted = _logits(best, features[labelled:]).argmax(1)
     best.head.fit_novelty(features, torch.cat([fitter.labels, predicted]))  # type: ignore[operator]
+
+
+def _calibrated(model: TaskModel, tested: _Tested) -> TaskModel:
+    """Scale the head, which changes the confidences and none of the labels."""
+    scale = calibrating_scale(*tested)
+    for parameter in model.head.parameters():
+        parameter.data *= scale
+    return model
 
 
 def _held_out(probe: TaskModel, data: LabelledData, fitter: HeadFitter, epochs: int) -> TaskModel:
     """Test on "val". Return the probe, or its finetuned copy if that tests better."""
-    images, head = data.images["val"], probe.head
-    truth = torch.stack([head.target(Example.of(images, row)) for row in fitter.tested.rows])
-    results = [head.measure(probe.from_pooled(fitter.tested.student).detach(), truth)]
+    images = data.images["val"].only(fitter.tested.rows.tolist())
+    truth = torch.stack([probe.head.target(Example.of(images, row)) for row in range(len(images))])
+    results = [_Tested(_logits(probe, fitter.tested.student), truth)]
     tuned = _finetuned(probe, data, epochs) if epochs else probe
-    results += [measure(tuned, images)] if epochs else []
-    return tuned if _finetuning_wins(head, results, "held-out") else probe
+    results += [_Tested(_logits(tuned, _features(tuned, images)), truth)] if epochs else []
+    if _finetuning_wins(probe.head, results, "held-out"):
+        return _calibrated(tuned, results[1])
+    return _calibrated(probe, results[0])
 
 
 def _cross_validated(
@@ -135,22 +163,30 @@ def _cross_validated(
     for learnt, tested in trials:
         assert tested is not None
         own = _probe(type(probe.head), model, data, fitter, learnt)
-        logits = own.from_pooled(fitter.pool.student[tested]).detach()
-        of_probes.append(own.head.measure(logits, fitter.labels[tested]))
+        truth = fitter.labels[tested]
+        of_probes.append((_logits(own, fitter.pool.student[tested]), truth))
         if epochs:
             tuned = _finetuned(own, data.only("train", learnt), epochs)
-            of_tuned.append(measure(tuned, data.only("train", tested).images["train"]))
-    results = [joined(folds) for folds in (of_probes, of_tuned) if folds]
+            features = _features(tuned, data.only("train", tested).images["train"])
+            of_tuned.append((_logits(tuned, features), truth))
+    results = [
+        _Tested(*map(torch.cat, zip(*folds, strict=True)))
+        for folds in (of_probes, of_tuned)
+        if folds
+    ]
     wins = _finetuning_wins(probe.head, results, "cross-validated")
     data.say_if_unfair()
-    return _finetuned(probe, data, epochs) if wins else probe
+    if wins:
+        return _calibrated(_finetuned(probe, data, epochs), results[1])
+    return probe if fitter.space else _calibrated(probe, results[0])  # spreading calibrates itself
 
 
-def _finetuning_wins(head: Task, results: list[Measures], how: str) -> bool:
+def _finetuning_wins(head: Task, tests: list[_Tested], how: str) -> bool:
     """Print the probe's result and any finetuned network's, and the winner's by class.
 
     The better one has the higher balanced accuracy, and at a tie the lower log loss.
     """
+    results = [head.measure(*each) for each in tests]
     scores, merits = [head.score(each, per_class=True) for each in results], []
     for name, score, each in zip(("The probe", "Finetuned, it"), scores, results, strict=False):
         console.say(
