@@ -10,7 +10,7 @@ from vissl_uota import console
 
 parser = argparse.ArgumentParser(prog="dev/benchmark")
 NAMES = ["views", "loss", "step", "steering", "sources", "listing", "rows", "knn"]
-NAMES += ["commands", "neighbour", "methods"]
+NAMES += ["commands", "neighbour", "methods", "labelling"]
 OWN_OPTIONS = {"step": ("only", "tiny"), "methods": ("only", "epochs", "seed")}
 parser.add_argument("name", choices=NAMES)
 parser.add_argument("--data", type=Path, help="photographs (default: generated 500x375 JPEGs)")
