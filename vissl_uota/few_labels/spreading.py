@@ -17,9 +17,11 @@ MOST_LABELS = 2000  # since the cost grows with their cube
 # The shares of the plain, the smooth and the standard features, and the log of the prior odds.
 _MIXES = {(0.2, 0.8, 0.0): 0.0, (1.0, 0.0, 0.0): -2.0, (0.0, 0.0, 1.0): -3.0}
 _DECAYS = {0.01: -2.0, 0.03: -1.0, 0.1: 0.0, 0.3: 0.0, 1.0: -1.0, 3.0: -2.0}
-# A regression's scores are multiplied by one of these to give logits. Its log has a normal prior.
-_SCALES = 10 * torch.linspace(-2.5, 1.5, 21).exp()
-_SCALE_SPREAD = 0.3
+# A regression's scores are multiplied by one of these to give logits. Its log has Student's t as a
+# prior, since a few labels cannot tell the scale, but can show that the scores mean nothing.
+_LOG_SCALES = torch.linspace(-4, 1.5, 23)
+_SCALES = 10 * _LOG_SCALES.exp()
+_SCALE_PRIOR = -2 * ((_LOG_SCALES / 0.3).square() / 3).log1p()
 # The shares of labels that may be wrong, and the log of their prior odds.
 _ERROR_RATES = torch.tensor([0.003, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4])
 _ERROR_PRIOR = -20 * _ERROR_RATES
@@ -100,8 +102,7 @@ def _calibrated(scores: Tensor, labels: Tensor) -> tuple[float, float, float]:
     own = torch.arange(len(labels)), labels
     right = torch.stack([(scale * scores).softmax(1)[own] for scale in _SCALES])
     kept, changed = _label_odds(right[:, None], _ERROR_RATES[:, None], scores.shape[1])
-    scale_prior = -((_SCALES / 10).log() / _SCALE_SPREAD).square() / 2
-    joint = (kept + changed).log().sum(2) + scale_prior[:, None] + _ERROR_PRIOR
+    joint = (kept + changed).log().sum(2) + _SCALE_PRIOR[:, None] + _ERROR_PRIOR
     posterior = joint.flatten().softmax(0).view_as(joint)
     scale, rate = posterior.sum(1) @ _SCALES, posterior.sum(0) @ _ERROR_RATES
     return float(joint.logsumexp((0, 1))), float(scale), float(rate)

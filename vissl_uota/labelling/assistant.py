@@ -114,7 +114,7 @@ class Assistant:
     def of_list(cls, labels: LabelList) -> "Assistant | None":
         """Return the assistant of a list that `pick` has written, or None for any other list."""
         origin = Origin.beside(labels.file)
-        return origin and cls(labels, origin)
+        return cls(labels, origin) if origin else None
 
     @property
     def next_command(self) -> str:
@@ -141,7 +141,8 @@ class Assistant:
             learnt, images = _learnt(listed), len(listed.pool.rows)
             weights = doubt(learnt.spread.logits) if learnt else torch.ones(images)
             if chosen := choose(listed.space.smooth, len(listed.train), count, weights, seed):
-                self._labels.add(sample.only(listed.pool.rows[chosen].tolist()), "train")
+                rows = listed.pool.rows[chosen][similar_together(listed.space.plain[chosen])]
+                self._labels.add(sample.only(rows.tolist()), "train")
         return len(self._labels.read()[0]) - before
 
     def advise(self) -> Advice:
@@ -180,9 +181,10 @@ class Assistant:
         tried = 2 * count + _SPARE_DRAWS
         while True:
             images = self._images.only(order[:tried])
-            rows = Pool.of(self._model, images, None).without_copies(listed).rows
-            if len(rows) >= count or tried >= len(order):
-                return images.only(rows[:count].tolist())
+            drawn = Pool.of(self._model, images, None).without_copies(listed)
+            if len(drawn.rows) >= count or tried >= len(order):
+                rows = similar_together(F.normalize(drawn.student[:count]))
+                return images.only(drawn.rows[rows].tolist())
             tried *= 2
 
     def _listed(self, unlabelled: Pool) -> _Listed:

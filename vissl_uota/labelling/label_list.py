@@ -110,6 +110,8 @@ class LabelList:
                 with suppress(OSError):  # nor can every disk flush a folder
                     os.fsync(folder)
             finally:
+                with suppress(OSError):  # or a worker that was forked meanwhile would keep it
+                    fcntl.flock(folder, fcntl.LOCK_UN)
                 os.close(folder)
 
     def _replace(self, content: bytes, edited: bytes) -> bool:

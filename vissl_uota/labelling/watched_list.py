@@ -39,9 +39,6 @@ class WatchedList:
 
     def __init__(self, labels: LabelList) -> None:
         self.labels, self._turn = labels, threading.Lock()
-        # A loader's worker that was forked during a save would hold the list's lock while it lives.
-        take, release = self._turn.acquire, self._turn.release
-        os.register_at_fork(before=take, after_in_parent=release, after_in_child=release)
         self.latest = self._read(self.version())
 
     def version(self) -> str:
