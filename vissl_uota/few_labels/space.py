@@ -9,6 +9,7 @@ from torch import Tensor
 _COMPONENTS = 256
 _NEIGHBOURS = 10
 _PULL, _STEPS = 0.7, 10  # of the neighbours on an image's features
+_ONE_WAY = 0.2  # the weight of a neighbour that has nearer ones, which keeps small clusters apart
 _CHUNK = 1024
 _FEWEST_TAUGHT = 0.5  # the share of images that must have their teacher's features
 
@@ -17,7 +18,8 @@ class FeatureSpace(NamedTuple):
     """Features of `n` images, with a mean squared length of 1.
 
     Attributes:
-        plain: The student's and the teacher's together, centred, reduced and normalised.
+        plain: The student's and the teacher's together, centred, reduced and normalised. The
+            directions in which neighbours differ, as by their pose or light, count for less.
         smooth: Those, drawn towards their nearest neighbours'. Images of one cluster get nearly
             the same, so a label that is learnt from them spreads over its cluster.
         standard: The student's, standardised, as a linear probe sees them. They keep the small
@@ -36,7 +38,7 @@ class FeatureSpace(NamedTuple):
             taught = ~teacher.isnan().any(1)
             if taught.float().mean() >= _FEWEST_TAUGHT:
                 plain = torch.cat([plain, _completed(teacher, taught, plain)], 1)
-        plain = F.normalize(_principal_components(plain))
+        plain = _without_local_variation(F.normalize(_principal_components(plain)))
         standard = (student - student.mean(0)) / student.std(0, correction=0).clamp_min(1e-6)
         return cls(plain, F.normalize(smoothed(plain)), standard / student.shape[1] ** 0.5)
 
@@ -53,12 +55,13 @@ def nearest_neighbours(units: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 def smoothed(units: Tensor) -> Tensor:
     """Diffuse features `[n, width]` over their graph of nearest neighbours (Zhou et al., 2004)."""
-    if not (count := min(_NEIGHBOURS, len(units) // _NEIGHBOURS)):
+    if not (count := _neighbours_among(len(units))):
         return units
     cosines, others = nearest_neighbours(units, count)
+    mutual = (others[others] == torch.arange(len(units))[:, None, None]).any(2)
+    weights = (cosines.clamp_min(1e-3).pow(3) * torch.where(mutual, 1, _ONE_WAY)).flatten().repeat(2)
     own, others = torch.arange(len(units)).repeat_interleave(count), others.flatten()
     edges = torch.stack([torch.cat([own, others]), torch.cat([others, own])])
-    weights = cosines.flatten().clamp_min(1e-3).pow(3).repeat(2)
     degrees = torch.zeros(len(units)).index_add_(0, edges[0], weights)
     weights /= degrees[edges].sqrt().prod(0)
     graph = torch.sparse_coo_tensor(edges, weights, check_invariants=False).coalesce()
@@ -75,6 +78,20 @@ def ridge(inputs: Tensor, targets: Tensor, decay: float) -> Tensor:
     return torch.linalg.solve(covariance, (inputs.T @ targets / len(inputs)).double()).float()
 
 
+def _neighbours_among(images: int) -> int:
+    """A small pool has small clusters."""
+    return min(_NEIGHBOURS, images // 10)
+
+
+def _without_local_variation(units: Tensor) -> Tensor:
+    """Whiten the differences between neighbours, which stand in for those within a class."""
+    if not (count := _neighbours_among(len(units))):
+        return units
+    differences = (units - units[others] for others in nearest_neighbours(units, count)[1].T)
+    values, vectors = torch.linalg.eigh(sum(each.T @ each for each in differences))
+    return F.normalize(units @ vectors / (values + values.mean()).clamp_min(1e-12).sqrt())
+
+
 def _centred_units(features: Tensor) -> Tensor:
     return F.normalize(features - features.mean(0))
 
@@ -89,6 +106,7 @@ def _completed(teacher: Tensor, taught: Tensor, student: Tensor) -> Tensor:
 
 
 def _principal_components(features: Tensor) -> Tensor:
-    if min(features.shape) <= _COMPONENTS:
-        return features
+    if len(features) < features.shape[1]:
+        left, values, _ = torch.linalg.svd(features, full_matrices=False)
+        return (left * values)[:, :_COMPONENTS]
     return features @ torch.linalg.eigh(features.T @ features).eigenvectors[:, -_COMPONENTS:]

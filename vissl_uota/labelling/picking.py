@@ -9,13 +9,13 @@ from torch import Tensor
 
 _MOST_CANDIDATES, _CANDIDATE_SHARE = 3000, 0.75
 _BATCH = 64
-_SHARPNESS = 1.5
+_SHARPNESS = 3
 
 
 def doubt(logits: Tensor) -> Tensor:
     """Return `[n]`, which is 1 where the two likeliest classes tie, and 0 where one is certain."""
     first, second = logits.softmax(1).topk(2).values.T
-    return (1 - first + second).square()
+    return 1 - first + second
 
 
 def choose(units: Tensor, taken: int, count: int, weights: Tensor, seed: int) -> list[int]:
