@@ -59,7 +59,8 @@ class Bench:
         table = cached_features(model, Collection(self.listed(paths)).images())
         learnt = torch.isin(table.digests, table.digests[: len(self.train)])
         self.val = [each for n, each in enumerate(self.val, len(self.train)) if not learnt[n]]
-        self._features = dict(zip(paths, table.values, strict=True))
+        self._width, both = table.values.shape[1], torch.cat([table.values, table.early], 1)
+        self._features = dict(zip(paths, both, strict=True))
 
     def features(self, paths: Sequence[str]) -> torch.Tensor:
         return torch.stack([self._features[path] for path in paths])
@@ -103,9 +104,9 @@ class Bench:
     def of_probe(self, labels: Labels) -> Figures:
         """The control: the tuned linear probe on these labels alone."""
         classes, numbers = np.unique(list(labels.values()), return_inverse=True)
-        features = self.features(list(labels))
+        features, val = (self.features(list(x))[:, : self._width] for x in (labels, self.val))
         probe, _ = fit_probe(features, torch.from_numpy(numbers), len(classes))
-        return self._scored(torch.cat(list(probe.scores(self.features(self.val)))), classes)
+        return self._scored(torch.cat(list(probe.scores(val))), classes)
 
     def _scored(self, logits: torch.Tensor, classes: Sequence[str]) -> Figures:
         confidences, numbers = logits.detach().softmax(1).max(1)

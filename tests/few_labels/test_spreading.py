@@ -5,13 +5,13 @@ import pytest
 import torch
 import torch.nn.functional as F
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.metrics import roc_auc_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 from torch.overrides import TorchFunctionMode
 
 from vissl_uota.evaluation.confidence import calibrating_scale
 from vissl_uota.few_labels import space, spreading, suspects
-from vissl_uota.few_labels.foreign import near_the_labelled
 from vissl_uota.few_labels.pool import Pool
 from vissl_uota.few_labels.space import FeatureSpace
 from vissl_uota.few_labels.spreading import spread_labels
@@ -58,12 +58,16 @@ def test_the_closed_form_equals_refitting_without_each_label():
 
 
 @pytest.mark.parametrize("sizes", [[150] * 4, [500, 60, 25, 15]])
-def test_unlabelled_images_beat_the_nearest_label(sizes):
-    features, classes = clusters(sizes, 1.7)
-    rows = first_of_each(classes, 2)
-    found = spread_labels(FeatureSpace.of(features), rows, classes[rows]).logits
-    nearest = classes[rows][torch.cdist(features, features[rows]).argmin(1)]
-    assert accuracy(found, classes) > (nearest == classes).float().mean() + 0.05
+def test_spreading_beats_a_probe_on_even_and_on_skewed_classes(sizes):
+    gains = []
+    for seed in range(3):
+        features, classes = clusters(sizes, 1.7, seed)
+        rows = torch.cat([first_of_each(classes, 2), torch.arange(20)]).unique()
+        found = spread_labels(FeatureSpace.of(features), rows, classes[rows]).logits.argmax(1)
+        probe = LogisticRegression(class_weight="balanced").fit(features[rows], classes[rows])
+        scores = [balanced_accuracy_score(classes, x) for x in (found, probe.predict(features))]
+        gains.append(scores[0] - scores[1])
+    assert np.mean(gains) > 0.02
 
 
 def test_classes_that_cut_across_the_clusters_are_still_learnt():
@@ -104,11 +108,12 @@ def test_wrong_labels_are_found_in_groups_and_do_no_harm(monkeypatch):
     assert accuracy(found.logits, classes) > 0.95
 
 
-def test_things_of_no_class_are_told_from_the_rest():
+def test_a_pool_of_other_things_is_told_from_a_mixed_one():
     features, classes = clusters([100] * 6, 0.4)
-    own = classes < 3
-    kept = near_the_labelled(features[own][:30], features)
-    assert kept[own].float().mean() > 0.97 and kept[~own].float().mean() < 0.05
+    own, others = features[classes < 3], features[classes >= 3]
+    assert space.lie_apart(torch.cat([own[:30], others]), 30)
+    assert not space.lie_apart(torch.cat([own[:120], others]), 30)
+    assert not space.lie_apart(own, 270)
 
 
 def test_lazy_picking_equals_the_plain_greedy_choice(monkeypatch):

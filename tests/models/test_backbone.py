@@ -47,6 +47,9 @@ def check_interface(backbone, shape, slack=None):
     assert relative_error(pooled.detach(), backbone(images).detach()) < 1e-6
     assert pooled.shape == (2, backbone.width)
     assert [(s, each.shape[1]) for s, each in maps.items()] == sorted(backbone.channels.items())
+    early = [each.mean((2, 3)) for s, each in maps.items() if s <= 8 and s < max(maps)]
+    torch.testing.assert_close(backbone.with_early_means(images), torch.cat([pooled, *early], 1))
+    assert backbone.early_width == sum(each.shape[1] for each in early)
     for stride, each in maps.items():
         assert abs(each.shape[2] - height / stride) < 1
         assert abs(each.shape[3] - width / stride) < 1
@@ -148,6 +151,7 @@ def test_a_model_without_maps_still_pools_and_says_what_it_lacks():
     model = nn.Sequential(nn.Conv2d(3, 5, 1), nn.AdaptiveAvgPool2d(1), nn.Flatten())
     backbone, images = as_backbone(model, "some_model", {}), torch.randn(2, 3, 8, 8)
     assert backbone(images).shape == (2, backbone.width) == (2, 5)
+    assert backbone.with_early_means(images).equal(backbone(images)) and not backbone.early_width
     with pytest.raises(UsageError, match="Sequential gives pooled features, but no feature maps"):
         backbone.features(images)
 

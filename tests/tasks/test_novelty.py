@@ -28,8 +28,8 @@ class World:
         return torch.tensor(self.rng.normal(3, 1, (count, self.centres.shape[1]))).float()
 
 
-def fitted(features, classes):
-    model = Novelty(4, features.shape[1])
+def fitted(features, classes, early=0):
+    model = Novelty(4, features.shape[1] - early, early)
     model.fit(features, classes)
     return model
 
@@ -58,7 +58,7 @@ def test_its_distances_are_scipys_also_with_each_image_left_out(counts, monkeypa
     )
     features, classes = world.draw(counts)
     model, new = fitted(features, classes), torch.cat([world.draw([5] * 4)[0], world.foreign(5)])
-    z, z_new = (novelty._embedded(x, features.mean(0)).double().numpy() for x in (features, new))
+    z, z_new = (model._embedded(x).double().numpy() for x in (features, new))
     classes, freedom = classes.numpy(), len(z) - np.count_nonzero(counts)
     centres, scatter = centres_and_scatter(z, classes)
     sigma = shrunk_covariance(scatter / freedom, novelty._SHRINKAGE)
@@ -115,6 +115,17 @@ def test_a_small_class_that_varies_more_is_not_taken_for_foreign():
         for _ in range(2)
     )
     assert flagged(fitted(train, torch.arange(1000) // 300), new) < 0.06
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1e3])
+def test_early_means_of_any_scale_tell_what_the_pooled_features_do_not(scale):
+    world, early = World(), World(width=16, seed=1)
+    features, classes = world.draw([100] * 4)
+    model = fitted(torch.cat([features, scale * early.draw([400])[0]], 1), classes, early=16)
+    pooled, usual = world.draw([100] * 4)[0], scale * early.draw([400])[0]
+    assert flagged(model, torch.cat([pooled, usual], 1)) < 0.05
+    assert flagged(model, torch.cat([pooled, scale * early.foreign(400)], 1)) == 1
+    assert flagged(model, torch.cat([world.foreign(400), usual], 1)) == 1
 
 
 def test_far_images_keep_their_order_and_fitting_is_repeatable():

@@ -6,7 +6,7 @@ import pytest
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-from tests.evaluation.drawings import with_a_defect, write_set, write_splits
+from tests.evaluation.drawings import marked_at_the_side, with_a_defect, write_set, write_splits
 from tests.support import ROOT
 from vissl_uota import UsageError, evaluate, export, predict
 
@@ -39,6 +39,15 @@ def test_one_without_novelty_says_once_how_to_get_it(version, tmp_path, capsys):
     pytest.importorskip("onnxruntime")
     with pytest.raises(UsageError, match=r"cannot give novelty.*Run `classify` again"):
         export(stored(version), "onnx", tmp_path / "x.onnx", novelty=True)
+
+
+def test_one_with_novelty_gives_the_novelty_that_it_gave(tmp_path):
+    file = stored(2).with_name("novelty_classifier.safetensors")
+    write_set(tmp_path, with_a_defect, {"bad": 2, "good": 2}, seed=1)
+    write_set(tmp_path, marked_at_the_side, {"marked": 1}, seed=1)
+    expected = json.loads(file.with_suffix(".json").read_text())
+    for row, values in zip(predict(file, tmp_path), expected, strict=True):
+        assert list(row.values())[1:] == pytest.approx(values, abs=1e-3)
 
 
 def test_a_later_format_is_refused(scenes, tmp_path):

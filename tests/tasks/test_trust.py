@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from safetensors.torch import load_file
 from sklearn.metrics import accuracy_score, confusion_matrix, recall_score
 
 from tests.evaluation.drawings import noise, share_right, write_set, write_splits
@@ -132,6 +133,16 @@ def test_eval_says_when_the_images_are_too_few_to_tell(home, tmp_path):
     assert "new cannot be told apart from old on 8 images" in words(said.out)
 
 
+@pytest.mark.parametrize("tile", [None, pytest.param(40, marks=pytest.mark.slow)])
+def test_novelty_is_fitted_to_the_early_means_that_predict_reads(home, trained, tmp_path, tile):
+    data = home / "new_data"
+    sorter = fit_classifier(trained("swav"), data, tmp_path / "sorter", tile=tile)
+    tensors = load_file(sorter)
+    assert len(tensors["uota_task.distances.mean"]) > tensors["uota_task.weight"].shape[1]
+    assert all(row["unknown"] for row in predict(sorter, home / "foreign"))
+    assert evaluate(sorter, data)["unknown"] <= 10
+
+
 def test_novelty_is_refused_where_there_is_none(home, teacher, tmp_path):
     pytest.importorskip("onnxruntime")
     options = "--novelty", "-o", tmp_path / "x"
@@ -145,9 +156,9 @@ def test_novelty_is_refused_where_there_is_none(home, teacher, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("tile", [None, 40])
-def test_onnx_gives_novelty_only_on_request(home, teacher, tmp_path, tile):
+def test_onnx_gives_novelty_only_on_request(home, trained, tmp_path, tile):
     onnx, runtime = map(pytest.importorskip, ["onnx", "onnxruntime"])
-    sorter = fit_classifier(teacher, home / "new_data", tmp_path / "sorter", tile=tile)
+    sorter = fit_classifier(trained("swav"), home / "new_data", tmp_path / "x", size=40, tile=tile)
     plain = runtime.InferenceSession(export(sorter, "onnx", tmp_path / "plain.onnx"))
     assert [each.name for each in plain.get_outputs()] == ["scores"]
     succeed("export", sorter, "--format", "onnx", "--novelty", "-o", tmp_path / "both.onnx")

@@ -47,17 +47,21 @@ class CachedFeatures(NamedTuple):
         rows: `[n]`, each image's place in the list.
         values: `[n, len(poolings_of(model)) * width]`.
         digests: `[n]`, equal for images that the model sees as the same pixels.
+        early: `[n, len(poolings_of(model)) * early_width]`, the means of the early maps.
     """
 
     rows: Tensor
     values: Tensor
     digests: Tensor
+    early: Tensor
 
 
 def cached_features(model: Pretrained, images: ImageList) -> CachedFeatures:
     """Return the images' features on the CPU. Only those that are not cached are computed."""
     images = images.read_as(model.preprocessing)
-    width = model.backbone.width * len(poolings_of(model)) + _DIGEST_COLUMNS
+    poolings = len(poolings_of(model))
+    pooled = poolings * model.backbone.width
+    width = pooled + poolings * model.backbone.early_width + _DIGEST_COLUMNS
     name = key_of(f"{_VERSION} {model.digest()} {model.preprocessing.as_json()}".encode()).hex()
     cache = RowCache(cache_folder() / "features" / name, width, _CACHE_BYTES)
     keys = [_key(images, row) for row in range(len(images))]
@@ -66,17 +70,18 @@ def cached_features(model: Pretrained, images: ImageList) -> CachedFeatures:
         if key and (found := cache.find(key)) is not None:
             table[row], known[row] = found, True
     read, per_batch = partial(_new_views, known.copy()), 1 if images.preprocessing.tile else _BATCH
+    batches = [] if known.all() else read_batches(images, read, per_batch)
     try:
-        for rows, views in () if known.all() else read_batches(images, read, per_batch):
+        for rows, views in batches:
             if new := [row for row in rows if not known[row]]:
                 table[new], known[new] = _table_rows(model, list(filter(None, views))), True
                 cache.add({key: table[row] for row in new if (key := keys[row])})
     finally:
         cache.save()
-    table = table if known.all() else table[known]
-    digests = table[:, -_DIGEST_COLUMNS:].astype(np.uint16).ravel().view(np.int64)
-    found = np.flatnonzero(known), table[:, :-_DIGEST_COLUMNS], digests
-    return CachedFeatures(*map(torch.from_numpy, found))
+    kept = torch.from_numpy(table if known.all() else table[known])
+    values, early, parts = kept.tensor_split([pooled, width - _DIGEST_COLUMNS], 1)
+    digests = torch.from_numpy(parts.numpy().astype(np.uint16).ravel().view(np.int64))
+    return CachedFeatures(torch.from_numpy(np.flatnonzero(known)), values, digests, early)
 
 
 def _key(images: ImageList, row: int) -> bytes | None:
@@ -104,11 +109,13 @@ def _new_views(known: np.ndarray, images: ImageList, row: int) -> list[np.ndarra
 def _table_rows(model: Pretrained, images: list[list[np.ndarray]]) -> np.ndarray:
     """Return features and digests, of several whole images or of the tiles of one."""
     device, preprocessing = best_device(), model.preprocessing
-    network = model.network.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+    backbone = model.backbone.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
     views = [view for each in images for view in each]
     parts = (views[first : first + _BATCH] for first in range(0, len(views), _BATCH))
     inputs = (as_input(part, preprocessing.normalization, device) for part in parts)
-    features = torch.cat([network(batch).float() for batch in inputs])
-    features = pool_tiles(features, POOLINGS) if preprocessing.tile else features
+    features = torch.cat([backbone.with_early_means(batch).float() for batch in inputs])
+    if preprocessing.tile:
+        kinds = features.tensor_split([backbone.width], 1)
+        features = torch.cat([pool_tiles(each, POOLINGS) for each in kinds], 1)
     digests = np.array([[digest_of(np.stack(each))] for each in images], np.int64)
     return np.hstack([features.cpu().numpy(), digests.view(np.uint16)])

@@ -109,7 +109,10 @@ class _OnnxGraph(nn.Module):
         views, task_model = self.pixels(images), self.task_model
         if task_model and task_model.head.needs_maps:
             return task_model.features(views)
-        features = self.backbone(views)
+        if task_model and self.novelty:
+            features = task_model.head.pool(self.backbone, views)
+        else:
+            features = self.backbone(views)
         if self.cuts_tiles:
             by_tile = features.reshape(images.shape[0], -1, features.shape[1]).transpose(0, 1)
             features = pool_tiles(by_tile, [self.pooling])[0]

@@ -39,7 +39,7 @@ class Pool(NamedTuple):
         """Compute the features that are not in the cache yet."""
         own = cached_features(model, images)
         stored = teacher.features(images) if teacher else torch.empty(len(images), 0)
-        return cls(*own, stored[own.rows])
+        return cls(own.rows, own.values, own.digests, stored[own.rows])
 
     def only(self, chosen: Tensor) -> "Pool":
         """Return the images that a mask or a list of places chooses."""

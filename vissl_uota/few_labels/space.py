@@ -10,6 +10,7 @@ _COMPONENTS = 256
 _NEIGHBOURS = 10
 _PULL, _STEPS = 0.7, 10  # of the neighbours on an image's features
 _ONE_WAY = 0.2  # the weight of a neighbour that has nearer ones, which keeps small clusters apart
+_APART = 0.7  # of the way from chance to certainty
 _CHUNK = 1024
 _FEWEST_TAUGHT = 0.5  # the share of images that must have their teacher's features
 
@@ -43,14 +44,30 @@ class FeatureSpace(NamedTuple):
         return cls(plain, F.normalize(smoothed(plain)), standard / student.shape[1] ** 0.5)
 
 
-def nearest_neighbours(units: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """Return the cosines and the rows `[n, count]` of each unit vector's nearest others."""
+def nearest_neighbours(units: Tensor, count: int, first: int | None = None) -> tuple[Tensor, Tensor]:
+    """Return the cosines and the rows `[n, count]` of each unit vector's nearest others.
+
+    With `first`, only so many vectors' neighbours are sought.
+    """
     found = []
-    for first in range(0, len(units), _CHUNK):
-        cosines = units[first : first + _CHUNK] @ units.T
-        cosines.diagonal(first).fill_(-2)
+    for number, part in enumerate(units[:first].split(_CHUNK)):
+        cosines = part @ units.T
+        cosines.diagonal(number * _CHUNK).fill_(-2)
         found.append(cosines.topk(count))
     return torch.cat([each.values for each in found]), torch.cat([each.indices for each in found])
+
+
+def lie_apart(features: Tensor, count: int) -> bool:
+    """Tell whether the first `count` images keep to themselves, as if from another source.
+
+    Their nearest neighbours are then among them far more often than chance has it.
+    """
+    if count == len(features):
+        return False
+    units = _centred_units(features)
+    _, others = nearest_neighbours(units, min(_NEIGHBOURS // 2, count - 1), first=count)
+    chance = (count - 1) / (len(units) - 1)
+    return float((others < count).float().mean()) > chance + _APART * (1 - chance)
 
 
 def smoothed(units: Tensor) -> Tensor:

@@ -25,7 +25,9 @@ _SCALE_PRIOR = -2 * ((_LOG_SCALES / 0.3).square() / 3).log1p()
 # The shares of labels that may be wrong, and the log of their prior odds.
 _ERROR_RATES = torch.tensor([0.003, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4])
 _ERROR_PRIOR = -20 * _ERROR_RATES
-_EVIDENCE = 0.5
+_EVIDENCE = 0.5  # held-out predictions are not independent, so each counts for less
+# Weights alone leave a class with few labels behind, so its logit gains this times its log rarity.
+_ADJUSTMENT = 0.7
 
 
 class Spread(NamedTuple):
@@ -58,14 +60,9 @@ def _spread(space: FeatureSpace, rows: Tensor, labels: Tensor, trust: Tensor) ->
     testable = labels.bincount()[labels] > 1
     merits, rates, duals, held_out, shares = [], [], [], [], []
     for mix, mix_prior in _MIXES.items():
-        kernel = (
-            sum(
-                share * (x := each[rows]) @ x.T
-                for share, each in zip(mix, space, strict=True)
-                if share
-            )
-            + 1
-        )
+        parts = (share**0.5 * each[rows] for share, each in zip(mix, space, strict=True) if share)
+        inputs = torch.cat([*parts, torch.ones(len(rows), 1)], 1)  # the ones give it a bias
+        kernel = inputs @ inputs.T
         answers = _regressions(kernel, targets, weights)
         for decay_prior, (dual, scores) in zip(_DECAYS.values(), answers, strict=True):
             evidence, scale, rate = _calibrated(scores[testable], labels[testable])
@@ -78,10 +75,11 @@ def _spread(space: FeatureSpace, rows: Tensor, labels: Tensor, trust: Tensor) ->
     by_form = torch.einsum("r,rf,rmc->fmc", votes, torch.tensor(shares), torch.stack(duals))
     logits = sum(each @ (each[rows].T @ dual) for each, dual in zip(space, by_form, strict=True))
     logits = logits + torch.einsum("r,rmc->c", votes, torch.stack(duals))
-    alone = torch.einsum("r,rmc->mc", votes, torch.stack(held_out))
+    adjustment = _ADJUSTMENT * (sizes.max() / sizes.clamp_min(1)).log()
+    alone = torch.einsum("r,rmc->mc", votes, torch.stack(held_out)) + adjustment
     right = alone.softmax(1)[torch.arange(len(labels)), labels]
     kept, changed = _label_odds(right, votes @ torch.tensor(rates), len(sizes))
-    return Spread(logits, alone, testable * changed / (kept + changed))
+    return Spread(logits + adjustment, alone, testable * changed / (kept + changed))
 
 
 def _regressions(

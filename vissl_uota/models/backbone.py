@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import torch
@@ -13,6 +14,7 @@ from vissl_uota.errors import UsageError, cause_of
 from vissl_uota.models.batch_norm import restoring_modes
 
 Result = TypeVar("Result")
+_MOST_EARLY_CHANNELS = 512  # a classifier stores a matrix that grows with their square
 
 
 class Features(NamedTuple):
@@ -61,6 +63,30 @@ class Backbone(nn.Module):
         strides = [stride for stride, _ in self._layout]
         pooled, maps = self._stages(images)
         return Features(pooled, dict(zip(strides, maps, strict=True)))
+
+    def with_early_means(self, images: Tensor) -> Tensor:
+        """Return `[n, width + early_width]`: the pooled features, then the early maps' means.
+
+        The last layer keeps what tells the training images apart. Early ones still show the
+        colours and textures by which a foreign image differs from all of them.
+        """
+        if not self._early_strides:
+            return self(images)
+        pooled, maps = self.features(images)
+        return torch.cat([pooled, *(maps[each].mean((2, 3)) for each in self._early_strides)], 1)
+
+    @property
+    def early_width(self) -> int:
+        """The channels of the first maps, which never include the last. A plain ViT has none."""
+        return sum(self.channels[stride] for stride in self._early_strides)
+
+    @cached_property
+    def _early_strides(self) -> list[int]:
+        try:
+            totals = zip(self.channels, accumulate(self.channels.values()), strict=True)
+        except UsageError:  # it has no maps
+            return []
+        return [stride for stride, total in list(totals)[:-1] if total <= _MOST_EARLY_CHANNELS]
 
     @cached_property
     def width(self) -> int:

@@ -236,7 +236,8 @@ def _with_blank_novelty(content: dict[str, Any]) -> dict[str, Any]:
         "tau": [],
     }
     blank = {prefix + name: torch.zeros(shape) for name, shape in shapes.items()}
-    return content | {"state_dict": tensors | blank}
+    settings = json.loads(content["task_settings"]) | {"early_means": False}
+    return content | {"state_dict": tensors | blank, "task_settings": json.dumps(settings)}
 
 
 def _section(config: dict[str, Any], key: str) -> dict[str, Any]:

@@ -77,6 +77,10 @@ class Task(nn.Module):
         """Return what the network should give for one example."""
         raise NotImplementedError
 
+    def pool(self, backbone: Backbone, images: Tensor) -> Tensor:
+        """Return the `features.pooled` of `predictions` and `novelty`, which may be wider."""
+        return backbone(images)
+
     def forward(self, features: Features) -> Tensor:
         """Turn the backbone's features of `n` images into outputs `[n, ...]`."""
         raise NotImplementedError

@@ -22,29 +22,35 @@ from vissl_uota.tasks.novelty import UNKNOWN_ABOVE, Novelty
 
 @register_task("classifier")
 class Classifier(Task):
-    """Gives logits `[n, classes]`, for `classes` in sorted order."""
+    """Gives logits `[n, classes]`, for `classes` in sorted order.
+
+    With `early_means`, its novelty reads the backbone's early maps beside the pooled features.
+    """
 
     columns = ("label", "confidence", "novelty", "unknown")
     output_name = "scores"
     labels_are_classes = True
     fitter = fit_best_classifier
 
-    def __init__(self, backbone: Backbone, classes: list[str], tile_pooling: str) -> None:
+    def __init__(
+        self, backbone: Backbone, classes: list[str], tile_pooling: str, early_means: bool = True
+    ) -> None:
         super().__init__(backbone)
         self.classes, self.tile_pooling = classes, tile_pooling
         self._numbers = class_to_index(classes)
         self._unlearnt: list[str] = []  # the classes that only test images have
         self.weight = nn.Parameter(torch.zeros(len(classes), backbone.width))
         self.bias = nn.Parameter(torch.zeros(len(classes)))
-        self.distances = Novelty(len(classes), backbone.width)
+        self._early_width = backbone.early_width if early_means else 0
+        self.distances = Novelty(len(classes), backbone.width, self._early_width)
         self._noted = False
 
     def fit_novelty(self, features: Tensor, classes: Tensor) -> None:
         """Learn what familiar images look like, which `novelty` and `unknown` need.
 
         Args:
-            features: `[n, width]`, this backbone's pooled features of the labelled images and of
-                any unlabelled ones. A few of them may be foreign.
+            features: `[n, width + early_width]`, what `pool` gives for the labelled images and
+                for any unlabelled ones. A few of them may be foreign.
             classes: `[n]`, each one's class number: its label, or else the predicted one.
         """
         self.distances.fit(features, classes)
@@ -59,8 +65,12 @@ class Classifier(Task):
             self._unlearnt.append(example.label)
         return torch.tensor(self._numbers[example.label])
 
+    def pool(self, backbone: Backbone, images: Tensor) -> Tensor:
+        return backbone.with_early_means(images) if self._early_width else backbone(images)
+
     def forward(self, features: Features) -> Tensor:
-        return F.linear(features.pooled, self.weight, self.bias)
+        """The classes come from the pooled features alone. Only novelty reads the early means."""
+        return F.linear(features.pooled[:, : self.weight.shape[1]], self.weight, self.bias)
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         return F.cross_entropy(outputs, targets, reduction="none")

@@ -11,11 +11,10 @@ from vissl_uota.evaluation.cached_features import poolings_of
 from vissl_uota.evaluation.labelled_features import LabelledFeatures
 from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.evaluation.splits import LabelledData
-from vissl_uota.few_labels.foreign import near_the_labelled
 from vissl_uota.few_labels.head import fit_head
 from vissl_uota.few_labels.pool import Pool, steady_sample
 from vissl_uota.few_labels.source_run import StoredTeacher, training_images
-from vissl_uota.few_labels.space import FeatureSpace
+from vissl_uota.few_labels.space import FeatureSpace, lie_apart
 from vissl_uota.few_labels.spreading import MOST_LABELS, spread_labels
 from vissl_uota.few_labels.suspects import Doubts
 from vissl_uota.models.loading import Pretrained
@@ -33,7 +32,7 @@ class HeadFitter:
     Attributes:
         pooling: How the features of an image's tiles are joined.
         labels: `[m]`, those of "train".
-        pool: The `m` labelled images, and then the unlabelled ones that resemble them.
+        pool: The `m` labelled images, and then the unlabelled ones.
         unlabelled: The list that those came from, if there is one.
         tested: The images of "val".
         space: The pool's features, if labels are spread over it.
@@ -56,7 +55,10 @@ class HeadFitter:
         self.unlabelled, others = _unlabelled(model, unlabelled, teacher) or (no_images, None)
         if others is not None:
             others = self._pooled(others).without_copies(self.tested.digests)
-            self.pool = _without_foreign(labelled.followed_by(others), len(self.labels))
+            self.pool = labelled.followed_by(others)
+        if lie_apart(self.pool.student, len(self.labels)):
+            console.note(f"The images of {self.unlabelled} are unlike the labelled ones, and not used.")
+            self.pool = labelled
         self.space, everything = None, torch.arange(len(self.labels))
         if len(self.labels) <= min(MOST_LABELS, len(self.pool.rows) // 2):
             self.space = FeatureSpace.of(self.pool.student, self.pool.teacher)
@@ -103,9 +105,3 @@ def _unlabelled(
             raise
         console.warn(f"The run's images are not used as unlabelled ones. {problem}")
         return None
-
-
-def _without_foreign(pool: Pool, labelled: int) -> Pool:
-    kept = near_the_labelled(pool.student[:labelled], pool.student)
-    kept[:labelled] = True
-    return pool.only(kept)

@@ -17,6 +17,7 @@ from vissl_uota.intervals import FEWEST_TEST_IMAGES
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Example, Task
 from vissl_uota.tasks.classifier_head import HeadFitter
+from vissl_uota.tasks.familiar_images import familiar_features
 from vissl_uota.tasks.fitting import EPOCHS, FitOptions, train
 from vissl_uota.tasks.scoring import digests_as_fitted, unseen_by
 from vissl_uota.tasks.suspect_report import report_suspects
@@ -54,7 +55,8 @@ def fit_best_classifier(
     else:
         best = _cross_validated(probe, data, fitter, epochs)
     report_suspects(data, fitter.doubts, options.suspects)
-    _fit_novelty(best, data, fitter, finetuned=best is not probe)
+    familiar = familiar_features(probe, best, data.images["train"], fitter)
+    best.head.fit_novelty(*familiar)  # type: ignore[operator]
     return best
 
 
@@ -102,23 +104,12 @@ def _finetuned(probe: TaskModel, data: LabelledData, epochs: int) -> TaskModel:
 
 def _features(model: TaskModel, images: ImageList) -> Tensor:
     """A finetuned network's are not worth caching."""
-    batches = [each.pooled.cpu() for _, each in model.feature_batches(images)] if images else []
-    return torch.cat([torch.empty(0, model.backbone.width), *batches])
+    return torch.cat([each.pooled.cpu() for _, each in model.feature_batches(images)])
 
 
 @torch.no_grad()
 def _logits(model: TaskModel, features: Tensor) -> Tensor:
     return model.cpu().from_pooled(features)
-
-
-def _fit_novelty(best: TaskModel, data: LabelledData, fitter: HeadFitter, finetuned: bool) -> None:
-    """Unlabelled images count under their predicted classes."""
-    features, labelled = fitter.pool.student, len(fitter.labels)
-    if finetuned:
-        others = fitter.unlabelled.only(fitter.pool.rows[labelled:].tolist())
-        features = torch.cat([_features(best, data.images["train"]), _features(best, others)])
-    predicted = _logits(best, features[labelled:]).argmax(1)
-    best.head.fit_novelty(features, torch.cat([fitter.labels, predicted]))  # type: ignore[operator]
 
 
 def _calibrated(model: TaskModel, tested: _Tested) -> TaskModel:

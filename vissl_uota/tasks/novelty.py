@@ -3,8 +3,6 @@
 Each class takes the place of an instance, its images that of the views, and all share one Sigma.
 """
 
-import math
-
 import torch
 from torch import Tensor, nn
 
@@ -12,20 +10,23 @@ from vissl_uota.arbitration.covariance import whitened
 from vissl_uota.evaluation.splits import places_in_class
 
 UNKNOWN_ABOVE = 0.5
-_FALSE_ALARMS = 0.04
-_LENGTH_POWER = 0.95
+_FALSE_ALARMS, _LEAST_FALSE_ALARMS = 0.04, 0.015
+_LENGTH_POWER = 0.95  # stored classifiers depend on it
 _SHRINKAGE = 0.05
 _MOST_IMAGES, _LEAST_OF_A_CLASS = 5000, 10
 # As if so many more images had shown this spread of log d², since two or three may show none.
-_PRIOR_IMAGES, _PRIOR_SPREAD = 2, 0.3
-_MARGIN = 1.5  # in standard errors, which matters where the images are few
+_PRIOR_IMAGES, _PRIOR_SPREAD = 2, 0.5
+_MARGIN = 20  # that spread times this, over the number of images, is added to log tau
 
 
 class Novelty(nn.Module):
-    """From pooled features `[n, width]` to `d² / (d² + tau)`, `[n]`, which is 0.5 at `d² = tau`.
+    """From features `[n, width]` to `d² / (d² + tau)`, `[n]`, which is 0.5 at `d² = tau`.
 
     `d²` is the squared Mahalanobis distance to the nearest class's centre. The order is that of the
     paper's weight `exp(-d² / tau)`, which in float32 would give all far images the same value.
+
+    Args:
+        pooled, early: The `width` is their sum, as in `Backbone.with_early_means`.
 
     Attributes:
         mean: `[width]`, of the features.
@@ -41,8 +42,9 @@ class Novelty(nn.Module):
     scales: Tensor
     tau: Tensor
 
-    def __init__(self, classes: int, width: int) -> None:
+    def __init__(self, classes: int, pooled: int, early: int) -> None:
         super().__init__()
+        self.pooled, width = pooled, pooled + early
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("whitening", torch.zeros(width, width))
         self.register_buffer("centres", torch.zeros(classes, width))
@@ -50,7 +52,7 @@ class Novelty(nn.Module):
         self.register_buffer("tau", torch.zeros(()))
 
     def forward(self, features: Tensor) -> Tensor:
-        points = _embedded(features, self.mean) @ self.whitening
+        points = self._embedded(features) @ self.whitening
         nearest = (_squared_distances(points, self.centres) * self.scales).amin(1)
         return nearest / (nearest + self.tau)
 
@@ -58,10 +60,12 @@ class Novelty(nn.Module):
     def fit(self, features: Tensor, classes: Tensor) -> None:
         """Estimate the centres, Sigma and `tau` from `features` `[n, width]` of `classes` `[n]`."""
         present, classes = classes.cpu().unique(return_inverse=True)
-        drawn = _sample(classes)
+        drawn = enough_of(classes)
         features, classes = features.cpu()[drawn].float(), classes[drawn]
-        mean, counts, width = features.mean(0), classes.bincount(), features.shape[1]
-        z = _embedded(features, mean)
+        self.cpu().mean.copy_(features.mean(0))
+        z, counts, width = self._embedded(features), classes.bincount(), features.shape[1]
+        gains = _gains(z, self.pooled)
+        z *= gains
         centres = z.new_zeros(len(counts), width).index_add_(0, classes, z) / counts[:, None]
         residuals = z - centres[classes]
         freedom = max(1, len(z) - len(counts))
@@ -72,24 +76,31 @@ class Novelty(nn.Module):
         # A class without an image repeats the first one's centre, which changes no distance.
         slots = torch.zeros(len(self.centres), dtype=torch.long)
         slots[present] = torch.arange(len(present))
-        self.mean.copy_(mean)
-        self.whitening.copy_(whitening)
+        self.whitening.copy_(gains[:, None] * whitening)
         self.centres.copy_(centres[slots])
         self.scales.copy_((counts / (counts + 1))[slots])
         self.tau.copy_(_threshold(distances, classes))
 
+    def _embedded(self, features: Tensor) -> Tensor:
+        """Centre the features, and bring the pooled ones nearly to unit length.
 
-def _embedded(features: Tensor, mean: Tensor) -> Tensor:
-    """Centre the features, and bring them nearly to unit length.
+        A last layer answers weakly to what it has never seen, which would put foreign images near
+        every centre. The little that is left of the length still tells of one that is very far.
+        """
+        centred = features - self.mean
+        pooled, early = centred[:, : self.pooled], centred[:, self.pooled :]
+        lengths = pooled.norm(dim=1, keepdim=True).clamp_min(1e-12)
+        return torch.cat([pooled / lengths**_LENGTH_POWER, early], 1)
 
-    A network answers weakly to what it has never seen, which would put foreign images near every
-    centre. The little that is left of the length still tells of an image that is very far away.
-    """
-    centred = features - mean
-    return centred / centred.norm(dim=1, keepdim=True).clamp_min(1e-12) ** _LENGTH_POWER
+
+def _gains(z: Tensor, pooled: int) -> Tensor:
+    """Return `[width]`, which puts both kinds of features on one scale, as shrinkage needs."""
+    gains, variances = torch.ones(z.shape[1]), z.square().mean(0) + 1e-12
+    gains[pooled:] = (variances[:pooled].mean() / variances[pooled:].mean()).sqrt()
+    return gains
 
 
-def _sample(classes: Tensor) -> Tensor:
+def enough_of(classes: Tensor) -> Tensor:
     """Return a mask of about `_MOST_IMAGES` rows, which keeps the rare classes."""
     quotas = (classes.bincount() * _MOST_IMAGES / len(classes)).clamp_min(_LEAST_OF_A_CLASS)
     return places_in_class(classes, 0) < quotas[classes]
@@ -134,7 +145,9 @@ def _threshold(distances: Tensor, classes: Tensor) -> Tensor:
     logs = logs[logs <= fences.clamp_min(_fence(logs))[classes]]
     squares = (logs - logs.mean()).square().sum() + _PRIOR_IMAGES * _PRIOR_SPREAD**2
     spread = (squares / (len(logs) - 1 + _PRIOR_IMAGES)).sqrt()
-    return (logs.quantile(1 - _FALSE_ALARMS) + _MARGIN * spread / math.sqrt(len(logs))).exp()
+    # Those that were taken for foreign may be the first of the false alarms.
+    beyond = max(_LEAST_FALSE_ALARMS, _FALSE_ALARMS - (1 - len(logs) / len(distances)))
+    return (logs.quantile(1 - beyond) + _MARGIN * spread / (len(logs) + _PRIOR_IMAGES)).exp()
 
 
 def _fence(values: Tensor) -> Tensor:

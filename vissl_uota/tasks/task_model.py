@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, BinaryIO
 
 import torch
@@ -89,13 +90,15 @@ class TaskModel(nn.Module):
         write_safetensors(self.pretrained, file, tensors, self.head.metadata() | facts)
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.head(self.features(images))
+        if self.head.needs_maps:
+            return self.head(self.backbone.features(images))
+        return self.from_pooled(self.backbone(images))
 
     def features(self, images: Tensor) -> Features:
         """Return what the head reads of normalised images."""
         if self.head.needs_maps:
             return self.backbone.features(images)
-        return Features(self.backbone(images), {})
+        return Features(self.head.pool(self.backbone, images), {})
 
     def from_pooled(self, pooled: Tensor) -> Tensor:
         """Return the head's outputs for pooled features `[n, width]`."""
@@ -107,8 +110,8 @@ class TaskModel(nn.Module):
         device, images = best_device(), images.read_as(self.pretrained.preprocessing)
         self.to(device)
         if images.preprocessing.tile:
-            poolings = [self.head.tile_pooling]
-            rows, pooled = extract_features(self.backbone, images, device, poolings=poolings)
+            pool, poolings = partial(self.head.pool, self.backbone), [self.head.tile_pooling]
+            rows, pooled = extract_features(pool, images, device, poolings=poolings)
             yield rows.tolist(), Features(pooled.to(device), {})
         else:
             batches = input_batches(images, device)
