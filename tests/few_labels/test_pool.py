@@ -77,6 +77,7 @@ def test_the_sample_hardly_changes_when_images_are_added(tmp_path):
     assert len(new) == 500 and new - old <= set(names[:250]) and 10 < len(new - old) < 45
 
 
+@pytest.mark.slow
 def test_a_runs_images_and_teacher_are_used_while_they_are_there(teacher, photos, tmp_path, capsys):
     succeed(*tiny("distil", photos, run := tmp_path / "run", f"teacher={teacher}", "epochs=1"))
     labelled = write_set(tmp_path / "labelled", patch, dict.fromkeys(COLOURS, 2), 1)

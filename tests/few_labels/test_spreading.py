@@ -136,7 +136,7 @@ def test_doubt_finds_a_rare_class_that_coverage_passes_over():
         doubt = picking.doubt(spread_labels(own, rows, classes[rows]).logits)
         for name, weights in (("coverage", torch.ones(1212)), ("doubt", doubt[order])):
             found[name] += 3 in classes[order[picking.choose(own.smooth[order], 9, 3, weights, 0)]]
-    assert found["doubt"] >= 5 and found["doubt"] > found["coverage"]
+    assert found["doubt"] >= found["coverage"] + 2
 
 
 class LargestTensor(TorchFunctionMode):

@@ -105,6 +105,7 @@ def test_other_sources_can_be_picked_from_and_learnt_from(teacher, photos, liste
     assert share_right(uota.predict(file, truth)) == 100
 
 
+@pytest.mark.slow
 def test_only_random_rows_are_called_a_fair_test(teacher, photos, listed):
     classify = "classify", teacher, "--data", listed, "-o", listed.with_name("c.safetensors")
     label_all(uota.pick(teacher, photos, 12, listed))

@@ -47,7 +47,9 @@ def check_interface(backbone, shape, slack=None):
     assert relative_error(pooled.detach(), backbone(images).detach()) < 1e-6
     assert pooled.shape == (2, backbone.width)
     assert [(s, each.shape[1]) for s, each in maps.items()] == sorted(backbone.channels.items())
-    early = [each.mean((2, 3)) for s, each in maps.items() if s <= 8 and s < max(maps)]
+    early = [each.mean((2, 3)) for each in maps.values()][:-1]
+    while sum(each.shape[1] for each in early) > 512:
+        early.pop()
     torch.testing.assert_close(backbone.with_early_means(images), torch.cat([pooled, *early], 1))
     assert backbone.early_width == sum(each.shape[1] for each in early)
     for stride, each in maps.items():

@@ -44,7 +44,9 @@ class FeatureSpace(NamedTuple):
         return cls(plain, F.normalize(smoothed(plain)), standard / student.shape[1] ** 0.5)
 
 
-def nearest_neighbours(units: Tensor, count: int, first: int | None = None) -> tuple[Tensor, Tensor]:
+def nearest_neighbours(
+    units: Tensor, count: int, first: int | None = None
+) -> tuple[Tensor, Tensor]:
     """Return the cosines and the rows `[n, count]` of each unit vector's nearest others.
 
     With `first`, only so many vectors' neighbours are sought.
@@ -76,7 +78,9 @@ def smoothed(units: Tensor) -> Tensor:
         return units
     cosines, others = nearest_neighbours(units, count)
     mutual = (others[others] == torch.arange(len(units))[:, None, None]).any(2)
-    weights = (cosines.clamp_min(1e-3).pow(3) * torch.where(mutual, 1, _ONE_WAY)).flatten().repeat(2)
+    weights = (
+        (cosines.clamp_min(1e-3).pow(3) * torch.where(mutual, 1, _ONE_WAY)).flatten().repeat(2)
+    )
     own, others = torch.arange(len(units)).repeat_interleave(count), others.flatten()
     edges = torch.stack([torch.cat([own, others]), torch.cat([others, own])])
     degrees = torch.zeros(len(units)).index_add_(0, edges[0], weights)

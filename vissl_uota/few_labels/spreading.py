@@ -77,7 +77,9 @@ def _spread(space: FeatureSpace, rows: Tensor, labels: Tensor, trust: Tensor) ->
     logits = logits + torch.einsum("r,rmc->c", votes, torch.stack(duals))
     adjustment = _ADJUSTMENT * (sizes.max() / sizes.clamp_min(1)).log()
     alone = torch.einsum("r,rmc->mc", votes, torch.stack(held_out)) + adjustment
-    right = alone.softmax(1)[torch.arange(len(labels)), labels]
+    # A label gets the benefit of the doubt: a rare class may be as common as any, or truly rare.
+    either = alone.softmax(1).maximum((alone + sizes.log()).softmax(1))
+    right = either[torch.arange(len(labels)), labels]
     kept, changed = _label_odds(right, votes @ torch.tensor(rates), len(sizes))
     return Spread(logits + adjustment, alone, testable * changed / (kept + changed))
 

@@ -57,7 +57,9 @@ class HeadFitter:
             others = self._pooled(others).without_copies(self.tested.digests)
             self.pool = labelled.followed_by(others)
         if lie_apart(self.pool.student, len(self.labels)):
-            console.note(f"The images of {self.unlabelled} are unlike the labelled ones, and not used.")
+            console.note(
+                f"The images of {self.unlabelled} are unlike the labelled ones, and not used."
+            )
             self.pool = labelled
         self.space, everything = None, torch.arange(len(self.labels))
         if len(self.labels) <= min(MOST_LABELS, len(self.pool.rows) // 2):

@@ -54,11 +54,6 @@ def measure(model: TaskModel, images: ImageList) -> dict[str, Tensor]:
         if not model.head.why_no_novelty():
             measures["novelty"] = model.head.novelty(features)
         batches.append({name: values.cpu() for name, values in measures.items()})
-    return joined(batches)
-
-
-def joined(batches: list[dict[str, Tensor]]) -> dict[str, Tensor]:
-    """Join the measures of several batches."""
     return {name: torch.cat([batch[name] for batch in batches]) for name in batches[0]}
 
 
