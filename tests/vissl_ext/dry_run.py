@@ -104,7 +104,7 @@ def _move(module, function, recurse=True):
 
 
 @contextlib.contextmanager
-def _pretended_gpu():
+def pretended_gpu():
     answers = {
         "torch.cuda.is_available": True,
         "torch.cuda.is_bf16_supported": True,
@@ -135,7 +135,7 @@ def dry_run(recipe):
 
     weights, settings = [], recipe.settings
     try:
-        with _pretended_gpu() as rules, mock.patch.object(FakeTensor, "backward", backward):
+        with pretended_gpu() as rules, mock.patch.object(FakeTensor, "backward", backward):
             task = UotaTask.from_config(AttrDict(recipe.for_vissl()))
             task.set_hooks([UotaSwitchHook(settings.switch_epoch, settings.uota.lr_factor)])
             task.prepare()

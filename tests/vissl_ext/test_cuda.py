@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import torch
 
+import vissl_uota as uota
+from tests.labelling.test_pick import label_all
 from tests.support import (
     TWO_RANKS,
     Command,
@@ -79,3 +81,20 @@ def test_the_linear_protocol_trains_as_on_the_cpu(trained, scenes, tmp_path):
     for device in ("gpu", "cpu"):
         succeed(*arguments, f"output={tmp_path / device}", f"config.MACHINE.DEVICE={device}")
     assert losses(tmp_path / "gpu") == pytest.approx(losses(tmp_path / "cpu"), rel=0.05)
+
+
+@pytest.mark.parametrize("finetune", [False, True])
+def test_picked_labels_give_the_cpus_classifier(trained, scenes, tmp_path, monkeypatch, finetune):
+    label_all(labels := uota.pick(trained("swav"), scenes, 18, tmp_path / "labels.csv", test=6))
+    options = {"finetune": True, "epochs": 1} if finetune else {}
+
+    def predicted(device):
+        monkeypatch.setenv("VISSL_UOTA_CACHE", str(tmp_path / device))
+        file = uota.fit_classifier(trained("swav"), labels, tmp_path / f"{device}.st", **options)
+        rows = uota.predict(file, scenes / "val")
+        return np.array([[row["confidence"], row["novelty"]] for row in rows])
+
+    on_gpu = predicted("gpu")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    assert relative_error(on_gpu, predicted("cpu")) < 0.1

@@ -4,7 +4,10 @@ import pytest
 import torch
 
 from tests.support import planned
-from tests.vissl_ext.dry_run import dry_run
+from tests.vissl_ext.dry_run import dry_run, pretended_gpu
+from vissl_uota.models.loading import open_model
+from vissl_uota.tasks.classification import Classifier
+from vissl_uota.tasks.task_model import TaskModel
 
 pytestmark = pytest.mark.skipif(not torch.backends.cuda.is_built(), reason="needs a CUDA build")
 AMPERE, VOLTA = (8, 0), (7, 0)
@@ -42,3 +45,13 @@ def test_steps(scenes, tmp_path, gpus, teacher, recipe, capability, settings):
     # MoCo-v2 keeps its batch norm to each GPU, and a ViT has none.
     synchronised = recipe not in ("moco_uota_in100", "dino_uota_in100")
     assert (("batch_norm_gather_stats_with_counts", half) in kernels) == synchronised
+
+
+def test_a_classifier_gives_classes_and_novelty(trained, gpus):
+    pretrained, settings = open_model(trained("swav")), {"tile_pooling": "mean", "classes": [*"ab"]}
+    model = TaskModel(pretrained, Classifier, settings, torch.empty(0, dtype=torch.int64))
+    gpus(1, AMPERE)
+    with pretended_gpu():
+        features = model.to("cuda").features(torch.zeros(3, 3, 32, 32, device="cuda"))
+        logits, novelty = model.head(features), model.head.novelty(features)
+    assert (logits.shape, novelty.shape) == ((3, 2), (3,)) and novelty.is_cuda

@@ -1,4 +1,4 @@
-"""Which images to label: those that cover the others best (Bae et al., 2024, MaxHerding).
+"""Which images to label: those that cover the others best (MaxHerding).
 
 An image is covered as far as it resembles its nearest chosen one. Once there are labels, an image
 counts as far as its class is in doubt. That is where rare classes and the boundaries lie.
