@@ -285,6 +285,7 @@ def fit_task(
         suspects: A CSV file, which gets a classifier's labels with how much each is in doubt.
     """
     from vissl_uota.data.collection import Collection
+    from vissl_uota.evaluation.adaptation import adapt_to_images
     from vissl_uota.evaluation.splits import LabelledData
     from vissl_uota.models.description import describe
     from vissl_uota.tasks.base import task_named
@@ -292,20 +293,24 @@ def fit_task(
     from vissl_uota.tasks.task_model import adapt_for_fitting
 
     kind, given = task_named(task), Collection(data, labelled=True)
-    options = FitOptions(_count("shots", shots, 0), finetune, _count("epochs", epochs, 0))
+    options = FitOptions(
+        _count("shots", shots, 0), finetune, _count("epochs", epochs, 0), given=given
+    )
     labelled = LabelledData.find(
         given, split, kind.labelled, kind.labels_are_classes, allow_unlearnt=True
     )
     console.note(f"Reading {labelled.about}")
     opened, tile = _opened(model, size), _count("tile", tile, 0)
-    opened = adapt_for_fitting(opened, labelled.images["train"], intensity, tile)
-    describe(opened)  # refuses a backbone that cannot be written, before the work
     inputs = given.paths
     if isinstance(unlabelled, str) and unlabelled == "none":
         options = options._replace(unlabelled="none")
     elif unlabelled is not None:
-        more = Collection(unlabelled)
-        options, inputs = options._replace(unlabelled=more.select("train")), inputs + more.paths
+        pool = (more := Collection(unlabelled)).select("train")
+        options, inputs = options._replace(unlabelled=pool), inputs + more.paths
+        # As in `pick`, the many images choose the intensity range, which a few may not show.
+        opened, intensity = adapt_to_images(opened, pool, intensity, tile), None
+    opened = adapt_for_fitting(opened, labelled.images["train"], intensity, tile)
+    describe(opened)  # refuses a backbone that cannot be written, before the work
     with ExitStack() as files:
         file = files.enter_context(write_result(_path(output), opened.path, inputs))
         if suspects is not None:

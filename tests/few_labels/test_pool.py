@@ -11,7 +11,7 @@ from PIL import Image
 
 import vissl_uota as uota
 from tests.evaluation.drawings import share_right, write_set, write_splits
-from tests.labelling.test_pick import COLOURS, patch
+from tests.labelling.test_pick import COLOURS, label_all, patch
 from tests.support import DEVICES, refusal, succeed, tiny
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
@@ -68,6 +68,17 @@ def test_only_new_and_edited_images_cost_anything(teacher, photos, computed, tmp
     assert sum(computed) == 52 + 51
 
 
+def test_deep_images_get_one_range_from_pick_and_classify(teacher, computed, tmp_path):
+    rng, photos = np.random.default_rng(0), tmp_path / "photos"
+    for number in range(24):
+        (folder := photos / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
+        values = rng.normal(3000 + 900 * (number % 2) + 10 * number, 200, (24, 24))
+        Image.fromarray(values.astype(np.uint16)).save(folder / f"{number}.png")
+    label_all(labels := uota.pick(teacher, photos, 4, tmp_path / "labels.csv"))
+    uota.fit_classifier(teacher, labels, tmp_path / "c.safetensors", unlabelled=photos)
+    assert sum(computed) == 24
+
+
 def test_the_sample_hardly_changes_when_images_are_added(tmp_path):
     names = [f"{number // 1000}/{number}.jpg" for number in range(5000)]
     old, new = (
@@ -93,12 +104,12 @@ def test_a_runs_images_and_teacher_are_used_while_they_are_there(teacher, photos
     assert "and 48 unlabelled" in said(labelled) and "and 44 unl" in said(tmp_path / "split")
     assert "unlabelled" not in said(labelled, unlabelled="none").replace(str(tmp_path), "")
 
-    shutil.copy(photos / "red" / "1.png", photos / "red" / "0.png")
+    (photos / "red" / "1.png").replace(photos / "red" / "0.png")
     images = Collection([photos / "red", labelled]).images()
     stored = StoredTeacher.of(open_model(run)).features(images).numpy()
     known = [str(images.path(row)) for row in np.flatnonzero(np.isfinite(stored[:, 0]))]
     paths, expected = uota.embed(teacher, known)
-    assert len(known) == 11 and not any(each.endswith("/0.png") for each in known)
+    assert len(known) == 10 and not any(each.endswith("/0.png") for each in known)
     assert paths == known and np.allclose(stored[np.isfinite(stored[:, 0])], expected, atol=0.2)
 
     shutil.rmtree(photos / "red")

@@ -13,6 +13,7 @@ from torchvision.datasets import ImageFolder
 import vissl_uota as uota
 from tests.evaluation.drawings import share_right, write_set
 from tests.support import refusal, succeed
+from vissl_uota.labelling import assistant
 from vissl_uota.labelling.assistant import Assistant
 from vissl_uota.labelling.label_list import Change, LabelList
 
@@ -76,6 +77,35 @@ def test_more_picks_than_images_takes_each_picture_once(teacher, photos, listed,
     assert len({(listed.parent / row["path"]).read_bytes() for row in rows}) == len(rows) == 80
     assert "fewer than 530" in capsys.readouterr().err
     assert rows_of(uota.pick(teacher, photos, 5, listed, test=5)) == rows
+
+
+def test_test_rows_come_in_random_order_and_leave_images_to_learn_from(teacher, photos, listed):
+    rows = rows_of(uota.pick(teacher, photos, 50, listed, test=90))
+    assert [row["split"] for row in rows] == ["val"] * 40 + ["train"] * 40
+    order = Assistant.of_list(LabelList(listed)).advise().order[40:]
+    classes = np.array([class_of(path) for path in order])
+    assert order == [row["path"] for row in rows[:40]] and (classes[1:] != classes[:-1]).sum() > 12
+
+
+def test_blank_test_rows_and_skipped_rows_are_not_learnt_from(teacher, photos, listed, capsys):
+    rows, _ = (labels := LabelList(uota.pick(teacher, photos, 12, listed, test=20))).read()
+    labels.set_labels([Change(row.path, "", class_of(row.path)) for row in rows[15:-2]])
+    uota.fit_classifier(teacher, listed, listed.with_name("c.safetensors"), unlabelled=photos)
+    assert "classes and 48 unlabelled" in capsys.readouterr().out
+
+
+def test_copies_of_training_rows_are_no_test_and_a_long_list_is_sampled(
+    teacher, photos, listed, monkeypatch
+):
+    label_all(uota.pick(teacher, photos, 12, listed))
+    shutil.copytree(photos, listed.with_name("copies"))
+    _, *lines = listed.read_text().splitlines(keepends=True)
+    with listed.open("a") as file:
+        file.writelines(x.replace("photos", "copies").replace("train", "val") for x in lines)
+    uota.pick(teacher, photos, 30, listed)
+    monkeypatch.setattr(assistant, "MOST_IMAGES", 20)
+    advice = Assistant.of_list(LabelList(listed)).advise()
+    assert not advice.accuracy.fair and len(advice.suggestions) == 8
 
 
 def test_the_val_split_is_never_picked_to_learn_from(teacher, tmp_path):

@@ -86,7 +86,7 @@ class LabelledData:
             labelled.about += f", in {len(labelled.classes):,} classes"
             if len(labelled.classes) < 2:
                 only = labelled.classes[0]
-                raise UsageError(f"{found} has only the class {only}; evaluation needs two.")
+                raise UsageError(f"{found} has only the class {only}; a classifier needs two.")
         return labelled
 
     @classmethod

@@ -7,10 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vissl_uota import console
 from vissl_uota.data.listing import ImageList
 from vissl_uota.evaluation.cached_features import cached_features
 from vissl_uota.evaluation.duplicates import first_copies
 from vissl_uota.few_labels.source_run import StoredTeacher
+from vissl_uota.few_labels.space import is_mostly_taught
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.row_cache import key_of
 
@@ -49,6 +51,14 @@ class Pool(NamedTuple):
         """Keep each image once, and none whose digest is in `of`."""
         firsts = torch.from_numpy(first_copies(self.digests.numpy()))
         return self.only((firsts == torch.arange(len(firsts))) & ~torch.isin(self.digests, of))
+
+    def say_if_untaught(self) -> None:
+        """Tell the user if the run has a teacher whose features cannot be used."""
+        if self.teacher.shape[1] and not is_mostly_taught(self.teacher):
+            console.note(
+                "Most of these images are new, moved or changed since the run was trained, so its "
+                "teacher's features are not used."
+            )
 
     def followed_by(self, others: "Pool") -> "Pool":
         """Return these images, and then those of `others` that are not among them.

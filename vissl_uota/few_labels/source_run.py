@@ -1,5 +1,6 @@
 """The run that a model came from: its images, and its teacher's features of them."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,12 +62,14 @@ class StoredTeacher:
     def features(self, images: ImageList) -> Tensor:
         """Return `[images, width]`, with NaN for an image that the run lacks or that is edited."""
         wanted = {file: row for row, file in enumerate(images.files())}
+        wanted |= {os.path.realpath(file): row for file, row in wanted.items()}
         features = np.full((len(images), self.table.shape[1]), np.nan, np.float32)
         written = self.table.file.stat().st_mtime_ns
         for own, file in enumerate(self.images.files()):
             if file in wanted:
                 with suppress(OSError):
-                    if _file(self.images, own).stat().st_mtime_ns <= written:
+                    status = _file(self.images, own).stat()  # renaming changes only the ctime
+                    if max(status.st_mtime_ns, status.st_ctime_ns) <= written:
                         features[wanted[file]] = self.table.rows[own]
         return torch.from_numpy(features)
 

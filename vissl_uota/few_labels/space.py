@@ -35,13 +35,16 @@ class FeatureSpace(NamedTuple):
     def of(cls, student: Tensor, teacher: Tensor | None = None) -> "FeatureSpace":
         """Build it from `[n, width]` features. The teacher's rows may be NaN."""
         plain = _centred_units(student)
-        if teacher is not None and teacher.shape[1]:
-            taught = ~teacher.isnan().any(1)
-            if taught.float().mean() >= _FEWEST_TAUGHT:
-                plain = torch.cat([plain, _completed(teacher, taught, plain)], 1)
+        if teacher is not None and is_mostly_taught(teacher):
+            plain = torch.cat([plain, _completed(teacher, plain)], 1)
         plain = _without_local_variation(F.normalize(_principal_components(plain)))
         standard = (student - student.mean(0)) / student.std(0, correction=0).clamp_min(1e-6)
         return cls(plain, F.normalize(smoothed(plain)), standard / student.shape[1] ** 0.5)
+
+
+def is_mostly_taught(teacher: Tensor) -> bool:
+    """Tell whether enough rows of a teacher's features `[n, width]` are there, and not NaN."""
+    return bool(teacher.numel() and teacher[:, 0].isfinite().float().mean() >= _FEWEST_TAUGHT)
 
 
 def nearest_neighbours(
@@ -117,9 +120,9 @@ def _centred_units(features: Tensor) -> Tensor:
     return F.normalize(features - features.mean(0))
 
 
-def _completed(teacher: Tensor, taught: Tensor, student: Tensor) -> Tensor:
+def _completed(teacher: Tensor, student: Tensor) -> Tensor:
     """Estimate the teacher's missing features from the student's, which has learnt them."""
-    units = torch.empty_like(teacher)
+    units, taught = torch.empty_like(teacher), teacher[:, 0].isfinite()
     units[taught] = _centred_units(teacher[taught])
     if not taught.all():
         units[~taught] = F.normalize(student[~taught] @ ridge(student[taught], units[taught], 1e-4))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota import console
@@ -28,7 +27,7 @@ from vissl_uota.labelling.picking import choose, doubt
 from vissl_uota.models.loading import open_model
 from vissl_uota.tasks.task_model import adapt_for_fitting
 
-_SPARE_DRAWS = 100  # so that a few broken files are never too large a share of a draw
+_EXTRA_DRAWS = 100  # so that a few broken files are never too large a share of a draw
 
 
 class Guess(NamedTuple):
@@ -56,7 +55,8 @@ class Advice(NamedTuple):
     """What the page shows beside the labels. Rows are named by their `path`.
 
     Attributes:
-        order: The readable rows, with similar images together.
+        order: The readable rows, with similar training images together. The test rows keep their
+            random order, so that the first of them to be labelled are a fair sample too.
         suggestions: For the blank training rows. A suggestion for a test row would bias the test.
         suspects: The training labels that look wrong, worst first, each with the likelier label.
     """
@@ -134,7 +134,7 @@ class Assistant:
         """Add `test` random rows and `count` chosen ones. Return how many there were to add."""
         before = len(self._labels.read()[0])
         sample, pool = self._unlabelled(max(MOST_IMAGES, 2 * (before + count + test)))
-        if test and len(drawn := self._at_random(test, seed)):
+        if test and len(drawn := self._at_random(test, seed, spare=count)):
             self._labels.add(drawn, "val")
         if count:
             listed = self._listed(pool)
@@ -150,7 +150,7 @@ class Assistant:
         listed = self._listed(self._unlabelled(MOST_IMAGES)[1])
         trained = listed.space.plain[: len(listed.train)]
         order = [listed.train[n].path for n in similar_together(trained)]
-        order += [listed.test[n].path for n in similar_together(F.normalize(listed.tested.student))]
+        order += [row.path for row in listed.test]
         if not (learnt := _learnt(listed)):
             return Advice(order, {}, {}, None)
         classes, places, labels, spread = learnt
@@ -171,20 +171,23 @@ class Assistant:
         if most not in self._samples:
             sample = steady_sample(self._images, most)
             self._samples = {most: (sample, Pool.of(self._model, sample, self._teacher))}
+            self._samples[most][1].say_if_untaught()
         return self._samples[most]
 
-    def _at_random(self, count: int, seed: int) -> ImageList:
-        """Draw from all images, passing over copies of the listed ones and broken files."""
+    def _at_random(self, count: int, seed: int, spare: int) -> ImageList:
+        """Draw from all images, passing over copies of the listed ones and broken files.
+
+        If that would not leave `spare` images to pick, it takes at most half.
+        """
         listed = Pool.of(self._model, self._labels.read()[1], None).digests
         # Another stream than the candidates', and another for each round.
         order = np.random.default_rng([seed, len(listed)]).permutation(len(self._images))
-        tried = 2 * count + _SPARE_DRAWS
+        tried = 2 * count + spare + _EXTRA_DRAWS
         while True:
             images = self._images.only(order[:tried])
-            drawn = Pool.of(self._model, images, None).without_copies(listed)
-            if len(drawn.rows) >= count or tried >= len(order):
-                rows = similar_together(F.normalize(drawn.student[:count]))
-                return images.only(drawn.rows[rows].tolist())
+            rows = Pool.of(self._model, images, None).without_copies(listed).rows.tolist()
+            if len(rows) >= count + spare or tried >= len(order):
+                return images.only(rows[: min(count, max(len(rows) - spare, len(rows) // 2))])
             tried *= 2
 
     def _listed(self, unlabelled: Pool) -> _Listed:
@@ -192,7 +195,13 @@ class Assistant:
         own = Pool.of(self._model, images, self._teacher)
         is_test = torch.tensor([rows[n].split != "train" for n in own.rows], dtype=torch.bool)
         trained, tested = own.only(~is_test), own.only(is_test)
-        pool = trained.followed_by(unlabelled.without_copies(tested.digests))
+        others = unlabelled.without_copies(tested.digests)
+        tested = tested.without_copies(trained.digests)
+        if len(trained.rows) > MOST_IMAGES:  # of a long list, the labelled rows come first
+            is_blank = torch.tensor([not rows[n].label for n in trained.rows])
+            kept, dropped = is_blank.byte().argsort(stable=True).tensor_split([MOST_IMAGES])
+            trained, others = trained.only(kept), others.without_copies(trained.digests[dropped])
+        pool = trained.followed_by(others)
         if not (self._space_of and self._space_of[0].equal(pool.digests)):
             self._space_of = pool.digests, FeatureSpace.of(pool.student, pool.teacher)
         train, test = ([rows[n] for n in each.rows] for each in (trained, tested))

@@ -47,7 +47,7 @@ def fit_best_classifier(
     data = _training_data(data.read_as(model.preprocessing), options.shots)
     if len(known := learnt_by_backbone(model)) and "val" in data.images:
         data = unseen_by(model, known, data)
-    fitter = HeadFitter(model, data, options.unlabelled)
+    fitter = HeadFitter(model, data, options)
     probe = _probe(task, model, data, fitter, torch.arange(len(fitter.labels)))
     _say_fitted(model, data, fitter)
     if "val" in data.images:
@@ -86,7 +86,7 @@ def _say_fitted(model: Pretrained, data: LabelledData, fitter: HeadFitter) -> No
         fitted += f" and {len(fitter.pool.rows) - labelled:,} unlabelled ones"
     if model.preprocessing.tile:
         fitted += f", on the {fitter.pooling} of their tiles' features"
-    console.say(f"Fitted a linear probe to {fitted}.")
+    console.say(f"Fitted a linear {'layer' if fitter.space else 'probe'} to {fitted}.")
     if single := [name for name, count in zip(data.classes, counts, strict=True) if count == 1]:
         console.note(f"There is only one label of {first_few(single)}. More would help the most.")
 

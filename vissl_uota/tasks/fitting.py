@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from vissl_uota import console
+from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import image_rng
 from vissl_uota.data.views.crops import Crop, cut
@@ -34,6 +35,7 @@ class FitOptions(NamedTuple):
     """What the user has asked for. Zero is not given.
 
     Attributes:
+        given: All that was passed as the labelled data.
         suspects: Gets a table of how likely each label is to be wrong.
     """
 
@@ -41,6 +43,7 @@ class FitOptions(NamedTuple):
     finetune: bool = False
     epochs: int = 0
     unlabelled: Unlabelled = "run"
+    given: Collection | None = None
     suspects: BinaryIO | None = None
 
 

@@ -33,9 +33,10 @@ def unseen_by(model: Pretrained, learnt: Tensor, data: LabelledData) -> Labelled
     rows = distinct_rows(images, labels, digests_as_fitted(model, images), learnt.numpy())
     if not len(rows):
         raise UsageError(
-            f"{model.name} has learnt from the images of {images}, so they cannot test it. Pass "
-            "other labelled images. Without any, `classify` prints a cross-validated accuracy, if "
-            "it starts from a model that was not finetuned on them."
+            f"{model.name} has learnt from the images, so they cannot test it: {data.about}. Pass "
+            "other labelled images, or add some to a list with `pick --test`. Without any, "
+            "`classify` prints a cross-validated accuracy, if it starts from a model that was not "
+            "finetuned on them."
         )
     return data.only(role, torch.from_numpy(rows))
 

@@ -3,7 +3,7 @@
 import * as actions from "./actions.js";
 import { $, counted, fromTemplate, setText } from "./dom.js";
 import { classNamed, notes, removeClass } from "./notes.js";
-import { Refusal, request } from "./store.js";
+import { labelOf, Refusal, request, store } from "./store.js";
 import { openView } from "./view.js";
 
 const MOST_MATCHES = 8;
@@ -32,12 +32,19 @@ export function drawClasses(counts) {
       `Show the ${counted(count, "image")} of ${name}`;
     $(".remove", item).hidden = count > 0;
   });
-  const lone = notes.classes.filter((each) => counts.get(each.name) === 1);
+  const learnt = new Map(); // test images teach nothing
+  for (const { path, split } of store.rows.values())
+    if (split === "train") learnt.set(labelOf(path), (learnt.get(labelOf(path)) ?? 0) + 1);
+  const unlearnt = notes.classes.find(({ name }) => counts.get(name) && !learnt.has(name));
+  const lone = notes.classes.filter((each) => learnt.get(each.name) === 1);
   let hint = "";
   if (!notes.classes.length)
     hint = "Select images of one kind, type a name for it, and press Enter.";
-  else if (lone.length === 1) hint = `${lone[0].name} has only one image. A few more would help.`;
-  else if (lone.length) hint = `${lone.length} classes have only one image. A few more would help.`;
+  else if (unlearnt) hint = `${unlearnt.name} has only test images so far, so it is not learnt.`;
+  else if (lone.length) {
+    const which = lone.length === 1 ? `${lone[0].name} has` : `${lone.length} classes have`;
+    hint = `${which} only one image to learn from. A few more would help.`;
+  }
   setText($("#class-hint"), hint);
 }
 
