@@ -134,3 +134,12 @@ def test_wrong_labels_are_named_and_not_learnt(teacher, tmp_path):
     assert "different" in refusal(
         "classify", teacher, "--data", data, "-o", file, "--suspects", file
     )
+
+
+def test_wrong_labels_do_not_lower_a_probes_confidence(teacher, tmp_path):
+    data = write_set(tmp_path / "data", patch, dict.fromkeys(COLOURS, 20), 0)
+    for name, other in zip(COLOURS, [*COLOURS][1:] + [*COLOURS][:1], strict=True):
+        for number in range(3):
+            (data / f"{name}/{number}.png").rename(data / f"{other}/{name}{number}.png")
+    rows = uota.predict(uota.fit_classifier(teacher, data, tmp_path / "c.safetensors"), data)
+    assert np.mean([row["confidence"] for row in rows]) > 0.95

@@ -124,7 +124,7 @@ def test_lazy_picking_equals_the_plain_greedy_choice(monkeypatch):
     chosen = [0, 1, 2]
     for _ in range(10):
         chosen.append(max(range(120), key=lambda n: kernel[[*chosen, n]].amax(0) @ weights))
-    assert picking.choose(units, 3, 10, weights, seed=0) == chosen[3:]
+    assert picking.choose(units, [0, 1, 2], 10, weights, seed=0) == chosen[3:]
 
 
 def test_doubt_finds_a_rare_class_that_coverage_passes_over():
@@ -133,9 +133,11 @@ def test_doubt_finds_a_rare_class_that_coverage_passes_over():
         features, classes = clusters([400, 400, 400, 12], 1.3, seed)
         own, rows = FeatureSpace.of(features), first_of_each(classes, 3)[:9]
         order = torch.cat([rows, torch.tensor(sorted(set(range(1212)) - set(rows.tolist())))])
-        doubt = picking.doubt(spread_labels(own, rows, classes[rows]).logits)
-        for name, weights in (("coverage", torch.ones(1212)), ("doubt", doubt[order])):
-            found[name] += 3 in classes[order[picking.choose(own.smooth[order], 9, 3, weights, 0)]]
+        logits = spread_labels(own, rows, classes[rows]).logits[order]
+        for name, known in (("coverage", None), ("doubt", logits)):
+            found[name] += (
+                3 in classes[order[picking.choose_round(own.smooth[order], 9, 4, known, 0)]]
+            )
     assert found["doubt"] >= found["coverage"] + 2
 
 
@@ -153,7 +155,7 @@ def test_no_matrix_of_images_by_images_is_made():
     features, classes = clusters([1000] * 3, 1.0, width=8)
     with LargestTensor() as largest:
         own = FeatureSpace.of(features)
-        rows = torch.tensor(picking.choose(own.smooth, 0, 12, torch.ones(3000), 0))
+        rows = torch.tensor(picking.choose_round(own.smooth, 0, 12, None, 0))
         spread_labels(own, rows, classes[rows])
     assert 3000 < largest.size <= 3000 * space._CHUNK
 

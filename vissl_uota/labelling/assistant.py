@@ -23,7 +23,7 @@ from vissl_uota.intervals import mean_and_margin
 from vissl_uota.labelling.label_list import LabelList, Row
 from vissl_uota.labelling.ordering import similar_together
 from vissl_uota.labelling.origin import Origin
-from vissl_uota.labelling.picking import choose, doubt
+from vissl_uota.labelling.picking import choose_round
 from vissl_uota.models.loading import open_model
 from vissl_uota.tasks.task_model import adapt_for_fitting
 
@@ -138,9 +138,8 @@ class Assistant:
             self._labels.add(drawn, "val")
         if count:
             listed = self._listed(pool)
-            learnt, images = _learnt(listed), len(listed.pool.rows)
-            weights = doubt(learnt.spread.logits) if learnt else torch.ones(images)
-            if chosen := choose(listed.space.smooth, len(listed.train), count, weights, seed):
+            logits = learnt.spread.logits if (learnt := _learnt(listed)) else None
+            if chosen := choose_round(listed.space.smooth, len(listed.train), count, logits, seed):
                 rows = listed.pool.rows[chosen][similar_together(listed.space.plain[chosen])]
                 self._labels.add(sample.only(rows.tolist()), "train")
         return len(self._labels.read()[0]) - before

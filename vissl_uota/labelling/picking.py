@@ -1,7 +1,8 @@
 """Which images to label: those that cover the others best (MaxHerding).
 
 An image is covered as far as it resembles its nearest chosen one. Once there are labels, an image
-counts as far as its class is in doubt. That is where rare classes and the boundaries lie.
+counts as far as its class is in doubt, which is where the boundaries lie. Half of such a round
+goes to the doubtful images that are also far from every chosen one, as those of a rare class are.
 """
 
 import torch
@@ -12,43 +13,58 @@ _BATCH = 64
 _SHARPNESS = 3
 
 
-def doubt(logits: Tensor) -> Tensor:
-    """Return `[n]`, which is 1 where the two likeliest classes tie, and 0 where one is certain."""
-    first, second = logits.softmax(1).topk(2).values.T
-    return 1 - first + second
-
-
-def choose(units: Tensor, taken: int, count: int, weights: Tensor, seed: int) -> list[int]:
-    """Return the rows that add the most coverage, one after the other.
+def choose_round(
+    units: Tensor, listed: int, count: int, logits: Tensor | None, seed: int
+) -> list[int]:
+    """Return `count` more rows to label, or all that are left.
 
     Args:
         units: `[n, width]`, the images' features, of length 1.
-        taken: The first so many images are chosen already.
-        count: How many more to choose, if there are so many.
-        weights: `[n]`, what it is worth to cover each image.
+        listed: The first so many images are chosen already.
+        logits: `[n, classes]`, from the labels so far, if they have two classes.
         seed: Draws the candidates, to which the search is limited.
     """
-    free = len(units) - taken
-    most = max(2 * count, min(_MOST_CANDIDATES, int(_CANDIDATE_SHARE * free)))
-    candidates = taken + torch.randperm(free, generator=torch.Generator().manual_seed(seed))[:most]
-    covered = torch.zeros(len(units))
-    for part in units[:taken].split(_BATCH) if taken else ():
-        covered = covered.maximum(_likeness(part, units).amax(0))
+    taken = list(range(listed))
+    if logits is None:
+        return choose(units, taken, count, torch.ones(len(units)), seed)
+    first, second = logits.softmax(1).topk(2).values.T
+    doubt, distance = 1 - first + second, (1 - _nearest_cosine(units, taken)).relu()
+    chosen = choose(units, taken, count - count // 2, doubt, seed)
+    return chosen + choose(units, taken + chosen, count // 2, doubt * distance**3, seed)
+
+
+def choose(units: Tensor, taken: list[int], count: int, weights: Tensor, seed: int) -> list[int]:
+    """Return the rows that add the most coverage to those `taken`, one after the other.
+
+    `weights` `[n]` say what it is worth to cover each image.
+    """
+    order = torch.randperm(len(units), generator=torch.Generator().manual_seed(seed))
+    free = order[~torch.isin(order, torch.tensor(taken))]
+    candidates = free[: max(2 * count, min(_MOST_CANDIDATES, int(_CANDIDATE_SHARE * len(free))))]
+    covered = _likeness(_nearest_cosine(units, taken))
     # A candidate's gain only falls, so the last one measured is a bound, and few need measuring.
     bounds, chosen = torch.full([len(candidates)], torch.inf), []
-    for _ in range(min(count, free)):
+    for _ in range(min(count, len(free))):
         measured = torch.zeros(len(candidates), dtype=torch.bool)
         while not measured[best := int(bounds.argmax())]:
             highest = bounds.where(~measured, -torch.inf).topk(min(_BATCH, len(bounds)))
             stale = highest.indices[highest.values > -torch.inf]
-            gains = _likeness(units[candidates[stale]], units).sub_(covered).relu_()
+            gains = _likeness(units[candidates[stale]] @ units.T).sub_(covered).relu_()
             bounds[stale], measured[stale] = gains @ weights, True
         chosen.append(int(candidates[best]))
-        covered = covered.maximum(_likeness(units[chosen[-1:]], units)[0])
+        covered = covered.maximum(_likeness(units @ units[chosen[-1]]))
         bounds[best] = -torch.inf
     return chosen
 
 
-def _likeness(some: Tensor, units: Tensor) -> Tensor:
-    """A Gaussian kernel, `[some, n]`."""
-    return (some @ units.T).sub_(1).mul_(_SHARPNESS).exp_()
+def _nearest_cosine(units: Tensor, rows: list[int]) -> Tensor:
+    """Return `[n]`, each image's cosine with the nearest of `rows`."""
+    nearest = torch.full([len(units)], -torch.inf)
+    for first in range(0, len(rows), _BATCH):
+        nearest = nearest.maximum((units[rows[first : first + _BATCH]] @ units.T).amax(0))
+    return nearest
+
+
+def _likeness(cosines: Tensor) -> Tensor:
+    """A Gaussian kernel of the distance between unit vectors."""
+    return (cosines - 1).mul_(_SHARPNESS).exp_()

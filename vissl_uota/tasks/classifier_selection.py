@@ -167,9 +167,13 @@ def _cross_validated(
     ]
     wins = _finetuning_wins(probe.head, results, "cross-validated")
     data.say_if_unfair()
-    if wins:
-        return _calibrated(_finetuned(probe, data, epochs), results[1])
-    return probe if fitter.space else _calibrated(probe, results[0])  # spreading calibrates itself
+    if fitter.space and not wins:
+        return probe  # spreading calibrates itself
+    # Wrong labels would make a good classifier look too sure.
+    rows = torch.cat([each.test for each in trials if each.test is not None])
+    trusted = ~torch.isin(rows, torch.tensor(fitter.doubts.suspects()))
+    best = _finetuned(probe, data, epochs) if wins else probe
+    return _calibrated(best, _Tested(*(each[trusted] for each in results[wins])))
 
 
 def _finetuning_wins(head: Task, tests: list[_Tested], how: str) -> bool:
