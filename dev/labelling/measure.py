@@ -196,8 +196,20 @@ def held_out_class(bench: Bench, seed: int) -> Results:
         )
 
 
+def test_rows(bench: Bench, seed: int) -> Results:
+    """One classifier on random images that the run was trained on, and on those of val/."""
+    tested = list(at_random(bench.train, 400, seed))
+    pool = sorted(set(bench.train) - set(tested))
+    labels = bench.picked(pool, [10 * len(bench.classes)], seed)
+    yield "10 picked, on val", bench.of_classifier(labels, pool)
+    val, bench.val = bench.val, tested
+    yield "10 picked, on 400 test rows", bench.of_classifier(labels, pool)
+    bench.val = val
+
+
 def main() -> None:
-    parts = {f.__name__: f for f in (budgets, rare, hard_pools, wrong_labels, held_out_class)}
+    functions = budgets, rare, hard_pools, wrong_labels, held_out_class, test_rows
+    parts = {each.__name__: each for each in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run")
     parser.add_argument("data", type=Path)

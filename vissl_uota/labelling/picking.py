@@ -1,8 +1,8 @@
 """Which images to label: those that cover the others best (MaxHerding).
 
 An image is covered as far as it resembles its nearest chosen one. Once there are labels, an image
-counts as far as its class is in doubt, which is where the boundaries lie. Half of such a round
-goes to the doubtful images that are also far from every chosen one, as those of a rare class are.
+counts as far as its class is in doubt, which is where the boundaries lie. A quarter of such a
+round goes to doubtful images that are also far from every chosen one, as a rare class is.
 """
 
 import torch
@@ -29,8 +29,8 @@ def choose_round(
         return choose(units, taken, count, torch.ones(len(units)), seed)
     first, second = logits.softmax(1).topk(2).values.T
     doubt, distance = 1 - first + second, (1 - _nearest_cosine(units, taken)).relu()
-    chosen = choose(units, taken, count - count // 2, doubt, seed)
-    return chosen + choose(units, taken + chosen, count // 2, doubt * distance**3, seed)
+    chosen = choose(units, taken, count - count // 4, doubt, seed)
+    return chosen + choose(units, taken + chosen, count // 4, doubt * distance**3, seed)
 
 
 def choose(units: Tensor, taken: list[int], count: int, weights: Tensor, seed: int) -> list[int]:
