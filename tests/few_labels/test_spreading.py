@@ -113,7 +113,7 @@ def test_a_pool_of_other_things_is_told_from_a_mixed_one():
     own, others = features[classes < 3], features[classes >= 3]
     assert space.lie_apart(torch.cat([own[:30], others]), 30)
     assert not space.lie_apart(torch.cat([own[:120], others]), 30)
-    assert not space.lie_apart(own, 270)
+    assert not space.lie_apart(own, 299)
 
 
 def test_lazy_picking_equals_the_plain_greedy_choice(monkeypatch):

@@ -67,7 +67,7 @@ def lie_apart(features: Tensor, count: int) -> bool:
 
     Their nearest neighbours are then among them far more often than chance has it.
     """
-    if count == len(features):
+    if len(features) - count < count / 2:  # too few others to tell, or to do harm
         return False
     units = _centred_units(features)
     _, others = nearest_neighbours(units, min(_NEIGHBOURS // 2, count - 1), first=count)

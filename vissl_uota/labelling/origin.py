@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from vissl_uota.data.collection import as_data_argument
 from vissl_uota.errors import as_usage_error
 from vissl_uota.files import absolute, atomic_write
-from vissl_uota.labelling.row_paths import portable
+from vissl_uota.labelling.row_paths import portable, without_dots
 from vissl_uota.models import hub
 from vissl_uota.models.loading import full_name
 from vissl_uota.runs.manifest import FORMAT_VERSION
@@ -56,7 +56,9 @@ class Origin(BaseModel):
     def write_beside(self, labels: Path) -> None:
         """Save it. Paths within the list's project are relative, so that it can be moved."""
         file = origin_file(labels)
-        moved = self._with_paths(lambda path: str(portable(absolute(path).resolve(), file.parent)))
+        moved = self._with_paths(
+            lambda path: str(portable(without_dots(absolute(path)), file.parent))
+        )
         with as_usage_error(f"Cannot write {file}", OSError), atomic_write(file) as out:
             out.write(json.dumps(moved.model_dump(), indent=2).encode())
 

@@ -23,9 +23,9 @@ _NOT_KEPT = r'[\0-\x1f\ud800-\udfff]|\s\Z|(?<=") '
 def image_path(images: ImageList, index: int, list_file: Path) -> Path:
     """Return an image's absolute path. An item of a Dataset is first saved beside the list."""
     if images.datasets is None:
-        return _without_dots(images.path(index))
+        return without_dots(images.path(index))
     content, suffix = _lossless_copy(images, index)
-    folder = _without_dots(list_file).with_name(f"{list_file.stem}_images")
+    folder = without_dots(list_file).with_name(f"{list_file.stem}_images")
     folder.mkdir(exist_ok=True)
     path = folder / f"{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
     with atomic_write(path) as file:
@@ -40,7 +40,7 @@ def portable(path: Path, folder: Path) -> Path:
     project/photos/. A home folder, or one at the top such as /mnt, is no project.
     """
     real, real_path = folder.resolve(), path.parent.resolve() / path.name
-    for image, base in ((path, _without_dots(folder)), (path, real), (real_path, real)):
+    for image, base in ((path, without_dots(folder)), (path, real), (real_path, real)):
         if image.is_relative_to(base):
             return image.relative_to(base)
     project = real.parent
@@ -59,7 +59,7 @@ def as_cell(path: Path) -> str:
     return text if re.match(r"[\w./]", text) else f"./{text}"
 
 
-def _without_dots(path: Path) -> Path:
+def without_dots(path: Path) -> Path:
     """Make a path absolute. Links are resolved only up to its last "..", which depends on them."""
     parts = path.absolute().parts
     end = max((number + 1 for number, part in enumerate(parts) if part == ".."), default=1)

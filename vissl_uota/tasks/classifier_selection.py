@@ -183,7 +183,8 @@ def _finetuning_wins(head: Task, tests: list[_Tested], how: str) -> bool:
     """
     results = [head.measure(*each) for each in tests]
     scores, merits = [head.score(each, per_class=True) for each in results], []
-    for name, score, each in zip(("The probe", "Finetuned, it"), scores, results, strict=False):
+    names = ["The probe", "Finetuned, it"] if len(tests) > 1 else ["It"]
+    for name, score, each in zip(names, scores, results, strict=True):
         console.say(
             f"{name} is right on {score['top1']:.1f}% ± {score['top1_interval']:.1f} of "
             f"{len(each['hit']):,} {how} images. Its balanced accuracy, the mean over the classes, "
