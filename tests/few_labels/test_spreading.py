@@ -84,6 +84,20 @@ def test_labels_that_mean_nothing_give_no_confidence_and_no_suspects():
     assert found.logits.softmax(1).amax(1).mean() < 0.45 and found.wrong.max() < 0.5
 
 
+def test_labels_that_mean_nothing_do_not_make_everything_the_rarest_class():
+    features, _ = clusters([100] * 6, 1.0)
+    labels = torch.tensor([0] * 120 + [1] * 50 + [2] * 30)
+    found = spread_labels(FeatureSpace.of(features), torch.arange(200), labels)
+    assert (found.logits.argmax(1) == 2).float().mean() < 0.5
+
+
+def test_the_confidence_is_fair_with_many_classes():
+    features, classes = clusters([12] * 100, 1.35, width=32)
+    rows = first_of_each(classes, 6)
+    logits = spread_labels(FeatureSpace.of(features), rows, classes[rows]).logits
+    assert abs(logits.softmax(1).amax(1).mean() - accuracy(logits, classes)) < 0.1
+
+
 def test_a_teacher_helps_also_the_images_that_it_has_not_seen():
     student, classes = clusters([150] * 4, 2.2)
     teacher = F.one_hot(classes).float() + 0.3 * torch.randn(600, 4)

@@ -19,8 +19,9 @@ _MIXES = {(0.2, 0.8, 0.0): 0.0, (1.0, 0.0, 0.0): -2.0, (0.0, 0.0, 1.0): -3.0}
 _DECAYS = {0.01: -2.0, 0.03: -1.0, 0.1: 0.0, 0.3: 0.0, 1.0: -1.0, 3.0: -2.0}
 # A regression's scores are multiplied by one of these to give logits. Its log has Student's t as a
 # prior, since a few labels cannot tell the scale, but can show that the scores mean nothing.
-_LOG_SCALES = torch.linspace(-4, 1.5, 23)
-_SCALES = 10 * _LOG_SCALES.exp()
+_USUAL_SCALE = 10
+_LOG_SCALES = torch.linspace(-4, 3, 29)
+_SCALES = _USUAL_SCALE * _LOG_SCALES.exp()
 _SCALE_PRIOR = -2 * ((_LOG_SCALES / 0.3).square() / 3).log1p()
 # The shares of labels that may be wrong, and the log of their prior odds.
 _ERROR_RATES = torch.tensor([0.003, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4])
@@ -58,7 +59,7 @@ def _spread(space: FeatureSpace, rows: Tensor, labels: Tensor, trust: Tensor) ->
     weights = trust * (sizes.mean() / sizes)[labels]
     targets = F.one_hot(labels).float() - 1 / len(sizes)
     testable = labels.bincount()[labels] > 1
-    merits, rates, duals, held_out, shares = [], [], [], [], []
+    merits, scales, rates, duals, held_out, shares = [], [], [], [], [], []
     for mix, mix_prior in _MIXES.items():
         parts = (share**0.5 * each[rows] for share, each in zip(mix, space, strict=True) if share)
         inputs = torch.cat([*parts, torch.ones(len(rows), 1)], 1)  # the ones give it a bias
@@ -67,6 +68,7 @@ def _spread(space: FeatureSpace, rows: Tensor, labels: Tensor, trust: Tensor) ->
         for decay_prior, (dual, scores) in zip(_DECAYS.values(), answers, strict=True):
             evidence, scale, rate = _calibrated(scores[testable], labels[testable])
             merits.append(_EVIDENCE * evidence + mix_prior + decay_prior)
+            scales.append(scale)
             rates.append(rate)
             duals.append(scale * dual)
             held_out.append(scale * scores)
@@ -75,7 +77,9 @@ def _spread(space: FeatureSpace, rows: Tensor, labels: Tensor, trust: Tensor) ->
     by_form = torch.einsum("r,rf,rmc->fmc", votes, torch.tensor(shares), torch.stack(duals))
     logits = sum(each @ (each[rows].T @ dual) for each, dual in zip(space, by_form, strict=True))
     logits = logits + torch.einsum("r,rmc->c", votes, torch.stack(duals))
-    adjustment = _ADJUSTMENT * (sizes.max() / sizes.clamp_min(1)).log()
+    # Where the scores mean little, the full adjustment would give every image the rarest class.
+    strength = (votes @ torch.tensor(scales) / _USUAL_SCALE).clamp_max(1)
+    adjustment = _ADJUSTMENT * strength * (sizes.max() / sizes.clamp_min(1)).log()
     alone = torch.einsum("r,rmc->mc", votes, torch.stack(held_out)) + adjustment
     # A label gets the benefit of the doubt: a rare class may be as common as any, or truly rare.
     either = alone.softmax(1).maximum((alone + sizes.log()).softmax(1))
