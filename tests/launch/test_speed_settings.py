@@ -33,7 +33,7 @@ def test_a_compiled_run_learns_the_same_and_resumes_uncompiled(trained, scenes, 
     settings = ["config.MODEL.COMPILE=true", "config.CHECKPOINT.STOP_AFTER_EPOCHS=3"]
     succeed(*tiny("byol", scenes, run, *settings), env={"TORCHINDUCTOR_CACHE_DIR": str(kernels)})
     assert list(kernels.rglob("*.so"))
-    succeed(*tiny("byol", scenes, run))
+    succeed(*tiny("byol", scenes, run, "config.MODEL.COMPILE=false"))
     assert losses(run) == pytest.approx(losses(trained("byol")), rel=0.02)
 
 
