@@ -1,0 +1,1 @@
+"""The task "segmenter": a class for each pixel."""

@@ -1,0 +1,44 @@
+"""The layers that turn a backbone's maps into a class for each pixel."""
+
+from collections.abc import Mapping
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from vissl_uota.data.preprocessing import Shape
+from vissl_uota.models.pyramid import STRIDE, WIDTH, Pyramid, cells_of, normed_convolution, resized
+
+_DETAIL_STRIDE, _DETAIL_WIDTH = 4, 32
+
+
+class Decoder(nn.Module):
+    """A linear layer on the pyramid, and a branch that corrects it from the backbone's fine map.
+
+    The branch starts at zero, so a new decoder is just the linear layer. A backbone without a map
+    finer than the pyramid's, such as a plain ViT, has no branch.
+
+    Args:
+        channels: The channels of the backbone's maps, by stride.
+        classes: How many classes there are.
+    """
+
+    def __init__(self, channels: Mapping[int, int], classes: int) -> None:
+        super().__init__()
+        self.pyramid, self.linear = Pyramid(channels), nn.Conv2d(WIDTH, classes, 1)
+        self.fine_stride = max((stride for stride in channels if stride < STRIDE), default=None)
+        if self.fine_stride:
+            self.context = normed_convolution(WIDTH, _DETAIL_WIDTH)
+            self.edges = normed_convolution(channels[self.fine_stride], _DETAIL_WIDTH)
+            self.mix = normed_convolution(_DETAIL_WIDTH, _DETAIL_WIDTH, 3)
+            self.correction = nn.Conv2d(_DETAIL_WIDTH, classes, 1, bias=False)
+            nn.init.zeros_(self.correction.weight)
+
+    def forward(self, maps: Mapping[int, Tensor], shape: Shape) -> Tensor:
+        """Return the logits of images of this `shape`, `[n, classes, h / 4, w / 4]`."""
+        joined, cells = self.pyramid(maps, shape), cells_of(shape, _DETAIL_STRIDE)
+        logits = resized(self.linear(joined), cells)
+        if not self.fine_stride:
+            return logits
+        edges = resized(self.edges(maps[self.fine_stride]), cells)
+        detail = F.relu(resized(self.context(joined), cells) + edges)
+        return logits + self.correction(F.relu(self.mix(detail)))
