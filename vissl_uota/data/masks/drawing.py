@@ -1,0 +1,37 @@
+"""Drawing a mask over its image, and writing it to a file."""
+
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image
+
+from vissl_uota.data.masks.legend import IGNORE, Legend
+from vissl_uota.data.raw import with_channels
+
+
+def overlay(pixels: np.ndarray, mask: np.ndarray, legend: Legend) -> np.ndarray:
+    """Return uint8 `[height, width, 3]`: the image, half covered by its classes' colours.
+
+    Ignored pixels stay as they are, and so does a black class, which is the usual background.
+
+    Args:
+        pixels: uint8 `[height, width, channels]`.
+        mask: Class numbers, `[height, width]`.
+    """
+    picture, palette = with_channels(pixels, 3), _palette(legend)
+    bare = ~palette.any(axis=1)
+    bare[IGNORE] = True
+    return np.where(bare[mask, None], picture, picture // 2 + palette[mask] // 2)
+
+
+def write_mask(file: BinaryIO, mask: np.ndarray, legend: Legend) -> None:
+    """Write class numbers as an index PNG, which viewers show in the legend's colours."""
+    image = Image.fromarray(np.asarray(mask, np.uint8))
+    image.putpalette(_palette(legend).tobytes())
+    image.save(file, "PNG")
+
+
+def _palette(legend: Legend) -> np.ndarray:
+    palette = np.zeros((256, 3), np.uint8)
+    palette[: len(legend.colours)] = legend.colours
+    return palette
