@@ -1,0 +1,70 @@
+"""The types of the API's arguments, and how they are checked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+
+from vissl_uota import console
+from vissl_uota.errors import UsageError
+from vissl_uota.files import write_result
+
+if TYPE_CHECKING:
+    from torch.utils.data import Dataset
+
+    from vissl_uota.config.assignments import Assignment
+    from vissl_uota.data.collection import Collection
+    from vissl_uota.models.loading import Pretrained
+
+Place = str | os.PathLike[str]
+Data: TypeAlias = "Place | Sequence[Place] | Dataset | Mapping[str, Dataset]"
+Intensity: TypeAlias = "str | Sequence[float] | Sequence[Sequence[float]] | None"
+Overrides = Mapping[str, object] | Sequence[str] | None
+
+
+def opened_model(model: Place, size: int | None = None) -> Pretrained:
+    """Open a model, at another input `size` if one is given, and say what was loaded."""
+    from vissl_uota.models.loading import open_model
+
+    size = as_count("size", size, 0)
+    opened = open_model(model)
+    console.note(f"Loaded {opened}")
+    return opened.at_size(size) if size else opened
+
+
+def as_settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Assignment]:
+    """Return the overrides, followed by the shortcuts that are given."""
+    from vissl_uota.config.assignments import from_python
+
+    values: dict[str, object] = {key: each for key, each in shortcuts.items() if each is not None}
+    given: list[str | Assignment] = []
+    if isinstance(overrides, Mapping):
+        values = {**overrides, **values}
+    else:
+        given += [overrides] if isinstance(overrides, str) else overrides or []
+    return given + [each for key, value in values.items() for each in from_python(key, value)]
+
+
+def optional_result(
+    output: Place | None, model: Pretrained, data: Collection, signature: bytes | None = None
+) -> AbstractContextManager[BinaryIO | None]:
+    """Open `output` as `write_result` does. Without one, the block gets None."""
+    if output is None:
+        return nullcontext()
+    return write_result(as_path(output), model.path, data.paths, signature)
+
+
+def as_path(place: Place) -> Path:
+    """Return a path in which `~` is the home folder."""
+    return Path(place).expanduser()
+
+
+def as_count(name: str, value: int | None, default: int, least: int = 1) -> int:
+    """Return the whole number `value`, or `default` for None. `name` is for the refusal."""
+    if value is not None and (isinstance(value, bool | float | str) or value < least):
+        kind = "a positive whole number" if least else "a whole number, 0 or more"
+        raise UsageError(f"{name} must be {kind}, but is {value!r}.")
+    return int(value or default)
