@@ -68,14 +68,21 @@ def _read(images: ImageList, make: Callable[[ImageList, int], Any], wanted: rang
 
 
 def read_batches(
-    images: ImageList, make: Callable[[ImageList, int], T], per_batch: int = 64, quiet: bool = False
+    images: ImageList,
+    make: Callable[[ImageList, int], T],
+    per_batch: int = 64,
+    quiet: bool = False,
+    parallel: bool = True,
 ) -> Iterator[tuple[list[int], list[T]]]:
     """Yield batches of rows, and `make(images, row)` for each. Broken images are left out.
 
     With `quiet`, as inside a training run, there is no bar, no warning and no worker process.
+    Without `parallel`, there is only no worker process.
     """
     cv2.setNumThreads(0)
-    workers = 0 if quiet else loader_workers(core_count(), torch.cuda.is_available())
+    workers = (
+        loader_workers(core_count(), torch.cuda.is_available()) if parallel and not quiet else 0
+    )
     read, all_rows = partial(_read, images, make), range(len(images))
     spans: Any = [all_rows[first : first + per_batch] for first in all_rows[::per_batch]]
     # Even without workers, a DataLoader would draw from the global random generator.

@@ -42,6 +42,7 @@ class Task(nn.Module):
         columns: The names of the values that `prediction` returns.
         output_name: What an ONNX file calls its output.
         needs_maps: Whether `forward` reads feature maps, and not only the pooled features.
+        joins_maps_of_tiles: Whether a task that needs maps can still read images in tiles.
         labels_are_classes: Whether the labels name classes, of which there must be two.
         learning_rate: AdamW's, while the head is fitted on the frozen backbone.
         tile_pooling: How the features of an image's tiles are joined, "mean" or "max".
@@ -52,6 +53,7 @@ class Task(nn.Module):
     columns: ClassVar[tuple[str, ...]] = ("value",)
     output_name: ClassVar[str] = "outputs"
     needs_maps: ClassVar[bool] = False
+    joins_maps_of_tiles: ClassVar[bool] = False
     labels_are_classes: ClassVar[bool] = False
     learning_rate: ClassVar[float] = 1e-2
     fitter: ClassVar[Callable[..., Any] | None] = None

@@ -43,7 +43,7 @@ class TaskModel(nn.Module):
         self, pretrained: Pretrained, task: type[Task], settings: dict[str, Any], learnt: Tensor
     ) -> None:
         super().__init__()
-        if task.needs_maps and pretrained.preprocessing.tile:
+        if task.needs_maps and not task.joins_maps_of_tiles and pretrained.preprocessing.tile:
             raise UsageError(f"The task {task.name} needs feature maps, so it cannot read tiles.")
         self.pretrained, self.backbone = pretrained, pretrained.backbone
         self.head, self.settings = task(self.backbone, **settings), settings

@@ -1,0 +1,60 @@
+"""A segmenter's IoU, at the masks' own size and of just the masks that `predict` gives."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vissl_uota.data.masks import MaskedImages
+from vissl_uota.errors import UsageError
+from vissl_uota.evaluation.duplicates import distinct_rows
+from vissl_uota.evaluation.mask_scores import area_figures, areas, confusion
+from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.scoring import digests_as_fitted
+from vissl_uota.tasks.segmentation.predicting import predicted_masks
+from vissl_uota.tasks.task_model import TaskModel
+
+_PIXELS_AT_ONCE = 1 << 22
+
+
+def score_segmenter(
+    model: TaskModel, masked: MaskedImages, per_class: bool = False
+) -> dict[str, Any]:
+    """Return the figures of `eval` on all of `masked`, whether it has learnt from them or not."""
+    return figures_of(measure_areas(model, masked), masked.legend.classes, per_class)
+
+
+def measure_areas(model: TaskModel, masked: MaskedImages) -> Tensor:
+    """Return each image's `mask_scores.areas`, `[images, 3, classes]`. A broken one has zeros."""
+    classes, masked = len(masked.legend.classes), masked.read_as(model.pretrained.preprocessing)
+    counts = torch.zeros(len(masked), 3, classes, dtype=torch.int64)
+    for row, predicted in predicted_masks(model, masked.images):
+        said, true = predicted.ravel(), masked.mask(row).ravel()
+        for first in range(0, len(said), _PIXELS_AT_ONCE):
+            part = slice(first, first + _PIXELS_AT_ONCE)
+            counts[row] += areas(confusion(said[part], true[part], classes))
+    return counts
+
+
+def figures_of(counts: Tensor, classes: Sequence[str], per_class: bool) -> dict[str, Any]:
+    """Return the figures of `eval`, from what `measure_areas` has returned."""
+    if not (tested := int(counts.any(2).any(1).sum())):
+        raise UsageError("Every pixel of the masks to test on is ignored, so there is no score.")
+    return area_figures(counts[None], classes, per_class) | {"val_images": tested}
+
+
+def unseen_masks(model: Pretrained, learnt: Tensor, masked: MaskedImages) -> MaskedImages:
+    """Keep each image once, and none whose digest is among those that `model` has `learnt`.
+
+    `model` was opened from a task model's file, or from the export of a finetuned backbone.
+    """
+    digests = digests_as_fitted(model, masked.images)
+    rows = distinct_rows(masked.images, np.zeros(len(masked)), digests, learnt.numpy())
+    if not len(rows):
+        raise UsageError(
+            f"{model.name} has learnt from all the images of {masked.images} that have masks, so "
+            "they cannot test it. Draw masks for other images, and pass those."
+        )
+    return masked.only(rows.tolist())
