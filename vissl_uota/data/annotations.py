@@ -36,6 +36,7 @@ class Instance(NamedTuple):
         crowd: It is a group of objects, which COCO's metrics ignore.
         area: Its area in square pixels, if the file gives it.
         segmentation: COCO's list of polygons or its run-length dict, as the file gives them.
+            A YOLO outline is one such polygon.
         keypoints: COCO's x, y and visibility of each keypoint, one after another.
     """
 
@@ -77,7 +78,7 @@ class Annotations:
         images: The images, in the file's order.
         categories: The classes, in the file's order.
         digest: A hash that changes when the annotations do.
-        relative: Boxes are fractions of the image's size, as in YOLO, and not pixels.
+        relative: Coordinates are fractions of the image's size, as in YOLO, and not pixels.
         orphans: How many boxes were left out because the file does not list their image.
     """
 
@@ -203,7 +204,8 @@ def _yolo_instance(line: str, data: yolo.YoloData, place: str) -> Instance:
     if data.classes and kind not in data.classes:
         raise UsageError(f"{place}: {data.file} has no name for the class {kind:.0f}.")
     xs, ys = numbers[::2], numbers[1::2]
-    if len(numbers) == 4:
+    outline = [numbers] if len(numbers) > 4 else None
+    if not outline:
         xs, ys = ([centre - size / 2, centre + size / 2] for centre, size in (xs, ys))
     category = Category(int(kind), data.classes.get(int(kind), f"{kind:.0f}"))
-    return Instance((min(xs), min(ys), max(xs), max(ys)), category)
+    return Instance((min(xs), min(ys), max(xs), max(ys)), category, segmentation=outline)

@@ -14,6 +14,7 @@ from vissl_uota.data.listing import ImageList, concatenate
 from vissl_uota.data.sources import conventions, folders, lists
 from vissl_uota.data.sources.conventions import SPLITS, is_ordinary, parse_split, splits_among
 from vissl_uota.data.sources.entries import Entry, ScanLog, split_overlap_error
+from vissl_uota.data.sources.mask_names import is_mask_folder
 from vissl_uota.data.sources.torch_datasets import TorchDatasets
 from vissl_uota.errors import UsageError, did_you_mean, first_few
 from vissl_uota.file_types import LIST_SUFFIXES
@@ -190,6 +191,7 @@ class Collection:
             return {}
         below = folders.subfolders(path)
         candidates = [name for name in below if parse_split(name)[0]]
+        candidates = [name for name in candidates if not is_mask_folder(name)] or candidates
         filled = (name for name in candidates if finding.has_images(path / name))
         named = splits_among(filled, path) or splits_among(candidates, path)
         others = sorted(set(below) - set(named.values()))

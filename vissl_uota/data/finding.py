@@ -12,7 +12,7 @@ from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources import folders, lists, yolo
+from vissl_uota.data.sources import coco, folders, lists, mask_pairs, voc, yolo
 from vissl_uota.data.sources.conventions import is_ordinary, parse_split, split_of_source
 from vissl_uota.data.sources.entries import Entry, NoImages, ScanLog, summary
 from vissl_uota.data.sources.members import SCANNERS
@@ -30,7 +30,7 @@ _MOST_SHARDS = 1_000_000
 
 
 def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList:
-    """List the images of a folder, a list, a container, a data.yaml or one image file.
+    """List the images of a folder, a list, a container, a data.yaml, COCO JSON or one image file.
 
     Args:
         source: Its path. The same content always gives the same order.
@@ -46,13 +46,16 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
         return lists.read_list(source, prefixes)
     if source.suffix.lower() in YAML_SUFFIXES:
         return yolo.YoloData(source).images()
+    if source.suffix.lower() == ".json":
+        return coco.list_images(source)
     if is_image(source.name) or folders.is_unmarked_dicom(source):
         return ImageList.of(source.parent, [source.name])
     if source.name.lower().endswith(ARCHIVE_SUFFIXES):
         raise UsageError(f"{source} is compressed. Unpack it, or make it a plain .tar.")
     raise UsageError(
         f"{source} is not a list of image paths: it is no folder and no image, and ends in none of "
-        f"{', '.join([*LIST_SUFFIXES, *YAML_SUFFIXES, *SCANNERS])}. Save a spreadsheet as CSV."
+        f"{', '.join([*LIST_SUFFIXES, *YAML_SUFFIXES, '.json', *SCANNERS])}. Save a spreadsheet "
+        "as CSV."
     )
 
 
@@ -118,7 +121,7 @@ def _in_folder(folder: Path) -> ImageList:
             else:
                 yield name
 
-    images = ImageList.of(folder, pictures())
+    images = _without_masks(ImageList.of(folder, pictures()), log)
     containers = [name for name in others if is_container(folder / name)]
     metadata = [name for name in others if lists.is_metadata(folder / name)]
     inside = None
@@ -138,7 +141,15 @@ def _in_folder(folder: Path) -> ImageList:
             f"There are no images in {folder} or below it. "
             f"Looked for {', '.join([*IMAGE_SUFFIXES, *SCANNERS])}.{hint}"
         )
-    return inside or _with_metadata(_with_classes(images), metadata)
+    return inside or _with_metadata(voc.with_splits(_with_classes(images)), metadata)
+
+
+def _without_masks(images: ImageList, log: ScanLog) -> ImageList:
+    if not (masks := mask_pairs.masks_among(images)):
+        return images
+    for index in masks:
+        log.skip(images.name(index), "mask(s)")
+    return images.only(index for index in range(len(images)) if index not in masks)
 
 
 def _with_classes(images: ImageList) -> ImageList:

@@ -14,6 +14,7 @@ from vissl_uota.data.sources.conventions import column_for, is_split, normalize_
 from vissl_uota.data.sources.entries import LABEL_SEPARATOR, Entry, sorted_labels
 from vissl_uota.data.sources.formulas import without_apostrophe
 from vissl_uota.errors import UsageError, first_few
+from vissl_uota.file_types import is_image
 
 Record: TypeAlias = Mapping[str, object]  # a row's cells by their titles
 _Rows: TypeAlias = Callable[[], Iterable[Record]]
@@ -86,7 +87,8 @@ class Columns:
         splits: The titles of the columns that name a split.
         flags: The split that each yes/no column such as is_valid marks, by title.
         used: The titles that `read` needs.
-        unread: The titles that have no role.
+        unread: The titles that give neither labels nor splits.
+        masks: Those of them whose columns name mask files.
     """
 
     def __init__(
@@ -115,6 +117,11 @@ class Columns:
         self.flags = {each: split for each in flags if (split := conventions.flagged_split(each))}
         self.used = [*labels[:1], *self.other_labels, *self.classes, *self.splits, *self.flags]
         self.unread = [each for each in titles if each not in self.used]
+        self.masks = [
+            title
+            for title in conventions.columns_for("mask", self.unread)
+            if title not in values or any(map(is_image, values[title]))
+        ]
         normalized = list(map(normalize_title, titles))
         for title in self.used:
             if title not in self.classes and normalized.count(normalize_title(title)) > 1:
@@ -137,8 +144,10 @@ class Columns:
             roles.append(f"splits in {_quoted(splits)}")
         if self._blank_is_train:
             roles.append("a blank split taken for train")
-        if self.unread:
-            roles.append(f"{_quoted(self.unread)} not read")
+        if self.masks:
+            roles.append(f"masks in {_quoted(self.masks)}")
+        if unread := [each for each in self.unread if each not in self.masks]:
+            roles.append(f"{_quoted(unread)} not read")
         return ", ".join(roles)
 
     def read(self, record: Record, place: str) -> Entry:

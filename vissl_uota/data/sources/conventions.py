@@ -17,6 +17,7 @@ _FILLERS = {"set", "split", "data", "dataset", "image", "images", "img", "imgs"}
 _JOINED = {"hold out": "holdout", "held out": "heldout"}
 _JOINED |= {f"{split}list": f"{split} list" for split in SPLITS}
 _KINDS = ("", "image", "img", "file", "imagefile", "picture", "photo", "relative", "rel", "full")
+_MASKS = ("mask", "segmentation", "segmentationmask", "seg", "annotation", "groundtruth", "gt")
 # Earlier ones win, where a table has several.
 COLUMNS = {
     "path": [
@@ -34,6 +35,10 @@ COLUMNS = {
         *("classes", "categories", "classindex", "classidx", "labelindex", "labelidx"),
     ],
     "split": ["split", "set", "subset", "partition", "datasplit", "datasetsplit"],
+    "mask": [
+        *(word + end for word in _MASKS for end in ("", "s", "path", "file", "filename", "name")),
+        *("labelpath", "labelfile", "labelimage", "labelmap", "maskimage"),
+    ],
     # These also name other things, such as the phase of a CT scan.
     "perhaps split": ["phase", "dataset", "stage", "mode", "usage", "fold", "group", "part", "use"],
 }

@@ -135,7 +135,7 @@ class ListedImages:
         Images are searched for by name only if no path leads to one, so that a missing file is
         never replaced by its namesake.
         """
-        rows, paths = self._table.rows(), _PathResolver(self._file.parent, *prefixes)
+        rows, paths = self._table.rows(), PathResolver(self._file.parent, *prefixes)
         first = list(islice(rows, _FIRST_ROWS))
         by_path = any(paths.find(entry.name)[1] for _, entry in first)
         absolute = all(entry.name.startswith("/") for _, entry in first)
@@ -183,7 +183,7 @@ class ListedImages:
         console.note(f"Read {self._file}: {'; '.join(parts)}.")
 
 
-class _PathResolver:
+class PathResolver:
     """Finds the file that a path names.
 
     Relative paths start at the list's folder, unless the first that is found is only in the working

@@ -1,0 +1,246 @@
+"""Pairing images with the mask files that lie beside them, or in a folder of their own.
+
+Names propose the pairs. Since masks/ may be a class of photos, a few files of each kind of name are
+opened to confirm them.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vissl_uota.data.decoding import BrokenImage, RawImage, open_image
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.sources import folders
+from vissl_uota.data.sources import mask_names as names
+from vissl_uota.data.sources.conventions import is_hidden
+from vissl_uota.file_types import is_image
+
+LOSSY_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
+_OTHER_LOSSLESS = (".bmp", ".gif", ".tif", ".tiff", ".pgm", ".pbm")
+_SAME_STEM = "the image's stem"
+_SAMPLE, _LEVELS_ABOVE_ROOT = 5, 4
+_FEW_VALUES, _FLAT_SHARE, _JPEG_NOISE = 24, 0.9, 24
+
+
+class Place(NamedTuple):
+    """A folder in which an image's mask may lie.
+
+    Attributes:
+        folder: Its path.
+        top: The folder named like masks that it is, or lies in. It is None beside the image.
+        distance: How many of the image's folders its path lacks, not counting images/.
+        beside_images: `top` lies beside a folder called images/, which holds the image.
+    """
+
+    folder: Path
+    top: Path | None = None
+    distance: int = 0
+    beside_images: bool = False
+
+
+class Match(NamedTuple):
+    """A file that is named like an image's mask. `kind` is the word or the folder that says so."""
+
+    file: str
+    place: Place
+    kind: str
+
+
+@dataclass
+class Pairs:
+    """What `pair_with_masks` has found.
+
+    Attributes:
+        matches: The possible masks of each image that has any.
+        masks: All files that are masks, with those in `matches` and those without an image.
+    """
+
+    matches: dict[str, list[Match]]
+    masks: set[str]
+
+
+def absolute_paths(images: ImageList) -> Iterator[str]:
+    """Iterate over the images' paths. Links stay, since the masks may lie beside the link."""
+    root = os.path.abspath(images.root)  # noqa: PTH100
+    for name, resolved in zip(images.names(), images.files(), strict=True):
+        yield resolved if name.startswith("..") else os.path.normpath(os.path.join(root, name))  # noqa: PTH118
+
+
+def masks_among(images: ImageList) -> set[int]:
+    """Return the indices of the files that are masks, in the listing of a folder."""
+    neighbours = pairwise(name.rpartition(".")[0] for name in images.names())
+    twins = (one == other or other.startswith(f"{one}.") for one, other in neighbours if one)
+    if not any(map(names.mentions_masks, images.names())) and not any(twins):
+        return set()
+    masks = pair_with_masks(absolute_paths(images), images.root).masks
+    return {index for index, file in enumerate(absolute_paths(images)) if file in masks}
+
+
+def pair_with_masks(images: Iterable[str], root: Path) -> Pairs:
+    """Find the masks of `images`, which are absolute paths. `root` is the folder of the data."""
+    search = _Search(Path(os.path.abspath(root)))  # noqa: PTH100
+    proposed = {image: found for image in images if (found := search.matches(image))}
+    by_kind = defaultdict[str, list[Match]](list)
+    for match in (each for found in proposed.values() for each in found):
+        by_kind[match.kind].append(match)
+    kinds = {kind for kind, found in by_kind.items() if _are_masks(found)}
+    confirmed = [match for kind in kinds for match in by_kind[kind]]
+    masks = {match.file for match in confirmed} | set(search.without_images(confirmed))
+    matches = {
+        image: kept
+        for image, found in proposed.items()
+        if image not in masks and (kept := [each for each in found if each.kind in kinds])
+    }
+    return Pairs(matches, masks)
+
+
+def looks_like_mask(file: str) -> bool:
+    """Return whether a file has few values or is mostly flat. A JPEG must be black and white."""
+    with suppress(BrokenImage), open_image(Path(file)) as photo:
+        values = photo.raw.values if isinstance(photo, RawImage) else photo.pixels()
+        if file.lower().endswith(LOSSY_SUFFIXES):
+            pure = (values <= _JPEG_NOISE).all(axis=2) | (values >= 255 - _JPEG_NOISE).all(axis=2)
+            return bool(pure.mean() > _FLAT_SHARE)
+        flat = (values[:, 1:] == values[:, :-1]).all(axis=2).sum() / values[..., 0].size
+        return bool(flat > _FLAT_SHARE) or len(np.unique(values)) <= _FEW_VALUES
+    return False
+
+
+def _are_masks(matches: list[Match]) -> bool:
+    if any(each.place.beside_images and names.is_mask_folder(each.kind) for each in matches):
+        return True
+    return _mostly_masks(list(dict.fromkeys(each.file for each in matches)))
+
+
+def _mostly_masks(files: list[str]) -> bool:
+    sample = files[:: max(1, len(files) // _SAMPLE)][:_SAMPLE]
+    return bool(sample) and 2 * sum(map(looks_like_mask, sample)) >= len(sample)
+
+
+class _Search:
+    """Proposes masks by their names. It reads each folder once."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self._beside_images = root, set[Path]()
+        self._places, self._index = cache(self._places_of), cache(self._index_of)
+        self._subfolders = cache(_arranging_subfolders)
+
+    def matches(self, image: str) -> list[Match]:
+        """Return the files that are named like an image's mask."""
+        folder, _, name = image.rpartition("/")
+        if not (places := self._places(folder or "/")):
+            return []
+        stem, found = names.stem_of(name), list[Match]()
+        for place in places:
+            index = self._index(place.folder, place.top is None)
+            for other, word in index.get(stem) or index.get(names.without_image_word(stem), []):
+                if place.top or word or _is_mask_format_beside(other, name):
+                    kind = place.top.name if place.top else word or _SAME_STEM
+                    found.append(Match(str(place.folder / other), place, kind))
+        return [each for each in found if each.file != image]
+
+    def without_images(self, confirmed: list[Match]) -> Iterator[str]:
+        """Yield the files that lie or are named as the `confirmed` masks, and so are masks too."""
+        paired, tops = {each.file for each in confirmed}, {each.place.top for each in confirmed}
+        for top in self._beside_images - tops:
+            if _mostly_masks(list(islice(_images_below(top), _SAMPLE))):
+                tops.add(top)
+        for top in filter(None, tops):
+            yield from _images_below(top) if names.is_mask_folder(top.name) else ()
+        for place, kind in {(each.place, each.kind) for each in confirmed}:
+            files = {str(place.folder / name): name for name in _image_names(place.folder)}
+            if place.top:
+                yield from files
+            elif kind != _SAME_STEM:
+                words = ((f, names.without_mask_word(names.stem_of(n))) for f, n in files.items())
+                yield from (file for file, (_, word) in words if word == kind)
+            else:
+                others = [file for file in files if file.endswith(".png") and file not in paired]
+                yield from filter(looks_like_mask, others) if len(others) < len(paired) else ()
+
+    def _places_of(self, folder: str) -> list[Place]:
+        own = Path(folder)
+        places = [Place(own)]
+        for above in (own, *own.parents):
+            steps, inside = own.relative_to(above).parts, above.is_relative_to(self._root)
+            if not inside and len(steps) > _LEVELS_ABOVE_ROOT:
+                break
+            for top in self._mask_folders(above, steps):
+                places += (e for e in self._mirrors(top, steps) if inside or e.distance <= 1)
+        return [each for each in places if self._index(each.folder, each.top is None)]
+
+    def _mask_folders(self, above: Path, steps: tuple[str, ...]) -> Iterator[Place]:
+        """Yield the folders in `above` that may hold the masks of the images in above/steps."""
+        first, beside = "".join(steps[:1]), self._subfolders(above)
+        splits = set(map(names.split_of, steps)) - {""}
+        for name in filter(names.may_be_mask_folder, beside):
+            split = names.split_of(name)
+            owners = [e for e in beside if names.is_image_folder(e) and names.split_of(e) == split]
+            if name == first or names.is_mask_folder(first) or (owners and first not in owners):
+                continue
+            if owners:
+                self._beside_images.add(above / name)
+            if not (split and splits) or split in splits:
+                yield Place(above / name, above / name, beside_images=bool(owners))
+
+    @staticmethod
+    def _mirrors(top: Place, steps: tuple[str, ...]) -> Iterator[Place]:
+        """Yield the folders below `top` that repeat the last of an image's folders, or none."""
+        split, nearest = names.split_of(top.folder.name), dict[tuple[str, ...], int]()
+        telling = [not (names.is_image_folder(s) or names.split_of(s) == split != "") for s in steps]
+        for start in range(len(steps) + 1):
+            kept = tuple(step for step in steps[start:] if not names.is_image_folder(step))
+            for below in (steps[start:], kept):
+                nearest.setdefault(below, sum(telling[:start]))
+        for below, distance in nearest.items():
+            yield top._replace(folder=top.folder.joinpath(*below), distance=distance)
+
+    @staticmethod
+    def _index_of(folder: Path, beside: bool) -> dict[str, list[tuple[str, str]]]:
+        """Return a folder's possible masks, each with its word for a mask, by its image's stem."""
+        index = defaultdict[str, list[tuple[str, str]]](list)
+        for name in _image_names(folder):
+            stem = names.stem_of(name)
+            key, word = names.without_mask_word(stem)
+            if word:
+                index[key].append((name, word))
+            if not (beside and name.lower().endswith(LOSSY_SUFFIXES)):
+                index[stem].append((name, ""))
+        return index
+
+
+def _is_mask_format_beside(mask: str, image: str) -> bool:
+    """Of two files with one stem, the PNG is the mask, or else the one that is no JPEG."""
+    mask, image = mask.lower(), image.lower()
+    if mask.endswith(".png"):
+        return not image.endswith(".png") or mask == f"{image}.png"
+    return mask.endswith(_OTHER_LOSSLESS) and image.endswith(LOSSY_SUFFIXES)
+
+
+def _names_in(folder: Path) -> list[str]:
+    with suppress(OSError):
+        return sorted(name for name in os.listdir(folder) if not is_hidden(name))  # noqa: PTH208
+    return []
+
+
+def _image_names(folder: Path) -> list[str]:
+    return list(filter(is_image, _names_in(folder)))
+
+
+def _arranging_subfolders(folder: Path) -> list[str]:
+    """Return the subfolders that are named like those of images or of masks."""
+    others = (name for name in _names_in(folder) if not is_image(name))
+    named = (e for e in others if names.is_image_folder(e) or names.may_be_mask_folder(e))
+    return [name for name in named if os.path.isdir(folder / name)]  # noqa: PTH112
+
+
+def _images_below(top: Path) -> Iterator[str]:
+    return (str(top / name) for name in folders.walk(top))
