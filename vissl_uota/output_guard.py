@@ -10,7 +10,8 @@ from vissl_uota import file_types
 
 RUN_FILES = re.compile(
     r"epochs\.jsonl|train_config\.yaml|(manifest|comparison|metrics|classes)\.json"
-    r"|teacher_features\.npy|subject_maps\.npy|(train|test|knn)_(images\.bin|labels\.npy)"
+    r"|teacher_(features\.npy|patches\.bin)|subject_maps\.npy"
+    r"|(train|test|knn)_(images\.bin|labels\.npy)"
 )
 _MODEL_FILES = ("*config.json", "model*.safetensors*", "pytorch_model*")
 _DATA_SUFFIXES = {*file_types.IMAGE_SUFFIXES, ".tar", ".tgz", ".gz", ".zip", ".parquet"}

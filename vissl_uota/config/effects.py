@@ -119,6 +119,8 @@ def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
     source = recipe.subject_source
     if key.startswith("TEACHER.") and not recipe.settings.distils and source != "teacher":
         yield f"{loss} takes no teacher, as pretrain/distil_uota does, but for config.UOTA.STEER"
+    if key == "TEACHER.COMPONENTS" and not recipe.settings.learns_patches:
+        yield f"{loss} learns no patch features, as pretrain/distil_dense_uota does"
     if key == "UOTA.BOXES" and source not in (None, "boxes"):
         yield f"config.UOTA.SUBJECTS is {source}"
     starts = recipe["START.MODEL"] or recipe["MODEL.WEIGHTS_INIT.PARAMS_FILE"]

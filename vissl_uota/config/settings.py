@@ -180,6 +180,7 @@ class Teacher(UpperSection):
     model: Text | None = None
     from_start: bool = False
     size: Count | None = None
+    components: Count = 96
     cache_dir: Text | None = None
     cache_gb: NonNegative = 10.0
 
@@ -354,6 +355,11 @@ class Settings(UpperSection):
     def distils(self) -> bool:
         """Whether the method learns from a teacher's features."""
         return bool(self.method and self.method.needs_teacher)
+
+    @property
+    def learns_patches(self) -> bool:
+        """Whether the method also learns from the teacher's patch features."""
+        return bool(self.method and self.method.needs_teacher and self.method.needs_patches)
 
     @property
     def splits(self) -> dict[str, TrainSplit | HeldOutSplit]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from vissl_uota.files import write_result
 from vissl_uota.models.description import describe, write_safetensors
 from vissl_uota.models.loading import Pretrained
+from vissl_uota.models.stored_pyramid import pyramid_record
 from vissl_uota.tasks.task_model import finetuning_record
 
 
@@ -13,7 +14,7 @@ def write(model: Pretrained, output: Path) -> str:
     """Write the file, and return how to load it."""
     description = describe(model)
     with write_result(output, model.path) as file:
-        write_safetensors(model, file, {}, finetuning_record(model))
+        write_safetensors(model, file, {}, finetuning_record(model) | pyramid_record(model.pyramid))
     return _how_to_build(description)
 
 

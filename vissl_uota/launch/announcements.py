@@ -11,6 +11,7 @@ from vissl_uota.arbitration.arbiter import Arbiter
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.planning.images import training_images
+from vissl_uota.planning.patches import table_bytes
 from vissl_uota.planning.plan import RunPlan
 from vissl_uota.runs.start_comparison import Comparison
 
@@ -35,6 +36,12 @@ def announce(plan: RunPlan) -> None:
     if teacher := manifest.teacher:
         about = "the starting model" if start and start.digest == teacher.digest else teacher.about
         rows["Teacher"] = f"{about}, shown {teacher.size} pixels"
+        if teacher.patches:
+            images = training_images(recipe, plan.listings["TRAIN"].images)
+            rows["Patches"] = (
+                f"up to {teacher.patches.cells:,} an image, as {teacher.patches.components} "
+                f"components; {table_bytes(recipe, images) / 1e6:,.1f} MB of the run's disk"
+            )
     if (switch := settings.switch_epoch) is not None:
         rows["UOTA"] = f"from epoch {switch + 1}, {Arbiter(settings=settings.uota).describe()}"
     if recipe.subject_source:

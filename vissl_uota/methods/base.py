@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from typing_extensions import Self
 
 from vissl_uota.data.views.geometry import CropGeometry
+from vissl_uota.data.views.patch_grids import PatchGrids
 from vissl_uota.models.network import Network
 from vissl_uota.validation import Count, Section
 
@@ -89,6 +90,8 @@ class Batch(list[Tensor]):
         teacher_features: `[images, width]`, for a method with `needs_teacher`: the teacher's
             features of the whole images, less their mean over the data set.
         geometry: Each crop's box, flip and turns. VISSL's own transforms do not report them.
+        teacher_patches: For a method with `needs_patches`: the teacher's patch features of the
+            whole images, as principal components. `under` cuts them to a view.
     """
 
     def __init__(
@@ -98,10 +101,12 @@ class Batch(list[Tensor]):
         foreign: Tensor | None = None,
         teacher_features: Tensor | None = None,
         geometry: CropGeometry | None = None,
+        teacher_patches: PatchGrids | None = None,
     ) -> None:
         super().__init__(views)
         self.clean, self.foreign = clean, foreign
         self.teacher_features, self.geometry = teacher_features, geometry
+        self.teacher_patches = teacher_patches
 
 
 class ViewLosses(NamedTuple):
@@ -136,6 +141,8 @@ class Method(nn.Module):
         collapse_cure: What a user is told to do when the run seems to collapse.
         title: The method's name on the console.
         needs_teacher: The run must have a `teacher=`, and batches hold its `teacher_features`.
+        needs_patches: With `needs_teacher`, batches also hold `teacher_patches` and `geometry`.
+            Its one head is given `maps` and `components`, and serves `Network.with_maps`.
     """
 
     Settings: ClassVar[type[MethodSettings]] = MethodSettings
@@ -143,6 +150,7 @@ class Method(nn.Module):
     free_in_branches: ClassVar[tuple[str, ...]] = ()
     title: ClassVar[str] = ""
     needs_teacher: ClassVar[bool] = False
+    needs_patches: ClassVar[bool] = False
     collapse_cure: ClassVar[str] = "Lower the learning rate."
 
     def __init__(self, settings: MethodSettings, setup: Setup, network: Network) -> None:

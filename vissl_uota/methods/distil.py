@@ -4,7 +4,8 @@ A view that has lost its subject cannot, which is the case that UOTA's weights a
 teacher's features stand for the clean image, so even a single view can be weighted.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import ClassVar
 
 import torch
 import torch.nn.functional as F
@@ -68,15 +69,19 @@ class Distil(Method):
     """A view's loss is 2 - 2 cos to its target, plus its `similarity_errors`."""
 
     Settings = DistilSettings
-    own_heads = {"distil_head": DistilHead}
-    free_in_branches = ("similarity_weight",)
+    own_heads: ClassVar[Mapping[str, Callable[..., nn.Module]]] = {"distil_head": DistilHead}
+    free_in_branches: ClassVar[tuple[str, ...]] = ("similarity_weight",)
     title = "Distillation"
     needs_teacher = True
     settings: DistilSettings
 
     def forward(self, network: Network, batch: Batch, progress: Progress) -> ViewLosses:
+        return self.of_whole_images(network(batch), batch)
+
+    def of_whole_images(self, outputs: list[Tensor], batch: Batch) -> ViewLosses:
+        """Return the losses of a `DistilHead`'s `outputs` for the views of `batch`."""
         assert batch.teacher_features is not None
-        outputs, targets = network(batch), F.normalize(batch.teacher_features, dim=-1)
+        targets = F.normalize(batch.teacher_features, dim=-1)
         z, errors = self.embed(outputs), similarity_errors(outputs[1], targets)
         losses = 2 - 2 * (z * targets).sum(-1) + self.settings.similarity_weight * errors
         return ViewLosses(losses, z, centres=targets)

@@ -21,7 +21,9 @@ from vissl_uota.models.architectures import as_backbone, create_model, load_adap
 from vissl_uota.models.backbone import Backbone
 from vissl_uota.models.checkpoint_info import CheckpointInfo
 from vissl_uota.models.model_folders import build_like_library, read_model_folder
+from vissl_uota.models.pyramid import Pyramid
 from vissl_uota.models.recognition import as_vit, read_weights_file
+from vissl_uota.models.stored_pyramid import IN_HEADS, pyramid_weights
 from vissl_uota.models.timm_models import Arguments
 from vissl_uota.models.vissl_trunks import restore_trunk
 from vissl_uota.models.weight_files import Weights, WeightsFile, load_strictly
@@ -41,6 +43,7 @@ class Pretrained:
         arguments: What the library builds the architecture with.
         preprocessing: The input that the network expects.
         remark: What the console adds, such as which of several networks was taken.
+        pyramid: The one that dense distillation has trained on the network's maps, if any.
     """
 
     name: str
@@ -51,6 +54,7 @@ class Pretrained:
     arguments: Arguments
     preprocessing: Preprocessing
     remark: str = ""
+    pyramid: Pyramid | None = field(default=None, repr=False)
 
     @cached_property
     def backbone(self) -> Backbone:
@@ -134,7 +138,11 @@ def open_model(model: str | os.PathLike[str], file: WeightsFile | None = None) -
             load_strictly(network, info.weights, path)
     network.pretrained_cfg = network.default_cfg = _timm_config(network, info)  # type: ignore[assignment]
     described = info.architecture, info.arguments, info.preprocessing, info.remark
-    return Pretrained(full_name(model), path, file, network.eval(), *described)
+    opened = Pretrained(full_name(model), path, file, network.eval(), *described)
+    if file and (weights := pyramid_weights(file)):
+        opened.pyramid = Pyramid(opened.backbone.channels).eval()
+        load_strictly(opened.pyramid, weights, path)
+    return opened
 
 
 def _timm_config(network: nn.Module, info: CheckpointInfo) -> dict[str, object]:
@@ -203,4 +211,5 @@ def initial_weights(source: Path | Pretrained) -> tuple[Weights, Weights]:
         file = source.file
     weights = file.backbone().weights
     vit = None if file.description or file.vissl_state else as_vit(weights)
-    return vit[2] if vit else weights, file.vissl_state.get("heads", {})
+    pyramid = {IN_HEADS + key: value for key, value in pyramid_weights(file).items()}
+    return vit[2] if vit else weights, file.vissl_state.get("heads", pyramid)

@@ -26,6 +26,7 @@ from vissl_uota.models import loading
 from vissl_uota.models.hub import is_hub_name
 from vissl_uota.models.loading import Pretrained, full_name, open_model
 from vissl_uota.models.stages import stage_rates
+from vissl_uota.planning.patches import patch_layout
 from vissl_uota.runs.manifest import NamedModel, Start, Teacher
 from vissl_uota.vissl_ext import sources
 
@@ -149,6 +150,9 @@ def _open_teacher(recipe: Recipe, start: StartingModel) -> Teacher:
     name = asked.model or own
     model = start.model if name == own and start.source else open_model(name)
     fed = model.with_channels(recipe.preprocessing.channels)
+    if recipe.settings.learns_patches:
+        (size, layout), width = patch_layout(recipe, fed), fed.backbone.width
+        return Teacher(**dict(_identify(model, name)), size=size, width=width, patches=layout)
     fed = fed.at_size(recipe.settings.teacher_size(fed.preprocessing.size))
     width = fed.network(fed.example()).shape[1]
     return Teacher(**dict(_identify(model, name)), size=fed.preprocessing.size, width=width)

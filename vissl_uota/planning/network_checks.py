@@ -20,8 +20,9 @@ from vissl_uota.methods import Method
 from vissl_uota.models.architectures import with_channels
 from vissl_uota.planning.estimator_fit import check_weighting
 from vissl_uota.planning.named_models import StartingModel
+from vissl_uota.planning.patches import check_geometry
 from vissl_uota.vissl_ext.losses import register_methods
-from vissl_uota.vissl_ext.model import load_initial_weights
+from vissl_uota.vissl_ext.model import backbone_of, load_initial_weights
 
 from classy_vision.dataset.transforms import TRANSFORM_REGISTRY
 from vissl.config import AttrDict
@@ -62,6 +63,9 @@ def _with_method(recipe: Recipe, method: type[Method]) -> Recipe:
         raise UsageError(f"{settings.loss.name} needs the multicrop_collator, and no TEST_MODEL.")
     if settings.data.train.batchsize_per_replica < 2:
         raise UsageError("Batch norm needs config.DATA.TRAIN.BATCHSIZE_PER_REPLICA of at least 2.")
+    if settings.learns_patches:
+        check_geometry(recipe)
+        recipe = _with_head_for_maps(recipe)
     own, shapes = recipe.method_settings, _view_shapes(recipe)
     sizes = [height for height, _ in shapes]
     if len(sizes) < 2 and not (method.needs_teacher and settings.uota.center == "clean"):
@@ -113,6 +117,18 @@ def _view_shapes(recipe: Recipe) -> list[Shape]:
         transform = get_transform(copy.deepcopy(recipe["DATA.TRAIN.TRANSFORMS"]))
         views = transform({**item, "data_valid": [1], "data_idx": [0]})["data"]
         return [(view.shape[-2], view.shape[-1]) for view in views]
+
+
+def _with_head_for_maps(recipe: Recipe) -> Recipe:
+    """Tell the head which maps the trunk gives, and how wide the teacher's patch features are."""
+    name, teacher = recipe.settings.model.trunk.name, recipe.manifest.teacher
+    if not (teacher and teacher.patches) or name not in MODEL_TRUNKS_REGISTRY:
+        return recipe  # which later checks refuse
+    with as_usage_error(f"The {name} trunk cannot be built", *_CONSTRUCTION_ERRORS):
+        trunk = MODEL_TRUNKS_REGISTRY[name](AttrDict(recipe["MODEL"]), name)
+    maps: list[Any] = [list(each) for each in backbone_of(trunk).channels.items()]
+    added = {"maps": maps, "components": teacher.patches.components}
+    return recipe.changed({f"{_HEADS}.-1.1": recipe[f"{_HEADS}.-1.1"] | added})
 
 
 def _with_head_widths(recipe: Recipe, shapes: list[Shape]) -> Recipe:

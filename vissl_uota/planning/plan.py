@@ -15,7 +15,7 @@ from vissl_uota.planning.class_labels import with_knn_sample
 from vissl_uota.planning.derived_settings import with_derived_settings
 from vissl_uota.planning.estimator_fit import with_fitted_weighting
 from vissl_uota.planning.image_lists import Listing
-from vissl_uota.planning.images import with_images
+from vissl_uota.planning.images import training_images, with_images
 from vissl_uota.planning.named_models import (
     StartingModel,
     with_stage_rates,
@@ -23,6 +23,7 @@ from vissl_uota.planning.named_models import (
     with_teacher,
 )
 from vissl_uota.planning.network_checks import check_built_model, with_network
+from vissl_uota.planning.patches import check_disk
 from vissl_uota.planning.steering_checks import with_steering
 from vissl_uota.runs import checkpoints, migrations
 
@@ -81,6 +82,8 @@ def plan_run(recipe: Recipe, submitting: bool = False) -> RunPlan:
         resuming.refuse_changed_run(stored, recipe)
     else:
         resuming.refuse_misfit_branch(stored, recipe, "A branch")
+    if "TRAIN" in listings and not (checkpoint and checkpoints.is_final(checkpoint)):
+        check_disk(recipe, training_images(recipe, listings["TRAIN"].images))
     del start
     if recipe.manifest.start or recipe.manifest.teacher:
         release_dropped_models()

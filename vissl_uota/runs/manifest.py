@@ -76,11 +76,34 @@ class Start(NamedModel):
     preprocessing: _Preprocessing | None = None
 
 
+class PatchLayout(_Facts):
+    """The grids of patch features that a teacher gives, each at its image's own aspect ratio.
+
+    Attributes:
+        stride: The side of a cell, in the pixels that the teacher is shown.
+        box: The rows and columns under an image's largest view, as far as `cells` allows.
+        cells: The most that one image has.
+        window: The most cells along a side that the teacher is shown at once.
+        channels: The width of a cell as the teacher gives it, and `components` as it is stored.
+    """
+
+    stride: int
+    box: list[int]
+    cells: int
+    window: int
+    channels: int
+    components: int
+
+
 class Teacher(NamedModel):
-    """The teacher, which is shown images `size` pixels high and gives `width` features."""
+    """The teacher, which is shown images `size` pixels high and gives `width` features.
+
+    With `patches`, that is the height of an image's largest view.
+    """
 
     size: int
     width: int
+    patches: PatchLayout | None = None
 
 
 class SubjectSource(_Facts):

@@ -26,6 +26,16 @@ from vissl_uota.teachers.subject_sources import FeatureMaps, whole_view
 _CACHE_VERSION = 3
 
 
+def open_teacher(spec: Teacher, channels: int, device: torch.device) -> Pretrained:
+    """Open the very teacher that a run began with, for images of so many `channels`."""
+    model = open_model(spec.path if Path(spec.path).exists() else spec.name)
+    if model.digest() != spec.digest:
+        raise UotaError(f"The teacher {spec.name} has changed since this run began.")
+    model = model.with_channels(channels)
+    model.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return model
+
+
 @dataclass
 class FrozenTeacher:
     """A teacher, whose weights are opened only when an image is not in the cache.
@@ -80,12 +90,7 @@ class FrozenTeacher:
 
     @cached_property
     def _model(self) -> Pretrained:
-        model = open_model(self.spec.path if Path(self.spec.path).exists() else self.spec.name)
-        if model.digest() != self.spec.digest:
-            raise UotaError(f"The teacher {self.spec.name} has changed since this run began.")
-        model = model.with_channels(self.channels)
-        model.network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        return model
+        return open_teacher(self.spec, self.channels, self.device)
 
     @torch.no_grad()
     def _compute(self, views: list[np.ndarray]) -> np.ndarray:

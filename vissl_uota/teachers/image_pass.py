@@ -1,6 +1,6 @@
 """One pass over all of a run's images, which the ranks share, with a row of numbers for each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Protocol
@@ -30,6 +30,20 @@ class ImageRows(Protocol):
         """Turn what was read of some images into their rows, `[images, width]`."""
 
 
+class ImageRecords(Protocol):
+    """Like `ImageRows`, with a record of NumPy's structured type `kind` for each image."""
+
+    @property
+    def kind(self) -> np.dtype:
+        """The type of a record."""
+
+    def read(self, images: ImageList, index: int) -> np.ndarray:
+        """Read what `records` needs of one image, as `ImageRows.read` does."""
+
+    def records(self, read: list[np.ndarray]) -> np.ndarray:
+        """Turn what was read of some images into their records."""
+
+
 def rows_of_all_images(
     images: ImageList,
     source: ImageRows,
@@ -43,20 +57,47 @@ def rows_of_all_images(
     Every rank must run this to its end. Each computes a share, and all get all rows.
 
     Args:
-        title: What the console calls the rows.
+        title: What the console calls the rows. Without one, the pass is silent.
         threads: How many read the next batch's images, while the present one is computed.
         stop: Once any rank has received it, all raise `Stopped`.
     """
-    each_round = _BATCH * world_size()
+    broken = np.full((1, source.width), np.nan, np.float32)
+    return _shared_pass(images, source.read, source.rows, broken, title, device, threads, stop)
+
+
+def records_of_all_images(
+    images: ImageList,
+    source: ImageRecords,
+    title: str,
+    device: torch.device,
+    threads: int,
+    stop: StopRequest,
+) -> Iterator[np.ndarray]:
+    """Like `rows_of_all_images`, with batches of records. A broken image's is all zeros."""
+    broken = np.zeros(1, source.kind)
+    return _shared_pass(images, source.read, source.records, broken, title, device, threads, stop)
+
+
+def _shared_pass(
+    images: ImageList,
+    read_one: Callable[[ImageList, int], np.ndarray],
+    compute: Callable[[list[np.ndarray]], np.ndarray],
+    broken: np.ndarray,
+    title: str,
+    device: torch.device,
+    threads: int,
+    stop: StopRequest,
+) -> Iterator[np.ndarray]:
+    each_round, quiet = _BATCH * world_size(), rank() > 0 or not title
 
     def read(index: int) -> np.ndarray | None:
         with suppress(BrokenImage):
-            return source.read(images, index)
+            return read_one(images, index)
         return None
 
-    with ThreadPoolExecutor(max(1, threads)) as pool, console.progress_bar(rank() > 0) as bar:
+    with ThreadPoolExecutor(max(1, threads)) as pool, console.progress_bar(quiet) as bar:
         row = bar.add_task(title, total=len(images))
-        if rank() == 0:
+        if not quiet:
             console.say(f"Starting the pass for the {title}, over {len(images):,} images.")
 
         def read_from(first: int) -> Iterator[np.ndarray | None]:
@@ -65,13 +106,13 @@ def rows_of_all_images(
         coming = read_from(0)
         for first in range(0, len(images), each_round):
             found, coming = list(coming), read_from(first + each_round)
-            own = np.full((_BATCH, source.width), np.nan, np.float32)
+            own = broken.repeat(_BATCH, axis=0)
             if whole := {n: each for n, each in enumerate(found) if each is not None}:
-                own[[*whole]] = source.rows([*whole.values()])
+                own[[*whole]] = compute([*whole.values()])
             if sum_over_ranks(stop.received, device):
-                raise Stopped(f"Stopped in the pass for the {title}.")
-            shared = gather(torch.from_numpy(own).to(device)).cpu()
-            yield shared[: len(images) - first].numpy()
+                raise Stopped(f"Stopped in the pass for the {title or 'teacher'}.")
+            shared = gather(torch.from_numpy(own.view(np.uint8)).to(device)).cpu()
+            yield shared.numpy().view(own.dtype)[: len(images) - first]
             bar.update(row, completed=min(first + each_round, len(images)))
 
 

@@ -21,10 +21,12 @@ from vissl_uota.data.views import batch
 from vissl_uota.data.views.buffers import stack
 from vissl_uota.data.views.crops import central_crop, harmless_reduction, resize
 from vissl_uota.data.views.geometry import CropGeometry
+from vissl_uota.data.views.patch_grids import PatchGrids
 from vissl_uota.data.views.sampler import Steering, ViewSampler
 from vissl_uota.data.views.transforms import normalization_of
 from vissl_uota.errors import UotaError
 from vissl_uota.runs.image_tables import SubjectMaps, TeacherFeatures
+from vissl_uota.runs.patch_table import PatchTable
 from vissl_uota.vissl_ext import sources
 
 from vissl.config import AttrDict
@@ -59,6 +61,7 @@ class SeededDataset(GenericSSLDataset):
 
     Attributes:
         teacher_features: Once they are set, batches hold their images' rows under that name.
+        teacher_patches: Likewise, as `PatchGrids`.
         maps: Once they are set, the fast pipelines steer crops by them.
     """
 
@@ -75,6 +78,7 @@ class SeededDataset(GenericSSLDataset):
         self.normalization = normalization_of(self.settings.transforms)
         self.clean_from = clean_from
         self.teacher_features: TeacherFeatures | None = None
+        self.teacher_patches: PatchTable | None = None
         self.maps: SubjectMaps | None = None
         self.steer, subjects = recipe.settings.uota.steer, recipe.manifest.subjects
         self.steer_from = subjects.first_epoch if subjects else None
@@ -93,9 +97,11 @@ class SeededDataset(GenericSSLDataset):
         collated = {**self._collate(list(items)), "broken": broken}
         if clean[0] is not None:
             collated["clean"] = stack(clean, part="clean")
+        used = [item["data_idx"][0] for item in items]
         if self.teacher_features:
-            used = [item["data_idx"][0] for item in items]
             collated["teacher_features"] = self.teacher_features.centred(used)
+        if self.teacher_patches:
+            collated["teacher_patches"] = self.teacher_patches.grids(used)
         return collated
 
     def used_images(self) -> ImageList:
@@ -110,6 +116,8 @@ class SeededDataset(GenericSSLDataset):
         """Do what is left once the batch is on the training device."""
         if "clean" in collated:
             collated["clean"] = batch.normalize(collated["clean"], self.normalization)
+        if "teacher_patches" in collated:
+            collated["teacher_patches"] = PatchGrids(*collated["teacher_patches"])
         return collated
 
     def _item(self, epoch: int, index: int, broken: dict[str, str]) -> _WithClean | None:

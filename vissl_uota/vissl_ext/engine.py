@@ -24,7 +24,7 @@ from vissl_uota.vissl_ext.hooks.checkpoint import CheckpointHook, MetricsHook
 from vissl_uota.vissl_ext.hooks.history import HistoryHook
 from vissl_uota.vissl_ext.hooks.knn_monitor import KnnHook
 from vissl_uota.vissl_ext.hooks.log_points import LogPointHook
-from vissl_uota.vissl_ext.hooks.passes import SubjectHook, TeacherHook
+from vissl_uota.vissl_ext.hooks.passes import PatchHook, SubjectHook, TeacherHook
 from vissl_uota.vissl_ext.hooks.progress_bar import ProgressHook
 from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
 from vissl_uota.vissl_ext.losses import register_methods
@@ -65,7 +65,7 @@ class LauncherChannel:
         if settings.method:
             hooks.append(UotaSwitchHook(settings.switch_epoch, settings.uota.lr_factor))
         if settings.distils:
-            hooks.append(TeacherHook(self.stop))
+            hooks.append((PatchHook if settings.learns_patches else TeacherHook)(self.stop))
         if (subjects := recipe.manifest.subjects) and subjects.first_epoch is not None:
             hooks.append(SubjectHook(self.stop))
         period = settings.log_frequency if settings.on_gpu else 1

@@ -2,9 +2,10 @@
 
 import inspect
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from pydantic import JsonValue
@@ -13,7 +14,8 @@ from torch import Tensor, nn
 from vissl_uota.errors import UsageError
 from vissl_uota.models.architectures import as_backbone, create_model, load_adapted
 from vissl_uota.models.backbone import Backbone
-from vissl_uota.models.network import Network
+from vissl_uota.models.network import Network, Outputs, run_with_maps
+from vissl_uota.models.stored_pyramid import pyramid_among
 from vissl_uota.models.vissl_trunks import PooledTrunk, VisslBackbone
 from vissl_uota.models.weight_files import Weights, load_strictly
 
@@ -24,12 +26,25 @@ from vissl.models.heads import MODEL_HEADS_REGISTRY
 from vissl.models.heads.mlp import MLP
 from vissl.models.trunks import register_model_trunk
 
-_Run = Callable[[list[Tensor]], Sequence[Tensor | list[Tensor]]]  # from views to the outputs
-
 
 @register_model("uota_model")
 class UotaModel(VisslModel):
     """VISSL's model, with heads that stay in float32 under mixed precision."""
+
+    def __init__(self, model_config: AttrDict, optimizer_config: AttrDict) -> None:
+        super().__init__(model_config, optimizer_config)
+        if any(hasattr(head, "on_maps") for head in self.heads):
+            backbone = backbone_of(self.trunk)
+            _ = (
+                backbone.channels
+            )  # measured now, since within a step it would spoil autocast's cache
+            self.features = backbone.features
+
+    def forward(self, batch: Any, with_maps: bool = False) -> Any:
+        """VISSL's pass, or `with_maps` that of `Network.outputs_and_maps`."""
+        return (
+            run_with_maps(self.features, self.heads, batch) if with_maps else super().forward(batch)
+        )
 
     def heads_forward(self, feats: list[Tensor], heads: nn.ModuleList) -> Tensor | list[Tensor]:
         with torch.autocast(feats[0].device.type, enabled=False):
@@ -53,6 +68,13 @@ class TimmTrunk(nn.Module):
         return [self._feature_blocks(images)]
 
 
+def backbone_of(trunk: nn.Module) -> Backbone:
+    """Return one of VISSL's registered trunks behind the interface that gives feature maps."""
+    if isinstance(trunk, TimmTrunk):
+        return as_backbone(trunk._feature_blocks, trunk.architecture, trunk.arguments)
+    return VisslBackbone(PooledTrunk(trunk))
+
+
 def register_head(name: str, head: Callable[..., nn.Module]) -> None:
     """Put one of a method's `own_heads` into VISSL's registry of heads."""
 
@@ -68,24 +90,27 @@ def register_head(name: str, head: Callable[..., nn.Module]) -> None:
 class HostedNetwork(Network):
     """VISSL's model as a `Network`. `run` calls it through what averages the ranks' gradients."""
 
-    def __init__(self, model: VisslModel, precision: torch.dtype | None, run: _Run) -> None:
+    def __init__(
+        self, model: VisslModel, precision: torch.dtype | None, run: Callable[..., Any]
+    ) -> None:
         super().__init__(PooledTrunk(model.trunk), model.heads, precision)
         self._run = run
 
-    def outputs(self, views: list[Tensor]) -> Tensor | list[Tensor]:
+    def outputs(self, views: list[Tensor]) -> Outputs:
         return self._run(views)[0]
 
+    def outputs_and_maps(self, views: list[Tensor]) -> tuple[Outputs, list[Tensor]]:
+        return self._run(views, with_maps=True)
+
     def as_backbone(self) -> Backbone:
-        trunk = self.backbone.trunk
-        if isinstance(trunk, TimmTrunk):
-            return as_backbone(trunk._feature_blocks, trunk.architecture, trunk.arguments)
-        return VisslBackbone(self.backbone)
+        return backbone_of(self.backbone.trunk)
 
 
 def load_initial_weights(model: VisslModel, weights: Weights, heads: Weights, path: Path) -> None:
     """Load what `initial_weights` has read from `path`.
 
-    The whole trunk must load. The heads do too if the file has the very same ones.
+    The whole trunk must load. The heads do too if the file has the very same ones, and otherwise
+    only a pyramid, if both have one.
     """
     trunk = getattr(model.trunk, "base_model", model.trunk)
     backbone = getattr(trunk, "_feature_blocks", trunk)
@@ -95,5 +120,7 @@ def load_initial_weights(model: VisslModel, weights: Weights, heads: Weights, pa
     ours, theirs = ({k: v.shape for k, v in x.items()} for x in (model.heads.state_dict(), heads))
     if evaluation.EVAL_TRUNK_AND_HEAD if evaluation.EVAL_MODE_ON else ours == theirs:
         load_strictly(model.heads, heads, path)
+    elif pyramid_among(model.heads.state_dict()) and pyramid_among(heads):
+        load_strictly(model.heads[0].pyramid, pyramid_among(heads), path)
     else:
         logging.info("Loaded the trunk from %s; the heads start afresh.", path)

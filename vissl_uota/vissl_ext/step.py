@@ -51,7 +51,8 @@ def _loss_of_a_method(task: UotaTask, part: int) -> torch.Tensor:
     if rate := task.settings.data.foreign_rate:
         rng = Random(f"foreign/{task.settings.seed_value}/{task.iteration}/{part}")
         foreign = swap_local_crops(views, rate, rng, geometry)
-    batch = Batch(views, sample.get("clean"), foreign, sample.get("teacher_features"), geometry)
+    features, patches = sample.get("teacher_features"), sample.get("teacher_patches")
+    batch = Batch(views, sample.get("clean"), foreign, features, geometry, patches)
     outcome = task.last_batch.outcome = task.loss(task.network, batch, task.progress, task.weighted)
     task.run_hooks("on_forward")
     task.figures.add(outcome.loss.detach(), outcome.weights)

@@ -1,6 +1,6 @@
 """VISSL's task, with this project's loader, optimisers and mixed precision."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,8 @@ class UotaTask(SelfSupervisionTask):
                 self.checkpoint.pop(restored, None)
         if self.settings.model.compile:
             self.base_model.trunk.compile(dynamic=False)
+            if self.settings.learns_patches:
+                self.base_model.features = torch.compile(self.base_model.features, dynamic=False)
         return self
 
     def prepare_optimizer(self) -> None:
@@ -112,9 +114,9 @@ class UotaTask(SelfSupervisionTask):
         loss.attach(self.network)
         return loss
 
-    def _run_model(self, views: list[Tensor]) -> Sequence[Tensor | list[Tensor]]:
+    def _run_model(self, views: list[Tensor], **options: bool) -> Any:
         """A pass without gradients is no business of the other ranks."""
-        return (self.model if torch.is_grad_enabled() else self.base_model)(views)
+        return (self.model if torch.is_grad_enabled() else self.base_model)(views, **options)
 
     def _build_optimizer(self) -> ClassyOptimizer:
         settings = self.config.OPTIMIZER

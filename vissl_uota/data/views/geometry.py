@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
+from vissl_uota.data.preprocessing import Shape
 from vissl_uota.data.views.crops import Crop
 from vissl_uota.data.views.operations import Operation
 
@@ -40,6 +42,20 @@ class CropGeometry(NamedTuple):
     def sources(self) -> Tensor:
         """Integers `[views, images]`: which image of the batch it shows, its own unless foreign."""
         return self.table[..., 6].long()
+
+    def places(self, view: int, shape: Shape) -> tuple[Tensor, Tensor]:
+        """Say where the centres of a grid of `shape` over a view lie in the view's source image.
+
+        Returns:
+            Their shares of the image's width, and of its height, each `[images, *shape]`.
+        """
+        down, across = ((torch.arange(n, device=self.table.device) + 0.5) / n for n in shape)
+        x, y, turns = across[None], down[:, None], self.quarter_turns[view, :, None, None]
+        for turn in range(3):  # undone one by one
+            x, y = torch.where(turns > turn, 1 - y, x), torch.where(turns > turn, x, y)
+        x = torch.where(self.flipped[view, :, None, None], 1 - x, x)
+        left, top, right, bottom = self.boxes[view].T[..., None, None]
+        return left + x * (right - left), top + y * (bottom - top)
 
 
 def geometry_row(

@@ -4,16 +4,22 @@ from collections import deque
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from vissl_uota import console
 from vissl_uota.arbitration import subjects
 from vissl_uota.arbitration.ranks import rank
 from vissl_uota.data.boxes import Boxes
+from vissl_uota.memory import release_dropped_models
 from vissl_uota.runs.image_tables import ImageTable, SubjectMaps, TeacherFeatures
+from vissl_uota.runs.patch_table import PatchTable
 from vissl_uota.stopping import StopRequest
 from vissl_uota.teachers.frozen_teacher import FrozenTeacher
 from vissl_uota.teachers.image_pass import ImageRows, rows_of_all_images, sum_over_ranks
+from vissl_uota.teachers.patch_index import known_tables, make_known
+from vissl_uota.teachers.patch_pass import PatchPass
+from vissl_uota.teachers.patch_rows import PatchTeacher
 from vissl_uota.teachers.subject_sources import BoxMaps, CenterMaps
 from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.task import UotaTask
@@ -57,6 +63,37 @@ class TeacherHook(_PassHook):
             with teacher.rows(maps=False) as source:
                 self._fill(task, features, source, "teacher")
         dataset.teacher_features = features
+
+
+class PatchHook(_PassHook):
+    """Gives the data set the teacher's patch features, and its features from the same pass."""
+
+    def on_start(self, task: UotaTask) -> None:
+        assert task.manifest.teacher is not None
+        dataset, folder = task.datasets["train"], Path(task.checkpoint_folder)
+        table = PatchTable(folder, task.manifest.teacher)
+        self._complete(task, table)
+        release_dropped_models()
+        torch.cuda.empty_cache()
+        features = TeacherFeatures(folder, len(dataset), table.teacher.width)
+        if self._lacks(task, features) and _first_of_node():
+            rows = table.rows(range(len(dataset)))
+            features.write(np.where(x["shape"].any(), x["features"], np.nan)[None] for x in rows)
+        task.wait_for_ranks()
+        dataset.teacher_features, dataset.teacher_patches = features, table
+
+    def _complete(self, task: UotaTask, table: PatchTable) -> None:
+        """A run that goes on from a checkpoint keeps the components that its head has learnt."""
+        recipe, spec, half = task.recipe, table.teacher, task.autocast_dtype is torch.bfloat16
+        teacher = PatchTeacher(spec, recipe.preprocessing.channels, task.device, half)
+        images, cache = task.datasets["train"].used_images(), Path(recipe["TEACHER.CACHE_DIR"])
+        threads = task.settings.data.num_dataloader_workers
+        work = PatchPass(table, teacher, images, threads, self.stop, _first_of_node())
+        earlier = table if recipe.resumes else PatchTable(recipe.origin, spec)
+        if not (task.manifest.resumed_from and work.go_on_from(earlier, not recipe.resumes)):
+            work.begin(known_tables(cache, spec))
+        if _first_of_node():
+            make_known(cache, table)
 
 
 class SubjectHook(_PassHook):

@@ -1,0 +1,24 @@
+# @package _global_
+# A student learns a teacher's patch features of your images, which suits masks and boxes.
+defaults:
+  - /config/pretrain/distil_uota
+  - _self_
+
+config:
+  DATA:
+    TRAIN:
+      BATCHSIZE_PER_REPLICA: 16
+  MODEL:
+    HEAD:
+      PARAMS: [[distil_dense_head, {dims: [null, null]}]]  # the student's width, the teacher's
+  LOSS:
+    name: distil_dense_uota_loss
+    distil_dense_uota_loss:
+      dense_weight: 1.0
+      image_weight: 1.0
+  OPTIMIZER:
+    num_epochs: 40
+    param_schedulers:
+      lr:
+        start_value: 0.005
+        auto_lr_scaling: {base_value: 0.005, base_lr_batch_size: 16}
