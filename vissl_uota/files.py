@@ -30,12 +30,14 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, tidy: bool = True) -> Iterator[BinaryIO]:
     """Open a temporary file that replaces `path` if the block succeeds.
 
     It is flushed to the disk first, and takes the permissions of the file that it replaces.
+    `tidy` lists the folder for what killed writers have left, which is too slow for many files.
     """
-    remove_stale_partials(path.parent)
+    if tidy:
+        remove_stale_partials(path.parent)
     with _partial_beside(path) as (partial, file):
         yield file
         file.flush()

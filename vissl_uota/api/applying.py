@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from vissl_uota.api.arguments import Data, Intensity, Place, as_count, opened_model, optional_result
+from vissl_uota.api.arguments import (
+    Data,
+    Intensity,
+    Place,
+    as_count,
+    as_path,
+    opened_model,
+    optional_result,
+)
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
     import numpy as np
     from torch import nn
+
+    from vissl_uota.data.collection import Collection
+    from vissl_uota.data.listing import ImageList
+    from vissl_uota.tasks.task_model import TaskModel
+    from vissl_uota.tasks.workflow import Workflow
 
 
 @preserved_process_state()
@@ -20,25 +33,41 @@ def predict(
     *,
     split: str = "all",
     intensity: Intensity = None,
+    draw: Place | None = None,
 ) -> list[dict[str, Any]]:
-    """Apply a task model, and return a dict for each image. `output` gets them as a CSV file.
+    """Apply any task model, and return a dict for each readable image, with its `path`.
 
-    Each has the image's `path` and the task's columns. A classifier's are `label`, `confidence`,
-    `novelty` from 0 to 1, and `unknown`, which is True for an image unlike those it was fitted to.
+    A classifier's has `label`, `confidence`, `novelty` from 0 to 1, and `unknown`, which is True
+    for an image unlike those it was fitted to. A segmenter's has `mask`, the class numbers as uint8
+    `[height, width]`, or in its place the `mask_file` and the `overlay_file` that were asked for.
+
+    Args:
+        output: A CSV file, or for a segmenter a folder, which gets the predictions.
+        draw: A folder, which gets a segmenter's masks drawn over the images.
     """
+    from vissl_uota.tasks.workflow import Destination
+
+    workflow, model, images, given = _to_predict(classifier, data, split, intensity)
+    written, drawn = (None if each is None else as_path(each) for each in (output, draw))
+    return workflow.predict(model, images, Destination(written, drawn, given.paths))
+
+
+def predictions_as_text(classifier: Place, data: Data, *, split: str, intensity: Intensity) -> str:
+    """Return what the command `predict` prints when it is given nowhere to write."""
+    workflow, model, images, _ = _to_predict(classifier, data, split, intensity)
+    return workflow.as_text(model, images)
+
+
+def _to_predict(
+    model: Place, data: Data, split: str, intensity: Intensity
+) -> tuple[Workflow, TaskModel, ImageList, Collection]:
     from vissl_uota.data.collection import Collection
-    from vissl_uota.tasks.predicting import as_csv, predictions
+    from vissl_uota.tasks.table_workflow import workflow_of
     from vissl_uota.tasks.task_model import TaskModel, task_of
 
-    opened, given = opened_model(classifier), Collection(data)
-    header = ",".join(["path", *task_of(opened).columns[:2]]).encode()  # how earlier results begin
-    images = given.select(split)
-    task_model = TaskModel.for_images(opened, images, intensity)
-    with optional_result(output, opened, given, header) as file:
-        rows = predictions(task_model, images)
-        if file:
-            file.write(as_csv(rows))
-    return rows
+    opened, given = opened_model(model), Collection(data)
+    workflow, images = workflow_of(task_of(opened)), given.select(split)
+    return workflow, TaskModel.for_images(opened, images, intensity), images, given
 
 
 @preserved_process_state()

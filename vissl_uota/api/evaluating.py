@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from vissl_uota import console
 from vissl_uota.api.arguments import Data, Intensity, Place, as_count, opened_model
 from vissl_uota.errors import UsageError
 from vissl_uota.process import preserved_process_state
+
+if TYPE_CHECKING:
+    from vissl_uota.models.loading import Pretrained
+    from vissl_uota.tasks.workflow import Workflow
 
 
 @preserved_process_state()
@@ -32,7 +35,7 @@ def evaluate(
     `knn_only` ask for those, so with them a task model stands for its backbone.
 
     Args:
-        data: Labelled images, with or without splits.
+        data: Labelled images, or images with masks, with or without splits.
         split: The one to test on, "val" or "test".
         intensity: Black and white in deep images: "auto", "full", `[least, most]`, or such a pair
             for each channel. None is the model's own range, or "auto" where it has none.
@@ -40,9 +43,9 @@ def evaluate(
         shots: Learn from so many images a class, and average over `draws` choices of them.
         per_class: Add each class's accuracy, and the confusion matrix.
     """
-    from vissl_uota.evaluation.splits import DRAWS, LabelledData
-    from vissl_uota.tasks.comparison import compare
-    from vissl_uota.tasks.task_model import TaskModel, adapt_for_fitting, is_task_model, task_of
+    from vissl_uota.data.collection import Collection
+    from vissl_uota.evaluation.splits import DRAWS
+    from vissl_uota.tasks.workflow import EvalOptions
 
     models = [model] if isinstance(model, str | os.PathLike) else list(model)
     if not models:
@@ -51,20 +54,25 @@ def evaluate(
         raise UsageError("draws are the choices of a few images a class, so they need shots.")
     shots, draws = as_count("shots", shots, 0), as_count("draws", draws, DRAWS)
     opened = [opened_model(each, size) for each in models]
-    tile, as_backbones = as_count("tile", tile, 0), bool(shots or knn_only)
-    if all(map(is_task_model, opened)) and not as_backbones:
-        labelled = LabelledData.to_test_on(data, split, task_of(opened[0]).labelled)
-    else:
-        labelled = LabelledData.find(data, split)
-    console.note(f"Reading {labelled.about}")
-    fed = [
-        TaskModel.for_images(each, labelled.images[labelled.test_role], intensity, tile)
-        if is_task_model(each) and not as_backbones
-        else adapt_for_fitting(each, labelled.images["train"], intensity, tile)
-        for each in opened
-    ]
-    rows = compare(fed, labelled, not knn_only, shots, draws, per_class)
-    labelled.say_if_unfair()
+    tile = as_count("tile", tile, 0)
+    options = EvalOptions(split, intensity, tile, knn_only, shots, draws, per_class)
+    workflow = _workflow_for([] if options.backbones_only else opened)
+    rows = workflow.evaluate(opened, Collection(data, labelled=True), options)
     if isinstance(model, str | os.PathLike):
         return rows[0]
     return [{"model": os.fspath(name), **row} for name, row in zip(models, rows, strict=True)]
+
+
+def _workflow_for(models: list[Pretrained]) -> Workflow:
+    """Return the one that scores all the task models among `models`, or the one for backbones."""
+    from vissl_uota.tasks.table_workflow import TABLE, workflow_of
+    from vissl_uota.tasks.task_model import is_task_model, task_of
+
+    by_workflow = {workflow_of(task_of(each)): each for each in filter(is_task_model, models)}
+    if len(by_workflow) > 1:
+        kinds = (f"{each.name} is a {task_of(each).name}" for each in by_workflow.values())
+        raise UsageError(
+            f"{' and '.join(kinds)}, so they cannot be compared. Score each alone, or pass --shots "
+            "to compare their backbones."
+        )
+    return next(iter(by_workflow), TABLE)

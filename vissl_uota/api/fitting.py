@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from vissl_uota import console
 from vissl_uota.api.arguments import Data, Intensity, Place, as_count, as_path, opened_model
 from vissl_uota.errors import UsageError
-from vissl_uota.files import write_result
+from vissl_uota.files import is_stream, write_result
 from vissl_uota.process import preserved_process_state
 
 
@@ -34,6 +36,29 @@ def fit_classifier(
     return fit_task("classifier", **locals())
 
 
+def fit_segmenter(
+    model: Place,
+    data: Data,
+    output: Place,
+    *,
+    split: str | None = None,
+    intensity: Intensity = None,
+    tile: int | None = None,
+    size: int | None = None,
+    shots: int | None = None,
+    epochs: int | None = None,
+    unlabelled: Data | None = None,
+    classes: Place | None = None,
+    ignore: int | None = None,
+) -> Path:
+    """Fit a segmenter to images with masks, and write it with the backbone as one file.
+
+    The arguments are those of `fit_task`, and `shots` counts masks. If the fit is stopped, the
+    same call goes on from `OUTPUT.progress`.
+    """
+    return fit_task("segmenter", **locals())
+
+
 @preserved_process_state()
 def fit_task(
     task: str,
@@ -50,6 +75,8 @@ def fit_task(
     epochs: int | None = None,
     unlabelled: Data | None = None,
     suspects: Place | None = None,
+    classes: Place | None = None,
+    ignore: int | None = None,
 ) -> Path:
     """Fit a registered task's head to `data`, or its train split, and write the task model.
 
@@ -58,28 +85,32 @@ def fit_task(
         shots: Learn from only so many images a class.
         finetune: Then train the whole network.
         epochs: The passes over the images. A classifier's probe needs none.
-        unlabelled: More images for a classifier to learn from, or "none". The default is those
+        unlabelled: More images to learn from, or "none". The default is those
             that the model's run was trained on. Of data with splits, only train is used.
         suspects: A CSV file, which gets a classifier's labels with how much each is in doubt.
+        classes: A file that lists the classes of masks.
+        ignore: The value in masks of pixels that have no class.
     """
     from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation.adaptation import adapt_to_images
-    from vissl_uota.evaluation.splits import LabelledData
     from vissl_uota.models.description import describe
     from vissl_uota.tasks.base import task_named
-    from vissl_uota.tasks.fitting import FitOptions, fit
+    from vissl_uota.tasks.fitting import FitOptions
+    from vissl_uota.tasks.table_workflow import workflow_of
     from vissl_uota.tasks.task_model import adapt_for_fitting
+    from vissl_uota.tasks.workflow import DataOptions
 
     kind, given = task_named(task), Collection(data, labelled=True)
     options = FitOptions(
         as_count("shots", shots, 0), finetune, as_count("epochs", epochs, 0), given=given
     )
-    labelled = LabelledData.find(
-        given, split, kind.labelled, kind.labels_are_classes, allow_unlearnt=True
-    )
-    console.note(f"Reading {labelled.about}")
+    class_list = None if classes is None else as_path(classes)
+    ignore = None if ignore is None else as_count("ignore", ignore, 0, least=0)
+    workflow = workflow_of(kind)
+    found = workflow.find(kind, given, DataOptions(split, class_list, ignore))
+    console.note(f"Reading {found.about}")
     opened, tile = opened_model(model, size), as_count("tile", tile, 0)
-    inputs = given.paths
+    inputs = [*given.paths, *filter(None, [class_list])]
     if isinstance(unlabelled, str) and unlabelled == "none":
         options = options._replace(unlabelled="none")
     elif unlabelled is not None:
@@ -87,15 +118,28 @@ def fit_task(
         options, inputs = options._replace(unlabelled=pool), inputs + more.paths
         # As in `pick`, the many images choose the intensity range, which a few may not show.
         opened, intensity = adapt_to_images(opened, pool, intensity, tile), None
-    opened = adapt_for_fitting(opened, labelled.images["train"], intensity, tile)
+    opened = adapt_for_fitting(opened, found.images, intensity, tile)
     describe(opened)  # refuses a backbone that cannot be written, before the work
     with ExitStack() as files:
+        progress = files.enter_context(_progress_file(as_path(output)))
         file = files.enter_context(write_result(as_path(output), opened.path, inputs))
         if suspects is not None:
             if as_path(suspects).resolve() == as_path(output).resolve():
                 raise UsageError("The suspects and the model need different files.")
             table = write_result(as_path(suspects), opened.path, inputs, b"likelier,doubt")
             options = options._replace(suspects=files.enter_context(table))
-        (kind.fitter or fit)(kind, opened, labelled, options).write(file)
+        workflow.fit(kind, opened, found.labelled, options, progress).write(file)
     console.say(f"Wrote {as_path(output)}")
     return as_path(output)
+
+
+@contextmanager
+def _progress_file(output: Path) -> Iterator[Path]:
+    """Name the file in which a fit may keep its state. It is removed if the block succeeds."""
+    if is_stream(output):  # nothing can lie beside a pipe
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder, "progress")
+        return
+    yield (file := output.with_name(f"{output.name}.progress"))
+    with suppress(OSError):
+        file.unlink()

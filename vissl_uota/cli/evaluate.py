@@ -6,6 +6,7 @@ from typing import Any
 
 from vissl_uota import api, console
 from vissl_uota.cli import options as shared
+from vissl_uota.cli.mask_tables import show_mask_scores
 
 Row = dict[str, Any]
 _OTHERS = ("balanced_top1", "top5")
@@ -14,9 +15,9 @@ _KINDS = {"knn_": "kNN", "linear_": "linear probe", "": "classifier"}  # by the 
 
 def add_commands(commands: shared.Commands) -> None:
     """Add this module's commands to the parser."""
-    parser = commands.add_parser("eval", help="score classifiers, and compare backbones")
+    parser = commands.add_parser("eval", help="score task models, and compare backbones")
     shared.add_model(parser, several=True)
-    shared.add_input(parser, labelled=True)
+    shared.add_input(parser, labelled=True, data=f"{shared.LABELLED}; or images with masks")
     shared.add_count(parser, "--shots", "learn from N images a class")
     shared.add_count(parser, "--draws", "choices of those images (default: 20)")
     parser.add_argument("--per-class", action="store_true", help="show every class, also in JSON")
@@ -38,6 +39,10 @@ def _evaluate(
         print(json.dumps(found))
         return
     rows = found if several else [found]
+    if all("miou_interval" in row for row in rows):
+        console.say(f"{_images(rows)}; ± is a 95% interval")
+        show_mask_scores(model, rows)
+        return
     if not all(map(_kinds, rows)):  # a task that has no classes
         for name, row in zip(model, rows, strict=True):
             console.table([name, ""], [[key, str(value)] for key, value in row.items()])

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 DATA = "a folder, a list, tar shards, Parquet files or one image"
 LABELLED = "one folder a class, or a list or shards with labels, with or without splits"
+MASKED = "images with masks or a COCO file, with or without splits"
 
 
 def path(text: str) -> Path:
@@ -40,10 +41,17 @@ def add_data(parser: argparse.ArgumentParser, meaning: str, required: bool = Tru
 
 
 def add_input(
-    parser: argparse.ArgumentParser, labelled: bool = False, fixed: bool = False, split: str = "all"
+    parser: argparse.ArgumentParser,
+    labelled: bool = False,
+    fixed: bool = False,
+    split: str = "all",
+    data: str = "",
 ) -> None:
-    """Add the images to read and how to read them. A `fixed` model takes no other tile or size."""
-    add_data(parser, LABELLED if labelled else DATA)
+    """Add the images to read and how to read them. A `fixed` model takes no other tile or size.
+
+    `data` is the help for `--data`, where the usual one does not fit.
+    """
+    add_data(parser, data or (LABELLED if labelled else DATA))
     if labelled:
         parser.add_argument("--split", help="the one to test on: val (the default) or test")
     else:

@@ -1,9 +1,13 @@
-"""The commands that put a model to use: `classify`, `predict`, `embed` and `export`."""
+"""The commands that put a model to use: `classify`, `segment`, `predict`, `embed` and `export`."""
 
+import argparse
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from vissl_uota import api, console
+from vissl_uota.api.applying import predictions_as_text
 from vissl_uota.cli import options as shared
 from vissl_uota.files import is_stream
 
@@ -17,16 +21,32 @@ def add_commands(commands: shared.Commands) -> None:
     shared.add_count(parser, "--shots", "learn from N images a class")
     parser.add_argument("--finetune", action="store_true", help="also train the backbone")
     shared.add_count(parser, "--epochs", "of finetuning (default: 20)")
-    meaning = "more images to learn from, or none (default: those of MODEL's run); may be repeated"
-    parser.add_argument("--unlabelled", action="append", metavar="DATA", help=meaning)
+    _add_unlabelled(parser)
     meaning = "write every label there, with how much it is in doubt"
     parser.add_argument("--suspects", type=shared.path, metavar="FILE.csv", help=meaning)
-    parser.set_defaults(run=_classify)
+    parser.set_defaults(run=partial(_fit, api.fit_classifier))
 
-    parser = commands.add_parser("predict", help="write each image's label as a CSV")
-    parser.add_argument("classifier", metavar="TASK_MODEL", help="a file that `classify` wrote")
+    parser = commands.add_parser("segment", help="fit a segmenter to a few masks, as one file")
+    shared.add_model(parser)
+    shared.add_input(parser, labelled=True, data=shared.MASKED)
+    shared.add_output(parser, "FILE.safetensors", "the segmenter")
+    shared.add_count(parser, "--shots", "learn from only N masks")
+    shared.add_count(parser, "--epochs", "of finetuning (default: chosen from the data)")
+    _add_unlabelled(parser)
+    meaning = "a list of the classes (default: one that lies with the masks)"
+    parser.add_argument("--classes", type=shared.path, metavar="FILE", help=meaning)
+    meaning = "the value of pixels that have no class (default: 255)"
+    parser.add_argument("--ignore", type=int, metavar="N", help=meaning)
+    parser.set_defaults(run=partial(_fit, api.fit_segmenter))
+
+    parser = commands.add_parser("predict", help="write images' labels as a CSV, or their masks")
+    meaning = "a file that `classify` or `segment` wrote"
+    parser.add_argument("classifier", metavar="TASK_MODEL", help=meaning)
     shared.add_input(parser, fixed=True)
-    shared.add_output(parser, "FILE.csv", "default: the standard output", required=False)
+    meaning = "a CSV file (default: the standard output), or a folder for masks"
+    shared.add_output(parser, "FILE.csv|FOLDER", meaning, required=False)
+    meaning = "write the images there, with their masks drawn over them"
+    parser.add_argument("--draw", type=shared.path, metavar="FOLDER", help=meaning)
     parser.set_defaults(run=_predict)
 
     parser = commands.add_parser("embed", help="write the backbone's features of images")
@@ -46,19 +66,25 @@ def add_commands(commands: shared.Commands) -> None:
     parser.set_defaults(run=api.export)
 
 
-def _classify(unlabelled: list[str] | None, **options: Any) -> None:
-    api.fit_classifier(unlabelled="none" if unlabelled == ["none"] else unlabelled, **options)
+def _add_unlabelled(parser: argparse.ArgumentParser) -> None:
+    meaning = "more images to learn from, or none (default: those of MODEL's run); may be repeated"
+    parser.add_argument("--unlabelled", action="append", metavar="DATA", help=meaning)
 
 
-def _predict(classifier: str, data: list[Path], output: Path | None, **options: Any) -> None:
-    from vissl_uota.tasks.predicting import as_csv
+def _fit(fit: Callable[..., Path], unlabelled: list[str] | None, **options: Any) -> None:
+    fit(unlabelled="none" if unlabelled == ["none"] else unlabelled, **options)
 
-    rows = api.predict(classifier, data, output, **options)
+
+def _predict(output: Path | None, draw: Path | None, **options: Any) -> None:
+    if not output and not draw:
+        console.result(predictions_as_text(**options))
+        return
+    rows = api.predict(output=output, draw=draw, **options)
     if output:
-        say = console.note if is_stream(output) else console.say
+        say = console.note if is_stream(output) and not output.is_dir() else console.say
         say(f"Wrote {len(rows):,} prediction(s) to {output}")
-    else:
-        console.result(as_csv(rows).decode())
+    if draw:
+        console.say(f"Drew {len(rows):,} prediction(s) in {draw}")
 
 
 def _embed(model: str, data: list[Path], output: Path, **options: Any) -> None:

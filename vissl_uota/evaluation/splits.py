@@ -92,7 +92,7 @@ class LabelledData:
     @classmethod
     def to_test_on(cls, data: Any, held_out: str | None, select: Selection) -> "LabelledData":
         """List only "val", for a fitted model. Where nothing is held out, that is all images."""
-        found = Collection(data, labelled=True)
+        found = data if isinstance(data, Collection) else Collection(data, labelled=True)
         split, images = _held_out(found, held_out) or ("train", found.images("train"))
         images = select(images, _place(found, split))
         numbers, classes = encode_labels(class_names(images), _place(found, split))

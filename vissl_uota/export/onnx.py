@@ -16,6 +16,7 @@ from vissl_uota.models.backbone import Features
 from vissl_uota.models.description import input_description
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.novelty import UNKNOWN_ABOVE
+from vissl_uota.tasks.table_workflow import workflow_of
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
 
 _TOLERANCE = 1e-3
@@ -26,14 +27,15 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     for module in ("onnx", "onnxscript", "onnxruntime"):
         runtime = import_extra(module, "onnx", "The format onnx")
     task_model = TaskModel.stored_in(model) if novelty or is_task_model(model) else None
-    names = [task_model.head.output_name if task_model else "features"]
-    if task_model and novelty:
-        if cause := task_model.head.why_no_novelty():
-            raise UsageError(f"{model.name} cannot give novelty. {cause}")
-        names.append("novelty")
-    whole = _OnnxGraph(model, task_model, novelty).eval()
+    if task_model and novelty and (cause := task_model.head.why_no_novelty()):
+        raise UsageError(f"{model.name} cannot give novelty. {cause}")
+    whole: _OnnxGraph | _WholeImageGraph
+    if task_model and workflow_of(type(task_model.head)).whole_image_outputs:
+        whole = _WholeImageGraph(task_model).eval()
+    else:
+        whole = _OnnxGraph(model, task_model, novelty).eval()
     # It is checked on other images than those that are traced, and on another number of them.
-    traced, tried = example_images(model.preprocessing, 2), example_images(model.preprocessing, 3)
+    traced, tried = (example_images(model.preprocessing, n, whole.any_size) for n in (2, 3))
     with torch.no_grad():  # before tracing, since a backbone measures its maps on first use
         expected = whole(tried)
     facts, axes = input_description(model.preprocessing), {0: "n"}
@@ -41,14 +43,14 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
         facts = task_model.head.metadata() | facts | {"task": task_model.head.name}
     if novelty:
         facts["unknown_above"] = str(UNKNOWN_ABOVE)
-    if whole.pixels.takes_whole_images:
+    if whole.any_size:
         facts["batch"] = "whole_images"
         axes |= {1: "height", 2: "width"}
     if whole.batch_is_one_image:
         facts["batch"] = "tiles_of_one_image"
     with write_result(output, model.path) as file:
         try:
-            content = _converted(whole, traced, axes, names, facts)
+            content = _converted(whole, traced, axes, whole.names, facts)
             options = runtime.SessionOptions()
             options.intra_op_num_threads = torch.get_num_threads()  # it reads no OMP_NUM_THREADS
             session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
@@ -65,11 +67,10 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
         kind = f"raw float32 ({model.preprocessing.describe_ranges()})"
     shape = ", ".join(axes.get(axis, str(size)) for axis, size in enumerate(tried.shape))
     takes = f"{kind} `images` [{shape}]"
-    if whole.pixels.takes_whole_images:
+    if whole.any_size:
         takes += ", neither resized nor cut,"
-    rows = "1" if whole.batch_is_one_image else "n"
-    shapes = (", ".join([rows, *map(str, each.shape[1:])]) for each in found)
-    gives = " and ".join(f"`{name}` [{shape}]" for name, shape in zip(names, shapes, strict=True))
+    outputs = zip(whole.names, whole.describe_axes(found), strict=True)
+    gives = " and ".join(f"`{name}` [{axes}]" for name, axes in outputs)
     if whole.batch_is_one_image:
         gives += ", for the n tiles of one image"
     return f"from {takes} to {gives}. onnxruntime agrees with PyTorch to {error:.0e}"
@@ -78,8 +79,33 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
 def _largest_error(found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
     """Each output's error is relative to its size. A NaN in any of them is kept."""
     pairs = zip(map(torch.from_numpy, found), expected, strict=True)
-    errors = [theirs.dist(ours) / ours.norm().clamp_min(1e-12) for theirs, ours in pairs]
-    return float(torch.stack(errors).max())
+    return float(torch.stack([_error(theirs, ours) for theirs, ours in pairs]).max())
+
+
+def _error(theirs: Tensor, ours: Tensor) -> Tensor:
+    """For class numbers, it is the share of them that differ."""
+    if not ours.is_floating_point():
+        return (theirs != ours).float().mean()
+    return theirs.dist(ours) / ours.norm().clamp_min(1e-12)
+
+
+class _WholeImageGraph(nn.Module):
+    """From pixels of any size to what a task's workflow makes of them, such as masks."""
+
+    any_size, batch_is_one_image = True, False
+
+    def __init__(self, model: TaskModel) -> None:
+        super().__init__()
+        self.model, self.pixels = model, FromPixels(model.pretrained.preprocessing)
+        self.workflow = workflow_of(type(model.head))
+        self.names = list(self.workflow.whole_image_outputs)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        levels = self.pixels.levels(images)
+        return self.workflow.on_whole_images(self.model, levels, self.pixels.as_input)
+
+    def describe_axes(self, outputs: list[np.ndarray]) -> list[str]:
+        return list(self.workflow.whole_image_outputs.values())
 
 
 class _OnnxGraph(nn.Module):
@@ -89,6 +115,9 @@ class _OnnxGraph(nn.Module):
         super().__init__()
         self.pixels, self.backbone = FromPixels(model.preprocessing), model.backbone
         self.task_model, self.novelty = task_model, novelty
+        self.names = [task_model.head.output_name if task_model else "features"]
+        self.names += ["novelty"] if novelty else []
+        self.any_size = self.pixels.takes_whole_images
         self.pooling = task_model.head.tile_pooling if task_model else "mean"
         tiled = bool(model.preprocessing.tile)
         self.cuts_tiles = tiled and self.pixels.takes_whole_images
@@ -104,6 +133,10 @@ class _OnnxGraph(nn.Module):
         head = self.task_model.head
         decoded = head.decode(head(features))
         return (decoded, head.novelty(features)) if self.novelty else (decoded,)
+
+    def describe_axes(self, outputs: list[np.ndarray]) -> list[str]:
+        rows = "1" if self.batch_is_one_image else "n"
+        return [", ".join([rows, *map(str, each.shape[1:])]) for each in outputs]
 
     def _features(self, images: Tensor) -> Features:
         views, task_model = self.pixels(images), self.task_model

@@ -10,6 +10,7 @@ from vissl_uota.data.preprocessing import Preprocessing, Shape, shape_of
 from vissl_uota.data.ranges import STRAY_PIXELS, VALUES_AN_IMAGE, Scaling, shared_scalings
 
 _MOST_STRAYS = int(2 * STRAY_PIXELS * VALUES_AN_IMAGE)
+_HALF = 0.501  # a little more, so that every runtime rounds a tie up, whatever its own errors
 
 
 def _takes_whole_images(preprocessing: Preprocessing) -> bool:
@@ -41,14 +42,27 @@ class FromPixels(nn.Module):
             self.scalings.append(_OwnScaling(preprocessing.own_shares))
 
     def forward(self, images: Tensor) -> Tensor:
-        preprocessing = self.preprocessing
-        if self.scalings:  # one channel of grey broadcasts to three
-            images = torch.stack([scaling(images) for scaling in self.scalings]).sum(0).round()
-        if self.takes_whole_images:
-            if preprocessing.tile:
-                images = _tiles_of(images, shape_of(preprocessing.tile, preprocessing.aspect))
-            images = _resized(images, preprocessing.shape, preprocessing.interpolation)
-        return ((images.float() - self.mean) / self.std).permute(0, 3, 1, 2)
+        levels, preprocessing = self.levels(images), self.preprocessing
+        if not self.takes_whole_images:
+            return self._normalized(levels)
+        if preprocessing.tile:
+            levels = _tiles_of(levels, shape_of(preprocessing.tile, preprocessing.aspect))
+        return self.as_input(levels)
+
+    def levels(self, images: Tensor) -> Tensor:
+        """Scale raw values to whole numbers from 0 to 255. Pixels of 8 bits stay as they are."""
+        if not self.scalings:
+            return images
+        # One channel of grey broadcasts to three.
+        return torch.stack([scaling(images) for scaling in self.scalings]).sum(0).round()
+
+    def as_input(self, levels: Tensor) -> Tensor:
+        """Resize and normalise `levels` of any size."""
+        shape, interpolation = self.preprocessing.shape, self.preprocessing.interpolation
+        return self._normalized(_resized(levels.float(), shape, interpolation))
+
+    def _normalized(self, levels: Tensor) -> Tensor:
+        return ((levels.float() - self.mean) / self.std).permute(0, 3, 1, 2)
 
 
 class _SharedScaling(nn.Module):
@@ -108,10 +122,10 @@ def _clipped(levels: Tensor) -> Tensor:
     return torch.where(levels > 0, levels, 0).clamp(max=255)
 
 
-def example_images(preprocessing: Preprocessing, count: int) -> Tensor:
+def example_images(preprocessing: Preprocessing, count: int, any_size: bool = False) -> Tensor:
     """Return `count` random inputs. Where any size is taken, theirs also follows from `count`."""
     shape = preprocessing.shape
-    if _takes_whole_images(preprocessing):
+    if any_size or _takes_whole_images(preprocessing):
         height, width = shape_of(preprocessing.tile or preprocessing.size, preprocessing.aspect)
         shape = height + 3 * count, 2 * width + 5 * count
     channels = min(preprocessing.raw_channels or preprocessing.channels, preprocessing.channels)
@@ -146,7 +160,7 @@ def _resized(levels: Tensor, shape: Shape, interpolation: str) -> Tensor:
     planes = levels.permute(0, 3, 1, 2)
     for side in reversed(shape):
         weights = _filter(planes.shape[3], side, interpolation)
-        planes = (planes @ weights + 0.5).floor().clamp(0, 255).transpose(2, 3)
+        planes = (planes @ weights + _HALF).floor().clamp(0, 255).transpose(2, 3)
     return planes.permute(0, 2, 3, 1)
 
 

@@ -10,6 +10,7 @@ from vissl_uota.data.labels import with_labels_only
 from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError, did_you_mean
 from vissl_uota.models.backbone import Backbone, Features
+from vissl_uota.tasks.workflow import Workflow
 
 
 class Example(NamedTuple):
@@ -47,6 +48,8 @@ class Task(nn.Module):
         learning_rate: AdamW's, while the head is fitted on the frozen backbone.
         tile_pooling: How the features of an image's tiles are joined, "mean" or "max".
         fitter: A procedure that takes the place of `fitting.fit`, with the same arguments.
+        workflow: How the commands find, score and write this task's labels, if an image has more
+            than one row of a table can hold. With one, only `forward` and `metadata` are needed.
     """
 
     name: ClassVar[str]
@@ -57,6 +60,7 @@ class Task(nn.Module):
     labels_are_classes: ClassVar[bool] = False
     learning_rate: ClassVar[float] = 1e-2
     fitter: ClassVar[Callable[..., Any] | None] = None
+    workflow: ClassVar[Workflow | None] = None
     tile_pooling = "mean"
 
     def __init__(self, backbone: Backbone) -> None:

@@ -59,7 +59,7 @@ def compare(
         cost = {"size": backbone.preprocessing.size, "parameters": backbone.parameters}
         rows.append(figures | cost)
     if len(models) > 1:
-        for row, own, latency in zip(rows, hits, _latencies(backbones), strict=True):
+        for row, own, latency in zip(rows, hits, latencies(backbones), strict=True):
             if own is not None and hits[0] is not None:
                 gain = (0.0, 0.0) if own is hits[0] else mean_and_margin(own - hits[0])
                 row["gain"], row["gain_interval"] = gain
@@ -76,7 +76,7 @@ def _right_or_wrong(hits: np.ndarray | None) -> bool:
 
 
 @torch.no_grad()
-def _latencies(models: list[Pretrained]) -> list[float]:
+def latencies(models: list[Pretrained]) -> list[float]:
     """Return each backbone's median time for one image, in milliseconds.
 
     The models take turns, so that a busy moment costs them all alike.

@@ -1,5 +1,6 @@
 """A segmenter's IoU, at the masks' own size and of just the masks that `predict` gives."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vissl_uota.data.masks import MaskedImages
+from vissl_uota.data.masks import Legend, MaskedImages
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import distinct_rows
 from vissl_uota.evaluation.mask_scores import area_figures, areas, confusion
@@ -17,6 +18,11 @@ from vissl_uota.tasks.segmentation.predicting import predicted_masks
 from vissl_uota.tasks.task_model import TaskModel
 
 _PIXELS_AT_ONCE = 1 << 22
+
+
+def legend_of(model: Pretrained) -> Legend:
+    """Return the classes of the segmenter in the file that `model` was opened from."""
+    return Legend.from_json(json.loads(model.description["task_settings"])["legend"])
 
 
 def score_segmenter(

@@ -9,6 +9,7 @@ from vissl_uota.data.masks import Legend
 from vissl_uota.models.backbone import Backbone, Features
 from vissl_uota.tasks.base import Task, register_task
 from vissl_uota.tasks.segmentation.decoder import Decoder
+from vissl_uota.tasks.segmentation.workflow import MaskWorkflow
 
 
 @register_task("segmenter")
@@ -21,6 +22,7 @@ class Segmenter(Task):
     """
 
     needs_maps = joins_maps_of_tiles = True
+    workflow = MaskWorkflow()
 
     def __init__(self, backbone: Backbone, legend: dict[str, Any], shape: list[int]) -> None:
         super().__init__(backbone)

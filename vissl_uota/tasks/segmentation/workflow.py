@@ -1,0 +1,95 @@
+"""How the commands treat a segmenter: masks are its labels, and its predictions."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from vissl_uota.data.collection import Collection
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.masks import MaskData, find_masks
+from vissl_uota.errors import UsageError
+from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.base import Task
+from vissl_uota.tasks.fitting import FitOptions
+from vissl_uota.tasks.result_folder import ResultFolder
+from vissl_uota.tasks.segmentation.comparison import compare_segmenters
+from vissl_uota.tasks.segmentation.predicting import predicted_masks
+from vissl_uota.tasks.segmentation.scoring import legend_of
+from vissl_uota.tasks.segmentation.whole_images import logits_at_own_size
+from vissl_uota.tasks.segmentation.writing import MaskWriter, OverlayWriter
+from vissl_uota.tasks.task_model import TaskModel, is_task_model
+from vissl_uota.tasks.workflow import (
+    DataOptions,
+    Destination,
+    EvalOptions,
+    Row,
+    TrainingData,
+    Workflow,
+)
+
+
+class MaskWorkflow(Workflow):
+    """Learns from masks, scores by IoU, and predicts a folder of masks."""
+
+    whole_image_outputs = {"masks": "n, height, width", "logits": "n, classes, height, width"}
+
+    def find(self, task: type[Task], given: Collection, options: DataOptions) -> TrainingData:
+        data = find_masks(given, options.split, options.classes, options.ignore)
+        return TrainingData(data, data.train.images, data.about)
+
+    def fit(
+        self,
+        task: type[Task],
+        model: Pretrained,
+        data: MaskData,
+        options: FitOptions,
+        progress: Path,
+    ) -> TaskModel:
+        from vissl_uota.tasks.segmentation.fitting import fit_segmenter  # which imports the task
+
+        if options.suspects:
+            raise UsageError("A segmenter doubts no label, so it writes no suspects.")
+        return fit_segmenter(model, data, options, progress)
+
+    def evaluate(
+        self, models: Sequence[Pretrained], given: Collection, options: EvalOptions
+    ) -> list[Row]:
+        if backbone := next((each for each in models if not is_task_model(each)), None):
+            raise UsageError(
+                f"{backbone.name} is a backbone, and the others are segmenters. Run `segment` on "
+                "it first, or pass --shots to compare the backbones of all."
+            )
+        return compare_segmenters(models, given, options)
+
+    def predict(self, model: TaskModel, images: ImageList, to: Destination) -> list[Row]:
+        """Masks are returned as arrays only if no files are asked for, since all may not fit."""
+        if to.output and to.draw and to.output.resolve() == to.draw.resolve():
+            raise UsageError("The masks and their overlays need different folders.")
+        wanted = (MaskWriter, to.output), (OverlayWriter, to.draw)
+        folders = [(kind, ResultFolder(path)) for kind, path in wanted if path]
+        for _, folder in folders:
+            if not len(images := folder.without_results(images)):
+                raise UsageError(
+                    f"{folder.path} holds earlier results, and no other images are given."
+                )
+        images, legend = images.read_as(model.pretrained.preprocessing), legend_of(model.pretrained)
+        writers = [kind(folder, images, legend) for kind, folder in folders]
+        rows = []
+        for row, mask in predicted_masks(model, images):
+            files = {writer.column: str(writer.write(row, mask)) for writer in writers}
+            rows.append({"path": str(images.path(row)), **(files or {"mask": mask})})
+        return rows
+
+    def as_text(self, model: TaskModel, images: ImageList) -> str:
+        raise UsageError(
+            f"{model.pretrained.name} is a segmenter, and masks cannot be printed. Give -o FOLDER "
+            "for the masks, --draw FOLDER for overlays, or both."
+        )
+
+    def on_whole_images(
+        self, model: TaskModel, levels: Tensor, as_input: Callable[[Tensor], Tensor]
+    ) -> tuple[Tensor, ...]:
+        logits = logits_at_own_size(model, levels, as_input)
+        return logits.argmax(1).to(torch.uint8), logits

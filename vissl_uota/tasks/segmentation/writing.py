@@ -1,0 +1,70 @@
+"""The folders that a segmenter's `predict` fills: masks with their class list, and overlays."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.masks import Legend, overlay, write_mask
+from vissl_uota.errors import UsageError
+from vissl_uota.tasks.result_folder import ResultFolder, result_names
+
+CLASS_LIST = "classes.txt"
+_LONGEST_JPEG, _LINES_AT_ONCE = 65_500, 256
+
+
+class MaskWriter:
+    """Writes an index PNG for each of `images`. An unfit folder is refused before any work."""
+
+    column = "mask_file"
+
+    def __init__(self, folder: ResultFolder, images: ImageList, legend: Legend) -> None:
+        self._folder, self._legend = folder, legend
+        self._names = result_names(images, ".png")
+        self._class_list = "".join(f"{name}\n" for name in legend.classes).encode()
+        folder.check(self._names, images)
+        if not folder.holds(CLASS_LIST, self._class_list):
+            folder.check([CLASS_LIST], images)
+            self._refuse_other_masks()
+
+    def _refuse_other_masks(self) -> None:
+        """A new class list would change what the masks that stay in the folder mean."""
+        replaced = {self._folder.path / name for name in self._names}
+        if other := next((f for f in self._folder.path.rglob("*.png") if f not in replaced), None):
+            raise UsageError(
+                f"{self._folder.path} holds other PNG files, such as {other}, which are not known "
+                "to be masks of this segmenter's classes. Choose another folder."
+            )
+
+    def write(self, row: int, mask: np.ndarray) -> Path:
+        """Write one image's mask, and return its file."""
+        self._folder.write(CLASS_LIST, self._class_list)
+        write_mask(content := io.BytesIO(), mask, self._legend)
+        return self._folder.write(self._names[row], content.getvalue())
+
+
+class OverlayWriter:
+    """Writes each of `images` with its mask drawn over it, as a JPEG."""
+
+    column = "overlay_file"
+
+    def __init__(self, folder: ResultFolder, images: ImageList, legend: Legend) -> None:
+        self._folder, self._images, self._legend = folder, images, legend
+        self._names = result_names(images, ".jpg")
+        folder.check(self._names, images)
+
+    def write(self, row: int, mask: np.ndarray) -> Path:
+        """Write one image's overlay, and return its file."""
+        with self._images.open(row) as photo:
+            pixels = photo.pixels()
+        picture = Image.new("RGB", (photo.width, photo.height))
+        for top in range(0, photo.height, _LINES_AT_ONCE):
+            lines = slice(top, top + _LINES_AT_ONCE)
+            picture.paste(
+                Image.fromarray(overlay(pixels[lines], mask[lines], self._legend)), (0, top)
+            )
+        picture.thumbnail((_LONGEST_JPEG, _LONGEST_JPEG))
+        picture.save(content := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+        return self._folder.write(self._names[row], content.getvalue())
