@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from tests.support import planned
+from tests.tasks.segmentation.patches import new_segmenter
 from tests.vissl_ext.dry_run import dry_run, pretended_gpu
 from vissl_uota.models.loading import open_model
 from vissl_uota.tasks.classification import Classifier
@@ -55,3 +56,11 @@ def test_a_classifier_gives_classes_and_novelty(trained, gpus):
         features = model.to("cuda").features(torch.zeros(3, 3, 32, 32, device="cuda"))
         logits, novelty = model.head(features), model.head.novelty(features)
     assert (logits.shape, novelty.shape) == ((3, 2), (3,)) and novelty.is_cuda
+
+
+def test_a_segmenter_gives_logits(trained, gpus):
+    model = new_segmenter(trained("swav"))
+    gpus(1, AMPERE)
+    with pretended_gpu():
+        logits = model.to("cuda")(torch.zeros(2, 3, 32, 48, device="cuda"))
+    assert logits.shape == (2, 3, 8, 12) and logits.is_cuda

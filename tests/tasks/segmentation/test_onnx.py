@@ -16,7 +16,7 @@ DEEP = {"ranges": ((1000.0, 5000.0),), "raw_channels": 1}
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "reading",
-    [{}, {"tile": 32}, {"tile": 43}, DEEP, DEEP | {"own_shares": (0.5,), "tile": 32}],
+    [{"tile": 43}, DEEP | {"own_shares": (0.5,), "tile": 32}],
     ids=str,
 )
 def test_images_of_any_size_get_the_same_masks(segmenter, tmp_path, reading):

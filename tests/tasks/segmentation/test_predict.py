@@ -106,8 +106,8 @@ def test_it_runs_again_over_its_own_results_even_among_the_data(segmenter, backb
     other = saved(new_segmenter(backbone, ["x", "y"]), tmp_path / "other.safetensors")
     for model in (other, segmenter, segmenter):
         assert len(uota.predict(model, data, data / "found", draw=data / "drawn")) == 2
-    assert (data / "found/classes.txt").read_text().splitlines()[-1].startswith("open water")
-    with pytest.raises(uota.UsageError, match=r"other PNG files, such as .*b\.png"):
+    assert (data / "found/classes.txt").read_text().endswith("open water\n")
+    with pytest.raises(uota.UsageError, match=r"other images, such as .*b\.png"):
         uota.predict(other, data / "a.png", data / "found")
 
 

@@ -12,6 +12,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.tasks.result_folder import ResultFolder, result_names
 
 CLASS_LIST = "classes.txt"
+_OF_MASKS = (".png", ".tif", ".tiff", ".bmp", ".gif")
 _LONGEST_JPEG, _LINES_AT_ONCE = 65_500, 256
 
 
@@ -23,7 +24,7 @@ class MaskWriter:
     def __init__(self, folder: ResultFolder, images: ImageList, legend: Legend) -> None:
         self._folder, self._legend = folder, legend
         self._names = result_names(images, ".png")
-        self._class_list = "".join(f"{name}\n" for name in legend.classes).encode()
+        self._class_list = _class_list(legend)
         folder.check(self._names, images)
         if not folder.holds(CLASS_LIST, self._class_list):
             folder.check([CLASS_LIST], images)
@@ -32,9 +33,10 @@ class MaskWriter:
     def _refuse_other_masks(self) -> None:
         """A new class list would change what the masks that stay in the folder mean."""
         replaced = {self._folder.path / name for name in self._names}
-        if other := next((f for f in self._folder.path.rglob("*.png") if f not in replaced), None):
+        files = (each for each in self._folder.path.rglob("*") if each.suffix.lower() in _OF_MASKS)
+        if other := next((each for each in files if each not in replaced), None):
             raise UsageError(
-                f"{self._folder.path} holds other PNG files, such as {other}, which are not known "
+                f"{self._folder.path} holds other images, such as {other}, which are not known "
                 "to be masks of this segmenter's classes. Choose another folder."
             )
 
@@ -43,6 +45,14 @@ class MaskWriter:
         self._folder.write(CLASS_LIST, self._class_list)
         write_mask(content := io.BytesIO(), mask, self._legend)
         return self._folder.write(self._names[row], content.getvalue())
+
+
+def _class_list(legend: Legend) -> bytes:
+    """A line is like `3 #804080 road`. By its colour, a mask that was saved as RGB is read too."""
+    distinct = len(set(legend.colours)) == len(legend.colours)
+    colours = (f"#{bytes(colour).hex()} " if distinct else "" for colour in legend.colours)
+    lines = enumerate(zip(colours, legend.classes, strict=True))
+    return "".join(f"{number} {colour}{name}\n" for number, (colour, name) in lines).encode()
 
 
 class OverlayWriter:
