@@ -265,7 +265,7 @@ def _are_classes(named: list[str], beside: list[str], labelled: bool, place: obj
     labels, so they are classes if labels are needed and several other folders look like classes.
     """
     others = [n for n in beside if is_ordinary(n) and n.lower() not in _NO_CLASSES]
-    others = [name for name in others if not parse_split(name)[0]]
+    others = [name for name in others if not (parse_split(name)[0] or is_mask_folder(name))]
     if not others or not all(name.lower() in conventions.SPLIT_OF_WORD for name in named):
         return False
     if labelled and len(others) > 1:

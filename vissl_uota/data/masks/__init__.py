@@ -6,6 +6,13 @@ from vissl_uota.data.masks.legend import IGNORE, Legend
 from vissl_uota.data.masks.masked_images import MaskedImages
 
 __all__ = [
-    *("IGNORE", "Legend", "MaskData", "MaskedImages", "find_masks", "has_masks"),
-    *("masks_to_test_on", "overlay", "write_mask"),
+    "IGNORE",
+    "Legend",
+    "MaskData",
+    "MaskedImages",
+    "find_masks",
+    "has_masks",
+    "masks_to_test_on",
+    "overlay",
+    "write_mask",
 ]

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from vissl_uota.data.masks.legend import IGNORE, Legend
+from vissl_uota.data.masks.legend import Legend
 from vissl_uota.data.raw import with_channels
 
 
@@ -19,9 +19,8 @@ def overlay(pixels: np.ndarray, mask: np.ndarray, legend: Legend) -> np.ndarray:
         mask: Class numbers, `[height, width]`.
     """
     picture, palette = with_channels(pixels, 3), _palette(legend)
-    bare = ~palette.any(axis=1)
-    bare[IGNORE] = True
-    return np.where(bare[mask, None], picture, picture // 2 + palette[mask] // 2)
+    colours = palette[mask]  # black for `IGNORE`
+    return np.where(colours.any(axis=2, keepdims=True), picture // 2 + colours // 2, picture)
 
 
 def write_mask(file: BinaryIO, mask: np.ndarray, legend: Legend) -> None:

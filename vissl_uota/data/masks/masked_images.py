@@ -2,37 +2,56 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
-from PIL import Image
 
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.masks.legend import Legend
+from vissl_uota.data.masks.mask_files import MaskFile
+from vissl_uota.data.masks.outlines import Outlines
 from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.data.tiles import Box
+
+MaskSource: TypeAlias = MaskFile | Outlines
 
 
 @dataclass(frozen=True, eq=False)
 class MaskedImages:
-    """Images that each have a mask."""
+    """Images that each have a mask.
+
+    Attributes:
+        sources: Where each image's mask is read from.
+        sizes: `[images, 2]`: each whole image's upright width and height.
+    """
 
     images: ImageList
-    sources: list[Path]
     legend: Legend
+    sources: list[MaskSource]
+    sizes: np.ndarray
 
     def __len__(self) -> int:
         return len(self.images)
 
     def only(self, rows: Iterable[int]) -> "MaskedImages":
         """Return the images at `rows`, in that order."""
-        rows = list(rows)
-        return replace(self, images=self.images.only(rows), sources=[self.sources[r] for r in rows])
+        rows = list(map(int, rows))
+        sources = [self.sources[row] for row in rows]
+        return replace(self, images=self.images.only(rows), sources=sources, sizes=self.sizes[rows])
 
     def read_as(self, preprocessing: Preprocessing) -> "MaskedImages":
         """Return the same images, to be decoded as `preprocessing` says."""
         return replace(self, images=self.images.read_as(preprocessing))
 
+    def tiled(self) -> "MaskedImages":
+        """Return the tiles that the preprocessing asks for, each with its part of the mask."""
+        tiles, owners = self.images.tiled()
+        return replace(self.only(owners), images=tiles)
+
     def mask(self, row: int) -> np.ndarray:
         """Return uint8 `[height, width]` of class numbers or `IGNORE`, of its image's size."""
-        with Image.open(self.sources[row]) as image:
-            return np.array(image)
+        mask = self.sources[row].read(self.legend, tuple(self.sizes[row].tolist()))
+        if not (tile := self.images.entry(row).tile):
+            return mask
+        box = Box(*tile)
+        return mask[box.top :, box.left :][: box.height, : box.width].copy()

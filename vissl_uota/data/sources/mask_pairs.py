@@ -138,14 +138,21 @@ class _Search:
         folder, _, name = image.rpartition("/")
         if not (places := self._places(folder or "/")):
             return []
-        stem, found = names.stem_of(name), list[Match]()
-        for place in places:
-            index = self._index(place.folder, place.top is None)
-            for other, word in index.get(stem) or index.get(names.without_image_word(stem), []):
-                if place.top or word or _is_mask_format_beside(other, name):
-                    kind = place.top.name if place.top else word or _SAME_STEM
-                    found.append(Match(str(place.folder / other), place, kind))
-        return [each for each in found if each.file != image]
+        stem = names.stem_of(name)
+        shorter = names.without_image_word(stem)
+        found = (self._in(place, stem, name) or self._in(place, shorter, name) for place in places)
+        return [match for each in found for match in each]
+
+    def _in(self, place: Place, stem: str, image: str) -> list[Match]:
+        named = self._index(place.folder, place.top is None).get(stem, [])
+        if place.top:
+            return [Match(str(place.folder / name), place, place.top.name) for name, _ in named]
+        own = stem == names.stem_of(image)
+        return [
+            Match(str(place.folder / name), place, word or _SAME_STEM)
+            for name, word in named
+            if name != image and (word or (own and _is_mask_format_beside(name, image)))
+        ]
 
     def without_images(self, confirmed: list[Match]) -> Iterator[str]:
         """Yield the files that lie or are named as the `confirmed` masks, and so are masks too."""
@@ -167,6 +174,7 @@ class _Search:
                 yield from filter(looks_like_mask, others) if len(others) < len(paired) else ()
 
     def _places_of(self, folder: str) -> list[Place]:
+        """Return where a folder's masks may be. Outside the data, only the usual places count."""
         own = Path(folder)
         places = [Place(own)]
         for above in (own, *own.parents):
@@ -174,11 +182,15 @@ class _Search:
             if not inside and len(steps) > _LEVELS_ABOVE_ROOT:
                 break
             for top in self._mask_folders(above, steps):
-                places += (e for e in self._mirrors(top, steps) if inside or e.distance <= 1)
+                if inside or names.is_mask_folder(top.folder.name):
+                    places += (e for e in self._mirrors(top, steps) if inside or e.distance <= 1)
         return [each for each in places if self._index(each.folder, each.top is None)]
 
     def _mask_folders(self, above: Path, steps: tuple[str, ...]) -> Iterator[Place]:
-        """Yield the folders in `above` that may hold the masks of the images in above/steps."""
+        """Yield the folders in `above` that may hold the masks of the images in above/steps.
+
+        Beside a folder called images/, they hold only its masks.
+        """
         first, beside = "".join(steps[:1]), self._subfolders(above)
         splits = set(map(names.split_of, steps)) - {""}
         for name in filter(names.may_be_mask_folder, beside):
@@ -195,7 +207,9 @@ class _Search:
     def _mirrors(top: Place, steps: tuple[str, ...]) -> Iterator[Place]:
         """Yield the folders below `top` that repeat the last of an image's folders, or none."""
         split, nearest = names.split_of(top.folder.name), dict[tuple[str, ...], int]()
-        telling = [not (names.is_image_folder(s) or names.split_of(s) == split != "") for s in steps]
+        telling = [
+            not (names.is_image_folder(s) or names.split_of(s) == split != "") for s in steps
+        ]
         for start in range(len(steps) + 1):
             kept = tuple(step for step in steps[start:] if not names.is_image_folder(step))
             for below in (steps[start:], kept):
@@ -207,7 +221,9 @@ class _Search:
     def _index_of(folder: Path, beside: bool) -> dict[str, list[tuple[str, str]]]:
         """Return a folder's possible masks, each with its word for a mask, by its image's stem."""
         index = defaultdict[str, list[tuple[str, str]]](list)
-        for name in _image_names(folder):
+        files = _image_names(folder)
+        twins = len({name.partition(".")[0] for name in files}) < len(files)
+        for name in files if twins or not beside or any(map(names.mentions_masks, files)) else ():
             stem = names.stem_of(name)
             key, word = names.without_mask_word(stem)
             if word:
