@@ -79,3 +79,19 @@ def test_steering_that_cannot_be_shown_is_named(dark_with_a_spot, tmp_path):
     assert "Give teacher=" in found["problems"][0] and not sheet.exists()
     found = inspect(dark_with_a_spot, overrides=steered | {"UOTA.BOXES": "gone.json"})
     assert "gone.json" in found["problems"][0]
+
+
+def test_counts_masks_and_draws_them_over_their_images(dark_with_a_spot, tmp_path):
+    mask = np.zeros((160, 160), np.uint8)
+    mask[:40], mask[-16:] = 1, 9
+    Image.fromarray(mask).save(dark_with_a_spot / "0_mask.png")
+    (names := tmp_path / "names.txt").write_text("plain 0 0 0\n<b>top 0 200 0")
+    assert "holds the value 9" in inspect(dark_with_a_spot, classes=names)["problems"][0]
+    options = "--classes", names, "--ignore", 9, "size=32"
+    out = succeed("inspect", dark_with_a_spot, *options, cwd=tmp_path).out
+    for row in ("with a mask +1", "without +7", "1: <b>top +25.00%", "ignored +10.00%", "take 8 "):
+        assert re.search(row, out)
+    page = (tmp_path / "views.html").read_text()
+    (jpeg,) = re.findall(r'class="mask"[^>]*base64,([^"]+)', page)
+    drawn = np.asarray(Image.open(io.BytesIO(base64.b64decode(jpeg))))
+    assert np.allclose(drawn[[20, 120], 20], [[0, 100, 0], [0, 0, 0]], atol=3) and "<b>" not in page

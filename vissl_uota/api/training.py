@@ -65,12 +65,16 @@ def inspect(
     overrides: Overrides = None,
     images: int = 20_000,
     output: Place | None = None,
+    classes: Place | None = None,
+    ignore: int | None = None,
 ) -> dict[str, Any]:
     """Return what training `config` would read from `data`, as docs/data.md describes.
 
     Args:
         images: The most that are opened in each split.
-        output: An .html file, which gets a sheet of sample views.
+        output: An .html file, which gets a sheet of sample views, and of masks over their images.
+        classes: The masks' class list, as docs/masks.md describes.
+        ignore: The value of their pixels that belong to no class.
     """
     from vissl_uota.config.compose import compose_recipe
     from vissl_uota.data.collection import Collection
@@ -83,7 +87,8 @@ def inspect(
         raise UsageError("Name the data to inspect.")
     recipe = compose_recipe([f"config={os.fspath(config)}", *as_settings(overrides, size=size)])
     found = Collection(data, labelled=True)
-    return inspect_data(found, recipe, as_count("images", images, 20_000), sheet)
+    listed = None if classes is None else as_path(classes)
+    return inspect_data(found, recipe, as_count("images", images, 20_000), sheet, listed, ignore)
 
 
 @preserved_process_state()

@@ -16,24 +16,32 @@ def add_commands(commands: shared.Commands) -> None:
         "inspect",
         help="show what would be read from data, before training on it",
         usage="vissl-uota inspect DATA [DATA ...] [config=NAME] [size=N] [config.KEY=VALUE ...] "
-        "[--images N] [-o FILE.html] [--json]",
+        "[--images N] [--classes FILE] [--ignore VALUE] [-o FILE.html] [--json]",
     )
     parser.add_argument("settings", nargs="+", metavar="DATA", help=f"{shared.DATA}, and settings")
     shared.add_images(parser, 20_000, "the most images to open in each split")
+    parser.add_argument("--classes", type=shared.path, metavar="FILE", help="the masks' class list")
+    meaning = "the value of pixels of no class in masks (default: 255, unless that is a class)"
+    parser.add_argument("--ignore", type=int, metavar="VALUE", help=meaning)
     shared.add_output(parser, "FILE.html", "the sheet of views (default: views.html)", False)
     shared.add_json(parser)
     parser.set_defaults(run=_inspect)
 
 
-def _inspect(settings: list[str], images: int, output: Path | None, as_json: bool) -> None:
+def _inspect(
+    settings: list[str], images: int, output: Path | None, as_json: bool, **masks: Any
+) -> None:
     given = [each.removeprefix("data=") for each in settings]
     data = [each for each in given if "=" not in each or shared.path(each).exists()]
     overrides = [each for each in given if each not in data]
-    found = api.inspect(data, images=images, output=output or "views.html", overrides=overrides)
+    sheet = output or "views.html"
+    found = api.inspect(data, images=images, output=sheet, overrides=overrides, **masks)
     if as_json:
         print(json.dumps(found))
         return
     _tables(found["splits"])
+    if "masks" in found:
+        _mask_table(found["masks"]["splits"], found["masks"]["classes"])
     _name("cannot be read", [f"{path}: {why}" for path, why in found["unreadable"].items()])
     _name("are in more than one split", [" = ".join(each.values()) for each in found["duplicates"]])
     if any(each["opened"] < each["images"] for each in found["splits"].values()):
@@ -47,7 +55,8 @@ def _inspect(settings: list[str], images: int, output: Path | None, as_json: boo
     for problem in found["problems"]:
         console.warn(problem)
     if "sheet" in found:
-        console.say(f"Wrote sample views of the recipe {found['recipe']} to {found['sheet']}")
+        shown = "masks over their images, and sample views" if "masks" in found else "sample views"
+        console.say(f"Wrote {shown} of the recipe {found['recipe']} to {found['sheet']}")
 
 
 def _tables(splits: dict[str, dict[str, Any]]) -> None:
@@ -73,6 +82,21 @@ def _tables(splits: dict[str, dict[str, Any]]) -> None:
         classes.sort(key=lambda name: min(each.get(name, 0) for each in counts if any(each)))
     rows = [row(name or "(no label)", [each.get(name, 0) for each in counts]) for name in classes]
     console.table(["class", *splits], rows[:_MOST_CLASSES])
+
+
+def _mask_table(splits: dict[str, dict[str, Any]], classes: list[str]) -> None:
+    def percent(value: float) -> str:
+        return f"{value:.2f}%" if value >= 0.005 else "<0.01%" if value else "none"
+
+    figures = list(splits.values())
+    titles = {"masks": "images with a mask", "without_masks": "images without"}
+    rows = [[title, *(f"{each[key]:,}" for each in figures)] for key, title in titles.items()]
+    for number, name in enumerate(classes):
+        shares = [each["pixels"][name] for each in figures]
+        if any(shares) or name != str(number):
+            rows.append([f"class {number}: {name}", *map(percent, shares)])
+    rows.append(["ignored", *(percent(each["ignored"]) for each in figures)])
+    console.table(["masks", *splits], rows)
 
 
 def _span(ends: list[float]) -> str:

@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from vissl_uota.data.decoding import REDUCTIONS
+from vissl_uota.data.decoding import REDUCTIONS, BrokenImage
 from vissl_uota.data.listing import ImageList
+from vissl_uota.data.masks import MaskedImages, overlay
 from vissl_uota.data.raw import to_displayable_rgb
 from vissl_uota.data.views.batch import Views
 from vissl_uota.data.views.crops import Crop
@@ -48,6 +50,15 @@ class ShownMap:
     boxes: list[list[float]]
 
 
+@dataclass
+class ShownMask:
+    """An image on a page, bare and under its mask, as JPEGs."""
+
+    name: str
+    image: bytes
+    overlay: bytes
+
+
 def shown_image(
     images: ImageList, row: int, made: Views, weights: Mapping[int, float] | None = None
 ) -> ShownImage:
@@ -82,6 +93,19 @@ def shown_maps(images: ImageList, mapped: Sequence[Mapped], count: int = 12) -> 
         boxes = (100 * np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])).round(2)
         jpeg = _original(images, row)
         shown.append(ShownMap(images.name(row), jpeg, buffer.getvalue(), boxes.tolist()))
+    return shown
+
+
+def shown_masks(masked: MaskedImages) -> list[ShownMask]:
+    """Show images with their masks. Broken ones are left out."""
+    shown = []
+    for row in range(len(masked)):
+        with suppress(BrokenImage):
+            with masked.images.open(row) as photo:
+                pixels = to_displayable_rgb(photo.pixels())
+            pictures = pixels, overlay(pixels, masked.mask(row), masked.legend)
+            jpegs = (_as_jpeg(each, 2 * _ORIGINAL_SIDE) for each in pictures)
+            shown.append(ShownMask(masked.images.name(row), *jpegs))
     return shown
 
 

@@ -11,6 +11,8 @@ from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.collection import ALL, Collection
 from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.listing import ImageList
+from vissl_uota.data.masks import MaskedImages, has_masks
+from vissl_uota.data.masks.finding import masks_by_split
 from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.data.views.sampler import Steering, ViewSampler
 from vissl_uota.data.views.transforms import UnsupportedTransform
@@ -19,6 +21,7 @@ from vissl_uota.evaluation.scorer import SteeringOfRow, fixed_views
 from vissl_uota.report import gallery
 from vissl_uota.report.census import Census
 from vissl_uota.report.html import write_html
+from vissl_uota.report.mask_census import describe_masks, sample_of
 from vissl_uota.report.subject_sample import open_source, subject_maps
 from vissl_uota.teachers.subject_sources import CenterMaps
 
@@ -26,7 +29,12 @@ _ON_THE_SHEET = 16
 
 
 def inspect_data(
-    data: Collection, recipe: Recipe, most_images: int, sheet: Path | None
+    data: Collection,
+    recipe: Recipe,
+    most_images: int,
+    sheet: Path | None,
+    classes: Path | None = None,
+    ignore: int | None = None,
 ) -> dict[str, Any]:
     """Describe `data` as docs/data.md lists, and write the views that `recipe` makes to `sheet`.
 
@@ -34,12 +42,22 @@ def inspect_data(
 
     Args:
         most_images: How many images to open in each split.
+        classes: The masks' class list.
+        ignore: The value of their pixels that belong to no class.
     """
     census, found = Census(), dict[str, Any](data=str(data), problems=[])
     for split in data.splits or [ALL]:
         census.add(split, data.images(split).read_as(Preprocessing()), most_images)
     found |= {"splits": census.splits, "unreadable": census.unreadable}
     found["duplicates"] = census.duplicates()
+    masked = None
+    try:
+        if classes or ignore is not None or has_masks(data):
+            splits = masks_by_split(data, classes, ignore)
+            found["masks"] = describe_masks(splits, most_images)
+            masked = next(iter(splits.values())).masked
+    except UsageError as problem:
+        found["problems"].append(str(problem))
     try:
         images = data.images(split := recipe.settings.data.train.split)
         found["training"] = data.describe(split, images)
@@ -53,13 +71,16 @@ def inspect_data(
             recipe = with_steering(recipe, images)
             found["steering"] = recipe.steering_in_words
         if sheet:
-            found |= {"sheet": str(_write_sheet(images, recipe, sheet)), "recipe": recipe.name}
+            written = _write_sheet(images, masked, recipe, sheet)
+            found |= {"sheet": str(written), "recipe": recipe.name}
     except UsageError as problem:
         found["problems"].append(str(problem))
     return found
 
 
-def _write_sheet(images: ImageList, recipe: Recipe, file: Path) -> Path:
+def _write_sheet(
+    images: ImageList, masked: MaskedImages | None, recipe: Recipe, file: Path
+) -> Path:
     settings = recipe.settings
     try:
         sampler = ViewSampler.of(settings.data.train.transforms)
@@ -76,6 +97,9 @@ def _write_sheet(images: ImageList, recipe: Recipe, file: Path) -> Path:
         raise UsageError(f"None of {len(sample)} images in {images} can be read.")
     content = {"recipe": recipe.name, "data": str(images), "preprocessing": images.preprocessing}
     content |= {"steering": recipe.subject_source and recipe.steering_in_words, "images": shown}
+    if masked:
+        masks = gallery.shown_masks(sample_of(masked, _ON_THE_SHEET).read_as(images.preprocessing))
+        content |= {"masks": masks, "legend": masked.legend}
     return write_html("sheet.html", content, file)
 
 

@@ -1,0 +1,30 @@
+"""What `inspect` says of masks."""
+
+from typing import Any
+
+import numpy as np
+
+from vissl_uota.data.masks import IGNORE, MaskedImages
+from vissl_uota.data.masks.finding import SplitMasks
+
+
+def describe_masks(splits: dict[str, SplitMasks], most_images: int) -> dict[str, Any]:
+    """Return the figures that docs/masks.md lists, from at most `most_images` masks a split."""
+    classes, figures = next(iter(splits.values())).masked.legend.classes, {}
+    for split, part in splits.items():
+        sample, counts = sample_of(part.masked, most_images), np.zeros(IGNORE + 1)
+        for mask in map(sample.mask, range(len(sample))):
+            counts += np.bincount(mask.ravel(), minlength=len(counts))
+        percent = (100 * counts / counts.sum()).tolist()
+        figures[split] = {
+            "masks": len(part.masked),
+            "without_masks": len(part.without_masks),
+            "pixels": dict(zip(classes, percent, strict=False)),
+            "ignored": percent[IGNORE],
+        }
+    return {"classes": list(classes), "splits": figures}
+
+
+def sample_of(masked: MaskedImages, count: int) -> MaskedImages:
+    """Return at most `count` of the images, the same on every call."""
+    return masked.only(np.sort(np.random.RandomState(0).permutation(len(masked))[:count]))
