@@ -175,6 +175,13 @@ def tiny(method, data, output, *settings):
     ]
 
 
+def tiny_dense(data, teacher, output, *settings):
+    """Like `tiny`, for dense distillation, with a cache of the teacher beside `output`."""
+    _, _, *common = tiny("", data, output, "size=32", "model=uota_convnet", f"teacher={teacher}")
+    own = [f"config.TEACHER.CACHE_DIR={output.parent / 'cache'}", "config.TEACHER.COMPONENTS=12"]
+    return ["train", "config=pretrain/distil_dense_uota", *common, *own, *settings]
+
+
 def with_trunk(name, arguments):
     """The `arguments` of `tiny`, for another model of timm."""
     kept = [each for each in arguments if "widths" not in each]

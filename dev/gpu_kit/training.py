@@ -34,7 +34,7 @@ def recipe(setting: Setting, name: str, trial: Trial) -> None:
     if role := {"adapt": "model", "distil": "teacher"}.get(name.partition("_")[0]):
         file = trial.folder / "untrained.pth"  # there may be no network to download one from
         torch.save(torchvision.models.resnet18().state_dict(), file)
-        settings += ["model=resnet18"] * (name == "distil_uota")
+        settings += ["model=resnet18"] * (name in ("distil_uota", "distil_dense_uota"))
         settings += [f"{role}={file}", f"config.TEACHER.CACHE_DIR={trial.folder / 'cache'}"]
     trial.figures["peak_memory"] = last_json(_train(setting, trial, data, settings))
     check_history(epochs.read(_run(trial)), length=2, switch=1)

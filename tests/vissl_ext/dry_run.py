@@ -16,6 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from vissl_uota.runs.image_tables import TeacherFeatures
+from vissl_uota.runs.patch_table import PatchTable
 from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
 from vissl_uota.vissl_ext.step import uota_train_step
 from vissl_uota.vissl_ext.task import UotaTask
@@ -146,6 +147,11 @@ def dry_run(recipe):
                     recipe.folder, images, width
                 )
                 task.datasets["train"].teacher_features.write([np.ones((images, width))])
+            if settings.learns_patches:
+                table = PatchTable(recipe.folder, recipe.manifest.teacher)
+                table.begin(np.zeros((), table.header_type))
+                table.write(range(images), np.ones(images, table.row_type))
+                task.datasets["train"].teacher_patches = table
             rules.stepping = True
             for epoch in range(settings.optimizer.num_epochs):
                 task.train, task.phase_idx, task.train_phase_idx = True, epoch, epoch

@@ -15,6 +15,7 @@ from tests.support import (
     relative_error,
     succeed,
     tiny,
+    tiny_dense,
 )
 from vissl_uota.runs.image_tables import SUBJECT_MAPS
 
@@ -72,6 +73,17 @@ def test_subject_maps_are_the_cpus(trained, teacher):
     on_gpu = [*ONE_GPU[:2], "config.DATA.NUM_DATALOADER_WORKERS=2"]
     maps = (np.load(trained("swav", *settings, *more) / SUBJECT_MAPS) for more in (on_gpu, ()))
     assert relative_error(*maps) < 0.05
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_dense_distillation_trains_as_on_the_cpu(scenes, teacher, tmp_path, dtype):
+    on_gpu = [*ONE_GPU, f"config.MODEL.AMP_PARAMS.DTYPE={dtype}"]
+    on_gpu += ["config.DATA.NUM_DATALOADER_WORKERS=2"]
+    for name, settings in {"gpu": on_gpu, "cpu": []}.items():
+        out = succeed(*tiny_dense(scenes, teacher, tmp_path / name / "run", *settings)).out
+        assert "The teacher saw 48" in out
+    assert losses(tmp_path / "gpu/run") == pytest.approx(losses(tmp_path / "cpu/run"), rel=0.1)
+    succeed("report", tmp_path / "gpu/run", "--images", 8)
 
 
 def test_the_linear_protocol_trains_as_on_the_cpu(trained, scenes, tmp_path):

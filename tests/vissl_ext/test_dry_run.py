@@ -13,6 +13,11 @@ from vissl_uota.tasks.task_model import TaskModel
 pytestmark = pytest.mark.skipif(not torch.backends.cuda.is_built(), reason="needs a CUDA build")
 AMPERE, VOLTA = (8, 0), (7, 0)
 ROBUST = "config.UOTA.ESTIMATOR=robust config.UOTA.BY_SIZE=true config.DATA.FOREIGN_RATE=0.3"
+CROPS = "config.DATA.TRAIN.TRANSFORMS.0"
+LOCAL_CROPS = (
+    f"{CROPS}.num_crops=[1,2] {CROPS}.size_crops=[96,64] {CROPS}.crop_scales=[[0.4,1],[0.1,0.4]] "
+    "config.DATA.FOREIGN_RATE=0.3 config.DATA.VIEW_PIPELINE=device"
+)
 QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=16 config.DATA.TRAIN.GLOBAL_BATCH=16"
 
 
@@ -28,6 +33,8 @@ QUEUE = "config.LOSS.swav_uota_loss.queue.queue_length=16 config.DATA.TRAIN.GLOB
         ("swav_uota_small", VOLTA, f"{QUEUE} config.UOTA.CENTER=clean"),
         ("moco_multicrop_uota_small", AMPERE, ROBUST),
         ("distil_uota", AMPERE, "teacher={teacher} config.MODEL.TRUNK.TIMM.NAME=resnet18"),
+        ("distil_dense_uota", AMPERE, "teacher={teacher} model=resnet18"),
+        ("distil_dense_uota", VOLTA, f"teacher={{teacher}} model=resnet18 {LOCAL_CROPS}"),
     ],
 )
 @pytest.mark.slow

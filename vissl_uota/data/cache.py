@@ -69,6 +69,10 @@ class DecodedCache:
         shape = height, width, self._images.preprocessing.channels
         return np.ndarray(shape, np.uint8, self._map, offset)
 
+    def release(self) -> None:
+        """Unmap the pages that this process has read, so that its size does not grow with them."""
+        self._map.madvise(mmap.MADV_DONTNEED)
+
     def add(self, index: int, size: tuple[int, int], slots: range, pixels: np.ndarray) -> None:
         """Store `pixels` for each of `REDUCTIONS[slots]`, unless the cache is full.
 

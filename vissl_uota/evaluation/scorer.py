@@ -57,6 +57,13 @@ class ViewScorer:
         return self.method.embed(outputs if isinstance(outputs, list) else [outputs])
 
     @torch.no_grad()
+    def head_map(self, view: np.ndarray) -> Tensor:
+        """Return the map `[width, h, w]` that a dense method's head makes of one uint8 view."""
+        network = Network(self.model.backbone, list(self.network.heads))
+        _, (own,) = network.with_maps([self._input([view])])
+        return own[0].cpu()
+
+    @torch.no_grad()
     def embed_as_in_training(self, images: Sequence[Views]) -> tuple[Tensor, Tensor]:
         """Embed the views `[views, images, dim]` and the clean images `[images, dim]`.
 

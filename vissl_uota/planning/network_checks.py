@@ -65,7 +65,7 @@ def _with_method(recipe: Recipe, method: type[Method]) -> Recipe:
         raise UsageError("Batch norm needs config.DATA.TRAIN.BATCHSIZE_PER_REPLICA of at least 2.")
     if settings.learns_patches:
         check_geometry(recipe)
-        recipe = _with_head_for_maps(recipe)
+        recipe = _with_head_for_maps(recipe, method)
     own, shapes = recipe.method_settings, _view_shapes(recipe)
     sizes = [height for height, _ in shapes]
     if len(sizes) < 2 and not (method.needs_teacher and settings.uota.center == "clean"):
@@ -119,16 +119,21 @@ def _view_shapes(recipe: Recipe) -> list[Shape]:
         return [(view.shape[-2], view.shape[-1]) for view in views]
 
 
-def _with_head_for_maps(recipe: Recipe) -> Recipe:
+def _with_head_for_maps(recipe: Recipe, method: type[Method]) -> Recipe:
     """Tell the head which maps the trunk gives, and how wide the teacher's patch features are."""
     name, teacher = recipe.settings.model.trunk.name, recipe.manifest.teacher
-    if not (teacher and teacher.patches) or name not in MODEL_TRUNKS_REGISTRY:
-        return recipe  # which later checks refuse
-    with as_usage_error(f"The {name} trunk cannot be built", *_CONSTRUCTION_ERRORS):
-        trunk = MODEL_TRUNKS_REGISTRY[name](AttrDict(recipe["MODEL"]), name)
-    maps: list[Any] = [list(each) for each in backbone_of(trunk).channels.items()]
-    added = {"maps": maps, "components": teacher.patches.components}
-    return recipe.changed({f"{_HEADS}.-1.1": recipe[f"{_HEADS}.-1.1"] | added})
+    if recipe["MODEL.BASE_MODEL_NAME"] != "uota_model":
+        raise UsageError(f"{recipe['LOSS.name']} needs config.MODEL.BASE_MODEL_NAME=uota_model.")
+    match recipe[_HEADS]:
+        case [[str(head), dict(arguments)]] if head in method.own_heads:
+            assert teacher and teacher.patches
+            recipe.refuse_unknown("MODEL.TRUNK.NAME", MODEL_TRUNKS_REGISTRY)
+            with as_usage_error(f"The {name} trunk cannot be built", *_CONSTRUCTION_ERRORS):
+                trunk = MODEL_TRUNKS_REGISTRY[name](AttrDict(recipe["MODEL"]), name)
+            maps = [list(each) for each in backbone_of(trunk).channels.items()]
+            added: dict[str, Any] = {"maps": maps, "components": teacher.patches.components}
+            return recipe.changed({_HEADS: [[head, arguments | added]]})
+    return recipe  # the method says which head it needs
 
 
 def _with_head_widths(recipe: Recipe, shapes: list[Shape]) -> Recipe:

@@ -69,7 +69,7 @@ def shown_image(
         box = (100 * np.array(crop[:4]) / np.tile(made.image_size, 2)).round(2).tolist()
         jpeg = _as_jpeg(made.pixels[view], _VIEW_SIDE if weights else max(crop.shape))
         views.append(ShownView(jpeg, crop, box, weight))
-    return ShownImage(images.name(row), _original(images, row), made.image_size, views)
+    return ShownImage(images.name(row), original_jpeg(images, row), made.image_size, views)
 
 
 def ranked_views(sample: ViewSample, count: int = 8) -> list[ShownImage]:
@@ -91,7 +91,7 @@ def shown_maps(images: ImageList, mapped: Sequence[Mapped], count: int = 12) -> 
         dark, buffer = (0.6 * (255 - cells)).astype(np.uint8), io.BytesIO()
         Image.fromarray(np.dstack([0 * dark, dark])).save(buffer, "PNG")
         boxes = (100 * np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])).round(2)
-        jpeg = _original(images, row)
+        jpeg = original_jpeg(images, row)
         shown.append(ShownMap(images.name(row), jpeg, buffer.getvalue(), boxes.tolist()))
     return shown
 
@@ -114,7 +114,8 @@ def _show(sample: ViewSample, image: int, views: list[int]) -> ShownImage:
     return shown_image(sample.images, row, sample.make(sample.images, row), weights)
 
 
-def _original(images: ImageList, row: int) -> bytes:
+def original_jpeg(images: ImageList, row: int) -> bytes:
+    """Return a thumbnail of a whole image."""
     with images.open(row) as photo:
         spare = max(photo.width, photo.height) // _ORIGINAL_SIDE
         reduction = max((each for each in REDUCTIONS if each <= spare), default=1)

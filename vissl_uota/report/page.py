@@ -20,6 +20,7 @@ from vissl_uota.report import gallery, plots
 from vissl_uota.report.advice import advice
 from vissl_uota.report.coverage import coverage, lost_by_area
 from vissl_uota.report.html import write_html
+from vissl_uota.report.patch_colours import shown_patches
 from vissl_uota.report.sample import ViewSample, sample_views
 from vissl_uota.report.subject_sample import SubjectSample, sample_subjects
 from vissl_uota.report.verdict import Verdict, by_area, crop_scale_verdict
@@ -61,6 +62,8 @@ def write_page(
         images = images.read_as(preprocessing).sample(most_images)
         if model.preprocessing.tile:
             images = images.tiled()[0].sample(most_images)
+        if (known := recipe.manifest.teacher) and known.patches and scorer.heads:
+            page["patches"] = shown_patches(scorer, known.patches, images)
         subjects = sample_subjects(images, model, recipe, boxes, teacher)
         sample, drawn = sample_views(scorer, images), coverage(scorer.views, subjects.images)
         own = recipe["DATA.TRAIN.TRANSFORMS"] if scorer.own_views else []

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 
 from vissl_uota.errors import UotaError
 from vissl_uota.files import atomic_write
@@ -116,6 +117,17 @@ class PatchTable:
                 record = np.frombuffer(content, kind).reshape(())
                 return record if _with_checksum(record) == content else None
         return None
+
+
+def used_cells(row: np.ndarray) -> np.ndarray:
+    """Return a row's grid `[rows, columns, width]`, without its padding."""
+    rows, columns = map(int, row["shape"])
+    return row["cells"][: rows * columns].reshape(rows, columns, row["cells"].shape[1])
+
+
+def grid_of(row: np.ndarray) -> torch.Tensor:
+    """Return a table's row as a grid `[components, h, w]` of unit cells."""
+    return F.normalize(torch.tensor(used_cells(row)).float(), dim=-1).movedim(-1, 0)
 
 
 def _with_checksum(record: np.ndarray) -> bytes:

@@ -33,9 +33,14 @@ def grid_shape(layout: PatchLayout, width: int, height: int) -> Shape:
 
 def teachers_view(layout: PatchLayout, images: ImageList, index: int) -> np.ndarray:
     """Return all of an image as the teacher sees it: uint8 `[height, width, channels]`."""
+    return whole_at_scale(layout, layout.stride, images, index)
+
+
+def whole_at_scale(layout: PatchLayout, cell: float, images: ImageList, index: int) -> np.ndarray:
+    """Return all of an image, resized so that each cell of its grid is `cell` pixels wide."""
     with images.open(index) as photo:
         rows, columns = grid_shape(layout, photo.width, photo.height)
-        whole = Crop(0, 0, photo.width, photo.height, rows * layout.stride, columns / rows)
+        whole = Crop(0, 0, photo.width, photo.height, max(1, round(rows * cell)), columns / rows)
         return cut(photo, [whole])[0]
 
 

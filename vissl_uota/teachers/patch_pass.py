@@ -12,7 +12,7 @@ from vissl_uota import console
 from vissl_uota.arbitration.ranks import gather, global_max, rank
 from vissl_uota.data.listing import ImageList
 from vissl_uota.row_cache import key_of
-from vissl_uota.runs.patch_table import PatchTable
+from vissl_uota.runs.patch_table import PatchTable, used_cells
 from vissl_uota.stopping import StopRequest
 from vissl_uota.teachers.image_pass import records_of_all_images, sum_over_ranks
 from vissl_uota.teachers.patch_features import principal_components
@@ -22,7 +22,6 @@ from vissl_uota.teachers.patch_rows import (
     RawRows,
     StoredRows,
     stored_rows,
-    used_cells,
 )
 
 _VERSION = 1  # raise it when the same teacher and images give other rows
@@ -61,14 +60,18 @@ class PatchPass:
         """Complete the table from `source`, which may be itself. Returns whether that was sound.
 
         Args:
-            compare_pixels: Also compute the rows of images that have changed.
+            compare_pixels: Also compute the rows of images that have changed. Without it,
+                `source` is expected to be whole.
         """
         header = source.header() if source else None
         if sum_over_ranks(header is None, self.teacher.device):
             return False
         assert source is not None and header is not None
         self._in_turn(lambda: None if source is self.table else self.table.take_over(source))
-        self._compute(self._lacking(compare_pixels), header)
+        lacking = self._lacking(compare_pixels)
+        if len(lacking) and not compare_pixels and rank() == 0:
+            console.warn(f"{self.table.file} is damaged, so {len(lacking):,} row(s) are redone.")
+        self._compute(lacking, header)
         return True
 
     def _start_anew(self, key: bytes) -> None:
@@ -76,7 +79,7 @@ class PatchPass:
         started, layout, sample = time.monotonic(), self.teacher.layout, self._sample()
         header = np.zeros((), self.table.header_type)
         header["key"] = np.frombuffer(key, np.uint8)
-        raw = list(self._records(RawRows(self.teacher), sample, "teacher's principal components"))
+        raw = list(self._records(RawRows(self.teacher), sample, "teacher's sample"))
         grids = map(used_cells, chain.from_iterable(raw))
         fitted = principal_components(grids, layout.channels, layout.components)
         for field, values in zip(("mean", "components"), fitted, strict=True):
@@ -104,10 +107,12 @@ class PatchPass:
     def _lacking(self, compare_pixels: bool) -> np.ndarray:
         """The images whose row is missing or damaged on any node, or is of other pixels."""
         every = np.arange(len(self.images))
-        lacks = self._on_any_rank([self.writes and self.table.row(n) is None for n in every])
+        lacks = self._on_any_rank(
+            [self.writes and self.table.row(n) is None for n in every.tolist()]
+        )
         if compare_pixels and not lacks.all():
             stored = every[~lacks]
-            now = self._records(Digests(self.teacher), stored, "changed images")
+            now = self._records(Digests(self.teacher), stored, "check of the stored features")
             for index, own in zip(stored, chain.from_iterable(now), strict=True):
                 if self.writes and (row := self.table.row(index)) is not None:
                     lacks[index] = (row["digest"] != own["digest"]).any()

@@ -12,7 +12,7 @@ from vissl_uota.errors import UotaError
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.row_cache import key_of
 from vissl_uota.runs.manifest import PatchLayout, Teacher
-from vissl_uota.runs.patch_table import DIGEST
+from vissl_uota.runs.patch_table import DIGEST, used_cells
 from vissl_uota.teachers.frozen_teacher import open_teacher
 from vissl_uota.teachers.patch_features import compressed, patch_features, teachers_view
 
@@ -72,12 +72,6 @@ class PatchTeacher:
             rows["shape"][own], rows["features"][own] = grids.shape[1:3], pooled.cpu().numpy()
             rows["cells"][own, : cells.shape[1]] = cells
         return rows
-
-
-def used_cells(row: np.ndarray) -> np.ndarray:
-    """Return a row's grid `[rows, columns, width]`, without its padding."""
-    rows, columns = map(int, row["shape"])
-    return row["cells"][: rows * columns].reshape(rows, columns, row["cells"].shape[1])
 
 
 def stored_rows(raw: np.ndarray, header: np.ndarray, row_type: np.dtype) -> np.ndarray:

@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota import console
@@ -18,9 +16,9 @@ from vissl_uota.devices import best_device, cpu_has_bfloat16
 from vissl_uota.errors import UotaError
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.runs.manifest import Manifest
-from vissl_uota.runs.patch_table import PatchTable
+from vissl_uota.runs.patch_table import PatchTable, grid_of
 from vissl_uota.teachers.patch_features import teachers_view
-from vissl_uota.teachers.patch_rows import PatchTeacher, digest_of, stored_rows, used_cells
+from vissl_uota.teachers.patch_rows import PatchTeacher, digest_of, stored_rows
 
 
 @dataclass
@@ -95,8 +93,3 @@ class StoredPatches:
         except UotaError as problem:
             console.note(f"Only the teacher's stored features are used: {problem}")
             return False
-
-
-def grid_of(row: np.ndarray) -> Tensor:
-    """Return a table's row as a grid `[components, h, w]` of unit cells."""
-    return F.normalize(torch.tensor(used_cells(row)).float(), dim=-1).movedim(-1, 0)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 
 from vissl_uota.arbitration import subjects
 from vissl_uota.data.boxes import Boxes
@@ -12,6 +13,7 @@ from vissl_uota.data.preprocessing import Normalization
 from vissl_uota.data.views.crops import Crop, cut
 from vissl_uota.evaluation.features import as_input
 from vissl_uota.models.backbone import Backbone
+from vissl_uota.runs.patch_table import PatchTable, grid_of
 
 _ENOUGH_CELLS = 7  # subjects are found in the deepest feature map that has so many rows
 
@@ -70,6 +72,20 @@ class FeatureMaps:
         with torch.autocast(self.device.type, enabled=False):
             cells = subjects.maps_of_features(local.float())
         return torch.cat([pooled.float(), cells.flatten(1)], dim=1).cpu().numpy()
+
+
+@dataclass
+class PatchMaps(CenterMaps):
+    """The subjects that stand out in a run's stored patch features, so no teacher runs again."""
+
+    table: PatchTable
+
+    def read(self, images: ImageList, index: int) -> np.ndarray:
+        (row,) = self.table.rows([index])
+        if not row["shape"].any():
+            return np.zeros((subjects.SIDE, subjects.SIDE), np.uint8)
+        square = F.interpolate(grid_of(row)[None], subjects.SIDE, mode="bilinear", antialias=True)
+        return subjects.maps_of_features(square.movedim(1, -1))[0].numpy()
 
 
 def whole_view(images: ImageList, index: int, size: int) -> np.ndarray:

@@ -194,6 +194,12 @@ class FastDataset(SeededDataset):
                 "space in TMPDIR, and no more than config.DATA.CACHE_GB if you have set that."
             )
 
+    def batch(self, epoch: int, indices: Sequence[int]) -> Collated:
+        collated = super().batch(epoch, indices)
+        if isinstance(self.images, DecodedCache):
+            self.images.release()
+        return collated
+
     def _decoded_bytes(self) -> int:
         """Estimated from some images' headers, at each scale that their crops would ask for."""
         rng, sizes, channels = random.Random(0), [], self.data_objs[0].images.preprocessing.channels

@@ -103,7 +103,7 @@ class HostedNetwork(Network):
         return self._run(views, with_maps=True)
 
     def as_backbone(self) -> Backbone:
-        return backbone_of(self.backbone.trunk)
+        return backbone_of(self.backbone.get_submodule("trunk"))
 
 
 def load_initial_weights(model: VisslModel, weights: Weights, heads: Weights, path: Path) -> None:

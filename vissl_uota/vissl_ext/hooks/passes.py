@@ -20,7 +20,7 @@ from vissl_uota.teachers.image_pass import ImageRows, rows_of_all_images, sum_ov
 from vissl_uota.teachers.patch_index import known_tables, make_known
 from vissl_uota.teachers.patch_pass import PatchPass
 from vissl_uota.teachers.patch_rows import PatchTeacher
-from vissl_uota.teachers.subject_sources import BoxMaps, CenterMaps
+from vissl_uota.teachers.subject_sources import BoxMaps, CenterMaps, PatchMaps
 from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.task import UotaTask
 
@@ -92,7 +92,7 @@ class PatchHook(_PassHook):
         earlier = table if recipe.resumes else PatchTable(recipe.origin, spec)
         if not (task.manifest.resumed_from and work.go_on_from(earlier, not recipe.resumes)):
             work.begin(known_tables(cache, spec))
-        if _first_of_node():
+        if _first_of_node() and task.settings.teacher.cache_gb:
             make_known(cache, table)
 
 
@@ -115,6 +115,8 @@ class SubjectHook(_PassHook):
 
 def _subject_source(task: UotaTask) -> AbstractContextManager[ImageRows]:
     match task.recipe.subject_source:
+        case "teacher" if table := task.datasets["train"].teacher_patches:
+            return nullcontext(PatchMaps(table))
         case "teacher":
             return _frozen_teacher(task).rows(maps=True)
         case "boxes":
