@@ -145,6 +145,7 @@ def test_a_list_with_colours_orders_the_classes(tmp_path, mask):
         (TRUTH, "1 a\n2 b\n255 void", None, ("background", "a", "b"), TRUTH),
         (TRUTH, "a\nb", 2, ("a", "b"), changed(TRUTH, 2, IGNORE)),
         (TRUTH, "a\nb\nc", 0, ("a", "b", "c"), changed(TRUTH, 0, IGNORE)),
+        (TRUTH * 20, "a\nb\nc", None, ("a", "b", "c"), TRUTH),
         (TRUTH * 100, "0 a\n100 b\n200 c", None, ("a", "b", "c"), TRUTH),
         (
             np.uint8([[0, 0, 0], [128, 0, 0], [0, 128, 0]])[TRUTH],
@@ -166,6 +167,12 @@ def test_blends_of_listed_colours_are_ignored(tmp_path):
     assert (mask == TRUTH)[mask != IGNORE].all() and 0 < (mask == IGNORE).mean() < 0.2
 
 
+def test_blended_indices_are_warned_of(tmp_path, capsys):
+    for mask, warned in ((TRUTH * 4, False), (blurred(TRUTH * 4), True)):
+        find_masks(data_of(tmp_path, mask))
+        assert ("seem antialiased" in capsys.readouterr().err) == warned
+
+
 def test_a_thin_class_is_no_blend(tmp_path):
     (thin := TRUTH.copy())[22] = 3
     colours = np.uint8([[0, 0, 0], [0, 0, 200], [100, 0, 0], [200, 0, 0]])
@@ -183,6 +190,7 @@ def test_a_thin_class_is_no_blend(tmp_path):
             {"classes": "a 0 0 0\nb 200 30 40"},
             r"0\.png holds the colour 10,90,250",
         ),
+        ([with_palette(TRUTH, COLOURS)], {"classes": "a 0 0 0\nb 9 9 0\nc 200 30 40"}, "10,90,250"),
         ([COLOURS[TRUTH]], {"classes": "a\nb\nc"}, "does not say which is which"),
         ([TRUTH * 3], {"classes": "a\nb\nc\nd"}, r"0\.png holds the value 6"),
         ([TRUTH], {"classes": "a\nb"}, "If 0 is the background"),
@@ -192,6 +200,7 @@ def test_a_thin_class_is_no_blend(tmp_path):
         ([blurred(changed(TRUTH, 2, 255))], {}, "is antialiased"),
         ([COLOURS[TRUTH]], {"suffix": ".jpg"}, "is a JPEG"),
         ([TRUTH], {"suffix": ".jpg"}, "is a JPEG"),
+        ([TRUTH * 9], {"suffix": ".webp"}, "another lossy file"),
         ([OBJECT, OBJECT * 255], {}, r"0\.png marks objects with 1, and .*1\.png with 255"),
         ([0 * OBJECT], {}, "mark nothing"),
         (["damaged"], {}, r"Cannot read the mask .*0\.png"),
@@ -476,7 +485,7 @@ NAMES, VALUES, LISTED = ["sky", "traffic light"], [0, 7], [(1, 2, 3), (250, 170,
         ("txt", "sky, traffic light", None, None),
         ("txt", "0: sky\n7: traffic light", VALUES, None),
         ("txt", "sky 0\ntraffic light 7", VALUES, None),
-        ("txt", "1 2 3\tsky\n250 170 30\ttraffic light", None, LISTED),
+        ("txt", "1 2.0 3\tsky\n250 170 30\ttraffic light", None, LISTED),
         ("txt", "0 sky #010203\n7 traffic light #FAAA1E", VALUES, LISTED),
         ("csv", "Pixel Value, Class\n0, sky\n7, traffic light", VALUES, None),
         (
@@ -485,7 +494,7 @@ NAMES, VALUES, LISTED = ["sky", "traffic light"], [0, 7], [(1, 2, 3), (250, 170,
             None,
             LISTED,
         ),
-        ("json", '{"0": "sky", "7": "traffic light"}', VALUES, None),
+        ("json", '{"7": "traffic light", "0": "sky"}', VALUES, None),
         ("json", '{"sky": [1, 2, 3], "traffic light": "#faaa1e"}', None, LISTED),
         ("yaml", "names: [sky, traffic light]", None, None),
     ],

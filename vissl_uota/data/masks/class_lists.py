@@ -1,9 +1,10 @@
 """Reading a list of the classes in masks: their names, perhaps with values or colours."""
 
 import csv
+import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,20 +12,22 @@ from typing import Any, NamedTuple
 import yaml
 
 from vissl_uota.data.masks.legend import Colour
-from vissl_uota.data.sources.conventions import normalize_title
-from vissl_uota.data.sources.mask_names import is_image_folder, may_be_mask_folder, split_of
+from vissl_uota.data.sources.conventions import is_split, normalize_title
+from vissl_uota.data.sources.mask_names import is_image_folder, is_mask_folder
 from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.file_types import IMAGE_SUFFIX_PATTERN, YAML_SUFFIXES
 
 _STEMS = ("classes", "classnames", "labelmap", "classdict", "labelcolors", "id2label", "labels")
-_SUFFIXES = (".txt", ".csv", ".tsv", ".json", *YAML_SUFFIXES)
+_PARSERS: dict[str, Callable[[str], Any]] = dict.fromkeys(YAML_SUFFIXES, yaml.safe_load)
+_PARSERS[".json"] = json.loads
+_SUFFIXES = (".txt", ".csv", ".tsv", *_PARSERS)
 _TITLES = {
     "name": ("name", "classname", "labelname", "class", "classes", "label", "category"),
     "value": ("pixelvalue", "value", "index", "classid", "labelid", "id", "idx", "number"),
     "colour": ("colour", "color", "rgb", "hex", "colorrgb", "r", "red", "g", "green", "b", "blue"),
 }
 _NUMBER, _GAP = r"-?\d+(?:\.0+)?", r"[\s,;:=|]+"
-_COLOUR = rf"#[0-9a-fA-F]{{6}}|[(\[]?\d+{_GAP}\d+{_GAP}\d+[)\]]?"
+_COLOUR = rf"#[0-9a-fA-F]{{6}}|[(\[]?{_NUMBER}{_GAP}{_NUMBER}{_GAP}{_NUMBER}[)\]]?"
 _NAME, _WITH_VALUE, _WITH_COLOUR = (
     "(?P<name>.+?)",
     f"(?P<value>{_NUMBER})",
@@ -56,7 +59,7 @@ class ListedClass(NamedTuple):
 
 @dataclass(frozen=True)
 class ClassList:
-    """The classes that `file` lists, in its order."""
+    """The classes that `file` lists, in the order of their values, or else in its own."""
 
     file: Path
     classes: tuple[ListedClass, ...]
@@ -69,9 +72,9 @@ def find_class_list(mask: Path, root: Path) -> ClassList | None:
         for file in sorted(named, key=lambda each: _STEMS.index(normalize_title(each.stem))):
             if not _lists_images(file):
                 return read_class_list(file)
-        arranges = is_image_folder(folder.name) or split_of(folder.name)
+        arranges = is_image_folder(folder.name) or is_split(folder.name)
         below = folder.parent.is_relative_to(root.absolute())
-        if not (below or arranges or any(map(may_be_mask_folder, folder.parts[-2:]))):
+        if not (below or arranges or any(map(is_mask_folder, folder.parts[-2:]))):
             break
     return None
 
@@ -82,8 +85,8 @@ def read_class_list(file: Path) -> ClassList:
         text = unicodedata.normalize("NFC", file.read_text("utf-8-sig"))
     kinds = (yaml.YAMLError, csv.Error, TypeError, ValueError, LookupError, RecursionError)
     with as_usage_error(f"{file} is not a list of classes", *kinds):
-        structured = file.suffix.lower() in (".json", *YAML_SUFFIXES)
-        found = _from_structure(text) if structured else _from_lines(text)
+        parse = _PARSERS.get(file.suffix.lower())
+        found = _from_structure(parse(text)) if parse else _from_lines(text)
     classes = tuple(each for each in found if each.name != "__ignore__")  # labelme's, for -1
     if not classes:
         raise UsageError(f"The class list {file} is empty.")
@@ -93,7 +96,7 @@ def read_class_list(file: Path) -> ClassList:
             raise UsageError(f"{file} gives the {field} {twice[0]!r} to several classes.")
         if len({each is None for each in given}) > 1:
             raise UsageError(f"{file} gives a {field} to only some of its classes.")
-    return ClassList(file, classes)
+    return ClassList(file, tuple(sorted(classes, key=lambda each: each.value or 0)))
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -134,11 +137,12 @@ def _from_lines(text: str) -> list[ListedClass]:
     for form in _FORMS[:-1]:
         if 2 * len(odd := [line for line in filled if not form.fullmatch(line)]) <= len(filled):
             raise ValueError(f"the line {odd[0]!r} is unlike the others. {_HINT}")
+    if coloured := [line for line in filled if re.search(r"\d+,[^,]*,\d+|#[0-9a-fA-F]{6}", line)]:
+        raise ValueError(f"cannot tell the name and the colour in {coloured[0]!r}. {_HINT}")
     return [_from_record({"name": line}) for line in filled]
 
 
-def _from_structure(text: str) -> list[ListedClass]:
-    content: Any = yaml.safe_load(text.replace("\t", " "))  # YAML reads JSON too, but for tabs
+def _from_structure(content: Any) -> list[ListedClass]:
     for key in ("names", "classes", "id2label", "labels", "categories"):
         if isinstance(content, dict) and isinstance(content.get(key), list | dict):
             content = content[key]

@@ -32,7 +32,7 @@ _SAVE_SHARP = "Save the masks as PNG, with antialiasing off, and resize them by 
 def infer_legend(survey: Survey, listed: ClassList | None, ignore: int | None) -> Legend:
     """Return the legend that the masks' content and their class list imply."""
     classes = listed.classes if listed else ()
-    palette = _shared_palette(survey, classes)
+    palette = _shared_palette(survey, classes, ignore)
     codes = {v for kind in survey.kinds for v in (kind.values if palette else kind.codes)}
     if _is_blurred_binary(survey):
         codes = {0, WHITE}
@@ -75,10 +75,10 @@ def are_blended(survey: Survey, legend: Legend) -> bool:
         if unknown & survey.blends and len(survey.blends) > 2:
             raise _blended(survey) from None
         raise
-    if not legend.codes and len(survey.blends) > 2:
+    if not legend.codes and survey.has_soft_edges:
         console.warn(
-            f"Some values in {survey.file_with(min(survey.blends))} lie only on the edges between "
-            f"others, as if it was antialiased. They are read as classes. {_SAVE_SHARP}"
+            "The masks seem antialiased: their edges pass through the values in between, which are "
+            f"read as classes. {_SAVE_SHARP}"
         )
     return False
 
@@ -111,8 +111,8 @@ def _has_blends(survey: Survey, classes: tuple[ListedClass, ...]) -> bool:
 
 def _blended(survey: Survey, other_fix: str = "") -> UsageError:
     if survey.lossy:
-        fault = f"The mask {survey.lossy} is a JPEG, which keeps only black and white masks intact."
-        return UsageError(f"{fault} Export the masks again as PNG.")
+        fault = f"The mask {survey.lossy} is a JPEG or another lossy file"
+        return UsageError(f"{fault}, which only black and white survive. Export it again as PNG.")
     code = max(survey.blends, key=survey.pixels.__getitem__)
     return UsageError(
         f"The mask {survey.file_with(code)} is antialiased: its edges have blends such as "
@@ -120,7 +120,9 @@ def _blended(survey: Survey, other_fix: str = "") -> UsageError:
     )
 
 
-def _shared_palette(survey: Survey, classes: tuple[ListedClass, ...]) -> dict[int, int]:
+def _shared_palette(
+    survey: Survey, classes: tuple[ListedClass, ...], ignore: int | None
+) -> dict[int, int]:
     """Return each index's colour if the masks are to be read by their indices, or else nothing.
 
     An editor that reduces a picture to a palette numbers the colours anew in each file.
@@ -133,8 +135,8 @@ def _shared_palette(survey: Survey, classes: tuple[ListedClass, ...]) -> dict[in
     greys = len(shown) == len(palette) and max(shown, default=0) < COLOURED
     renumbered = len(pairs) > len(palette) and len(shown) > 1
     blended = len(survey.blends) > 2
-    by_colour = greys or renumbered or blended or shown <= {*listed.values(), _VOC_VOID}
-    as_listed = all(listed.get(index) == code or index == IGNORE for index, code in pairs)
+    by_colour = greys or renumbered or blended or (shown - {0}) & set(listed.values())
+    as_listed = all(listed.get(index) == code or index in (IGNORE, ignore) for index, code in pairs)
     return {} if coloured or (by_colour and not as_listed) else palette
 
 
@@ -198,8 +200,8 @@ def _of_values(
     counted = len(classes) > 2 and not stated and set(values) - {IGNORE} <= set(range(len(classes)))
     if stated and codes <= {0, WHITE} and sorted(stated) == [0, 1]:  # the list gives class numbers
         classes, stated = (stated[0], stated[1]), {}
-    indexed = palette or (counted and len(values) > 2)
-    if not indexed and _are_levels(sorted({*values, *stated.keys() - ignored})):
+    indexed = palette or (counted and not codes <= {0, WHITE})
+    if not indexed and _are_levels(sorted({*values, *stated.keys() - ignored}), len(classes)):
         levels = sorted(stated.keys() - ignored) if stated else values
         named = [stated[value] for value in levels] if stated else list(classes)
         return _of_levels(levels, named, listed, ignored)
@@ -228,8 +230,11 @@ def _of_values(
     return Legend(tuple(names), tuple(colours), ignored=(*sorted(ignored), *void))
 
 
-def _are_levels(values: list[int]) -> bool:
-    return values[-1] >= _LEVEL_GAP and all(b - a >= _LEVEL_GAP for a, b in pairwise(values))
+def _are_levels(values: list[int], listed: int) -> bool:
+    """Return whether values are far apart, or evenly spread with one for each `listed` class."""
+    gaps = [high - low for low, high in pairwise(values)] or [values[0]]
+    even = len(values) == listed and 2 < max(gaps) <= min(gaps) + 1
+    return min(gaps) >= _LEVEL_GAP or (even and values[-1] >= _LEVEL_GAP)
 
 
 def _of_levels(

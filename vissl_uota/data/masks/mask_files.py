@@ -21,7 +21,7 @@ class StoredMask(NamedTuple):
     Attributes:
         values: int64 `[height, width]`: codes, or indices into `palette`.
         palette: The code of each index's colour, if the file has a palette.
-        lossy: It is a JPEG.
+        lossy: It is a JPEG, or a lossy WebP.
         turned: It has an EXIF orientation of its own, which `values` has had applied.
     """
 
@@ -73,7 +73,7 @@ def read_stored(file: Path) -> StoredMask:
         else:
             values = _codes(pixels := _rgba(image, file), shown=pixels.reshape(-1, 4))
         values = upright(values.astype(np.int64), orientation)
-        return StoredMask(values, palette, image.format == "JPEG", orientation != 1)
+        return StoredMask(values, palette, _is_lossy(image, file), orientation != 1)
 
 
 def distinct(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -142,6 +142,10 @@ def _readings(
         yield shown, legend.by_colour
     if not legend.codes:
         yield values, legend.by_code
+
+
+def _is_lossy(image: Image.Image, file: Path) -> bool:
+    return image.format == "JPEG" or (image.format == "WEBP" and b"VP8L" not in file.read_bytes())
 
 
 def _rgba(image: Image.Image, file: Path) -> np.ndarray:

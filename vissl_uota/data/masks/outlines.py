@@ -99,11 +99,11 @@ def category_names(outlines: Iterable[Outlines]) -> list[str]:
     """
     listed, used = dict[Path, Sequence[Category]](), list[Category]()
     for each in outlines:
-        listed[each.path] = [e for e in each.categories if each.relative or str(e.id) != "0"]
+        listed[each.path] = [e for e in each.categories if each.relative or _id(e) != "0"]
         used += (one.category for one in each.image.instances if one.category)
     names = {BACKGROUND: BACKGROUND}
     categories = [*(each for file in listed.values() for each in file), *used]
-    for category in sorted(categories, key=lambda each: str(each.id).zfill(20)):
+    for category in sorted(categories, key=lambda each: _id(each).zfill(20)):
         names.setdefault(name_key(category.name), category.name)
     return list(names.values())
 
@@ -127,6 +127,10 @@ def decode_run_lengths(encoded: dict[str, Any], size: Sequence[float]) -> np.nda
     """Return bool `[height, width]` from COCO's RLE, for an image of this width and height."""
     counts = _run_lengths(encoded, size)
     return np.repeat(np.arange(len(counts)) % 2 == 1, counts).reshape(int(size[0]), -1).T
+
+
+def _id(category: Category) -> str:
+    return str(category.id).removesuffix(".0")
 
 
 def _numbers(legend: Legend) -> dict[str, int]:

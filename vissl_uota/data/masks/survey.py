@@ -18,7 +18,7 @@ from vissl_uota.data.masks.outlines import Outlines
 from vissl_uota.errors import UsageError, first_few
 
 _MOST_CODES = 4096  # of one mask, or of a set. Any more are blends.
-_FLAT_SHARE = 0.05
+_FLAT_SHARE, _SOFT_SHARE = 0.05, 0.25
 _JPEG_NOISE, _JPEG_NOISY_SHARE = 24, 0.1
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -44,7 +44,7 @@ class Survey:
         pixels: How many pixels have each code.
         flat: How many of them have only neighbours of that code.
         between: How many lie between a darker and a brighter neighbour, as blends do.
-        lossy: One of the files that are JPEGs, if any is.
+        lossy: One of the files with lossy compression, if there are any.
     """
 
     kinds: dict[Kind, Path] = field(default_factory=dict)
@@ -94,6 +94,12 @@ class Survey:
         solid = self.solid
         found = {c for c, n in self.pixels.items() if c not in solid and 2 * self.between[c] > n}
         return found if solid and 3 * len(found) >= len(self.pixels) else set()
+
+    @property
+    def has_soft_edges(self) -> bool:
+        """Whether many edges are ramps, even if every value on them is a class's."""
+        edges = self.pixels.total() - self.flat.total()
+        return bool(self.solid) and self.between.total() > _SOFT_SHARE * edges
 
     def file_with(self, code: int) -> Path:
         """Return a mask that holds this code."""
