@@ -32,7 +32,8 @@ def evaluate(
     """Score a model on labelled images, and return a dict. For several, return a list of dicts.
 
     A task model is scored as it is, and a backbone by kNN and a linear probe. `shots` and
-    `knn_only` ask for those, so with them a task model stands for its backbone.
+    `knn_only` ask for those, so with them a task model stands for its backbone. On masks, a
+    backbone is scored by a linear probe on its feature maps.
 
     Args:
         data: Labelled images, or images with masks, with or without splits.
@@ -40,11 +41,13 @@ def evaluate(
         intensity: Black and white in deep images: "auto", "full", `[least, most]`, or such a pair
             for each channel. None is the model's own range, or "auto" where it has none.
         tile: Read each image in tiles of this side. None is as the model was trained.
-        shots: Learn from so many images a class, and average over `draws` choices of them.
+        shots: Learn from so many images a class, or masks, and average over `draws` choices.
         per_class: Add each class's accuracy, and the confusion matrix.
     """
     from vissl_uota.data.collection import Collection
-    from vissl_uota.evaluation.splits import DRAWS
+    from vissl_uota.evaluation import mask_trials, splits
+    from vissl_uota.tasks.segmentation.probing import compare_on_masks
+    from vissl_uota.tasks.task_model import is_task_model
     from vissl_uota.tasks.workflow import EvalOptions
 
     models = [model] if isinstance(model, str | os.PathLike) else list(model)
@@ -52,12 +55,16 @@ def evaluate(
         raise UsageError("Name at least one model.")
     if draws is not None and shots is None:
         raise UsageError("draws are the choices of a few images a class, so they need shots.")
-    shots, draws = as_count("shots", shots, 0), as_count("draws", draws, DRAWS)
+    shots, draws = as_count("shots", shots, 0), as_count("draws", draws, 0)
     opened = [opened_model(each, size) for each in models]
     tile = as_count("tile", tile, 0)
     options = EvalOptions(split, intensity, tile, knn_only, shots, draws, per_class)
-    workflow = _workflow_for([] if options.backbones_only else opened)
-    rows = workflow.evaluate(opened, Collection(data, labelled=True), options)
+    given, scored = Collection(data, labelled=True), [] if options.backbones_only else opened
+    if not knn_only and not any(map(is_task_model, scored)) and mask_trials.is_for_masks(given):
+        rows = compare_on_masks(opened, given, options._replace(draws=draws or mask_trials.DRAWS))
+    else:
+        options = options._replace(draws=draws or splits.DRAWS)
+        rows = _workflow_for(scored).evaluate(opened, given, options)
     if isinstance(model, str | os.PathLike):
         return rows[0]
     return [{"model": os.fspath(name), **row} for name, row in zip(models, rows, strict=True)]

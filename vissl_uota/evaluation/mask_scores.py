@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vissl_uota.data.masks import IGNORE
 from vissl_uota.intervals import percent, student_margin
 
-IGNORE = 255
 _RESAMPLES = 1000
 
 
