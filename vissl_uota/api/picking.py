@@ -16,6 +16,7 @@ def pick(
     count: int,
     output: Place,
     *,
+    masks: bool | None = None,
     test: int = 0,
     seed: int = 0,
     split: str = "train",
@@ -29,17 +30,21 @@ def pick(
     inform the choice.
 
     Args:
+        masks: Choose images to draw masks for. None does so if the data or the list has masks, or
+            if the list was picked for them.
         test: Also add so many random images, as the split val, for a fair test.
         split: The part of `data` to pick from. The other arguments are those of `evaluate`.
     """
     from vissl_uota.labelling.origin import Origin
-    from vissl_uota.labelling.rounds import add_round
+    from vissl_uota.labelling.rounds import add_mask_round, add_round, wants_masks
 
     count, test = as_count("count", count, 0, least=0), as_count("test", test, 0, least=0)
     seed = as_count("seed", seed, 0, least=0)
     if not count + test:
         raise UsageError("Give a count of images to pick, or of random ones to test on.")
     reading = {"tile": as_count("tile", tile, 0), "size": as_count("size", size, 0)}
-    origin = Origin.of(model, data, split=split, intensity=intensity, **reading)
-    add_round(as_path(output), origin, data, count, test, seed)
-    return as_path(output)
+    file = as_path(output)
+    masks = wants_masks(file, data) if masks is None else masks
+    origin = Origin.of(model, data, split=split, intensity=intensity, masks=masks, **reading)
+    (add_mask_round if masks else add_round)(file, origin, data, count, test, seed)
+    return file

@@ -1,5 +1,7 @@
 """`pick`."""
 
+import argparse
+
 from vissl_uota import api
 from vissl_uota.cli import options as shared
 
@@ -15,5 +17,7 @@ def add_commands(commands: shared.Commands) -> None:
         ("--seed", "of the random choices (default: 0)"),
     ):
         parser.add_argument(flag, type=int, default=0, metavar="N", help=meaning)
+    meaning = "choose images to draw masks for (default: if there are masks already)"
+    parser.add_argument("--masks", action=argparse.BooleanOptionalAction, help=meaning)
     shared.add_output(parser, "LIST.csv", "the list to add them to, which need not exist")
     parser.set_defaults(run=api.pick)

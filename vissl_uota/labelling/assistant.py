@@ -1,21 +1,18 @@
 """A model's help with a list of labels: which images to add, and what the labels so far show."""
 
-import shlex
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from vissl_uota import console
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.labels import encode_labels
 from vissl_uota.data.listing import ImageList
 from vissl_uota.evaluation.splits import places_in_class
 from vissl_uota.few_labels.head import apply_head, fit_head
 from vissl_uota.few_labels.pool import MOST_IMAGES, Pool, steady_sample
-from vissl_uota.few_labels.source_run import StoredTeacher, is_trained_on
+from vissl_uota.few_labels.source_run import StoredTeacher
 from vissl_uota.few_labels.space import FeatureSpace
 from vissl_uota.few_labels.spreading import MOST_LABELS, Spread, spread_labels
 from vissl_uota.few_labels.suspects import Doubts
@@ -24,10 +21,7 @@ from vissl_uota.labelling.label_list import LabelList, Row
 from vissl_uota.labelling.ordering import similar_together
 from vissl_uota.labelling.origin import Origin
 from vissl_uota.labelling.picking import choose_round
-from vissl_uota.models.loading import open_model
-from vissl_uota.tasks.task_model import adapt_for_fitting
-
-_EXTRA_DRAWS = 100  # so that a few broken files are never too large a share of a draw
+from vissl_uota.labelling.random_rows import at_random
 
 
 class Guess(NamedTuple):
@@ -102,10 +96,7 @@ class Assistant:
         self._labels, self._origin = labels, origin
         source = origin.data or data
         self._images = Collection(source).select(origin.split) if source else labels.read()[1]
-        model = open_model(origin.model)
-        console.note(f"Loaded {model}")
-        model = model.at_size(origin.size) if origin.size else model
-        self._model = adapt_for_fitting(model, self._images, origin.intensity, origin.tile)
+        self._model = origin.open_model(self._images)
         self._teacher, self.preprocessing = StoredTeacher.of(self._model), self._model.preprocessing
         self._samples: dict[int, tuple[ImageList, Pool]] = {}
         self._space_of: tuple[Tensor, FeatureSpace] | None = None
@@ -119,16 +110,7 @@ class Assistant:
     @property
     def next_command(self) -> str:
         """The `classify` command for this list, ready for a shell."""
-        origin, file = self._origin, self._labels.file
-        model = _short(origin.model) if origin.model_is_path else origin.model
-        words = ["vissl-uota", "classify", model, "--data", _short(file)]
-        if not is_trained_on(self._model, self._images):
-            words += [word for path in origin.data for word in ("--unlabelled", _short(path))]
-        for flag, value in (("size", origin.size), ("tile", origin.tile)):
-            words += [f"--{flag}", str(value)] if value else []
-        if origin.intensity is not None:
-            words += ["--range", *map(str, np.ravel(origin.intensity))]
-        return shlex.join([*words, "-o", _short(file.with_suffix(".safetensors"))])
+        return self._origin.command("classify", self._labels.file, self._model, self._images)
 
     def pick(self, count: int, test: int = 0, seed: int = 0) -> int:
         """Add `test` random rows and `count` chosen ones. Return how many there were to add."""
@@ -174,20 +156,14 @@ class Assistant:
         return self._samples[most]
 
     def _at_random(self, count: int, seed: int, spare: int) -> ImageList:
-        """Draw from all images, passing over copies of the listed ones and broken files.
-
-        If that would not leave `spare` images to pick, it takes at most half.
-        """
+        """Draw from all images, passing over copies of the listed ones and broken files."""
         listed = Pool.of(self._model, self._labels.read()[1], None).digests
+
+        def usable(images: ImageList) -> list[int]:
+            return Pool.of(self._model, images, None).without_copies(listed).rows.tolist()
+
         # Another stream than the candidates', and another for each round.
-        order = np.random.default_rng([seed, len(listed)]).permutation(len(self._images))
-        tried = 2 * count + spare + _EXTRA_DRAWS
-        while True:
-            images = self._images.only(order[:tried])
-            rows = Pool.of(self._model, images, None).without_copies(listed).rows.tolist()
-            if len(rows) >= count + spare or tried >= len(order):
-                return images.only(rows[: min(count, max(len(rows) - spare, len(rows) // 2))])
-            tried *= 2
+        return at_random(self._images, usable, count, spare, [seed, len(listed)])
 
     def _listed(self, unlabelled: Pool) -> _Listed:
         rows, images = self._labels.read()
@@ -227,10 +203,3 @@ def _accuracy(listed: _Listed, learnt: _Learnt) -> Accuracy | None:
     if not (fair := bool(hits)):
         hits = (spread.held_out.argmax(1) == labels)[labels.bincount()[labels] > 1].tolist()
     return Accuracy(*mean_and_margin(np.array([hits], float)), len(hits), fair) if hits else None
-
-
-def _short(path: str | Path) -> str:
-    """Name a path from the working directory if it lies below, and so that it is no option."""
-    path = Path(path).absolute()
-    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return f"./{text}" if text.startswith(("-", "~")) else text

@@ -2,20 +2,26 @@
 
 import json
 import os
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
+from vissl_uota import console
 from vissl_uota.data.collection import as_data_argument
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import as_usage_error
+from vissl_uota.few_labels.source_run import is_trained_on
 from vissl_uota.files import absolute, atomic_write
 from vissl_uota.labelling.row_paths import portable, without_dots
 from vissl_uota.models import hub
-from vissl_uota.models.loading import full_name
+from vissl_uota.models.loading import Pretrained, full_name, open_model
 from vissl_uota.runs.manifest import FORMAT_VERSION
 from vissl_uota.runs.migrations import check_version
+from vissl_uota.tasks.task_model import adapt_for_fitting
 
 
 class Origin(BaseModel):
@@ -25,6 +31,7 @@ class Origin(BaseModel):
         model: A name on huggingface.co, or a path.
         model_is_path: Which of the two it is.
         data: The paths of the images. A Dataset has none.
+        masks: The images were picked to get masks, and not classes.
     """
 
     format_version: int = FORMAT_VERSION
@@ -35,6 +42,7 @@ class Origin(BaseModel):
     intensity: Any = None
     tile: int = 0
     size: int = 0
+    masks: bool = False
 
     @classmethod
     def of(cls, model: str | os.PathLike[str], data: Any, **reading: Any) -> "Origin":
@@ -62,9 +70,38 @@ class Origin(BaseModel):
         with as_usage_error(f"Cannot write {file}", OSError), atomic_write(file) as out:
             out.write(json.dumps(moved.model_dump(), indent=2).encode())
 
+    def open_model(self, images: ImageList) -> Pretrained:
+        """Open the model, and prepare it to read `images` as `pick` was asked to."""
+        model = open_model(self.model)
+        console.note(f"Loaded {model}")
+        model = model.at_size(self.size) if self.size else model
+        return adapt_for_fitting(model, images, self.intensity, self.tile)
+
+    def command(self, name: str, labels: Path, model: Pretrained, images: ImageList) -> str:
+        """Return the command `name` that fits `model` to the list `labels`, ready for a shell.
+
+        `images` are those that were picked from.
+        """
+        named = short_path(self.model) if self.model_is_path else self.model
+        words = ["vissl-uota", name, named, "--data", short_path(labels)]
+        if not is_trained_on(model, images):
+            words += [word for path in self.data for word in ("--unlabelled", short_path(path))]
+        for flag, value in (("size", self.size), ("tile", self.tile)):
+            words += [f"--{flag}", str(value)] if value else []
+        if self.intensity is not None:
+            words += ["--range", *map(str, np.ravel(self.intensity))]
+        return shlex.join([*words, "-o", short_path(labels.with_suffix(".safetensors"))])
+
     def _with_paths(self, change: Callable[[str], str]) -> "Origin":
         model = change(self.model) if self.model_is_path else self.model
         return self.model_copy(update={"model": model, "data": list(map(change, self.data))})
+
+
+def short_path(path: str | Path) -> str:
+    """Name a path from the working directory if it lies below, and so that it is no option."""
+    path = Path(path).absolute()
+    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return f"./{text}" if text.startswith(("-", "~")) else text
 
 
 def origin_file(labels: Path) -> Path:
