@@ -12,6 +12,7 @@ RUN_FILES = re.compile(
     r"epochs\.jsonl|train_config\.yaml|(manifest|comparison|metrics|classes)\.json"
     r"|teacher_(features\.npy|patches\.bin)|subject_maps\.npy"
     r"|(train|test|knn)_(images\.bin|labels\.npy)"
+    r"|mask_sample\.npz|mask_comparison\.json"
 )
 _MODEL_FILES = ("*config.json", "model*.safetensors*", "pytorch_model*")
 _DATA_SUFFIXES = {*file_types.IMAGE_SUFFIXES, ".tar", ".tgz", ".gz", ".zip", ".parquet"}

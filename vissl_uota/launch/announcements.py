@@ -13,7 +13,7 @@ from vissl_uota.data.views.transforms import first_view_size
 from vissl_uota.planning.images import training_images
 from vissl_uota.planning.patches import table_bytes
 from vissl_uota.planning.plan import RunPlan
-from vissl_uota.runs.start_comparison import Comparison
+from vissl_uota.runs.start_comparison import comparison_of
 
 
 def announce(plan: RunPlan) -> None:
@@ -59,7 +59,7 @@ def announce(plan: RunPlan) -> None:
 
 def say_whether_it_helped(recipe: Recipe) -> None:
     """Compare a finished run with its starting weights, or print the command that would."""
-    settings, comparison = recipe.settings, Comparison.read(recipe.folder)
+    settings, comparison = recipe.settings, comparison_of(recipe.folder)
     if comparison and comparison.epochs == settings.optimizer.num_epochs:
         level, headline, detail = comparison.verdict()
         console.say(f"{headline}: {detail}", {"good": "green", "bad": "red"}.get(level, "yellow"))

@@ -15,6 +15,7 @@ from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.files import absolute
 from vissl_uota.planning.image_lists import Listing, list_file
+from vissl_uota.planning.masks_to_measure import with_mask_sample
 from vissl_uota.runs.manifest import ImageSet
 
 
@@ -78,7 +79,7 @@ def _with_classes(recipe: Recipe, classes: int) -> Recipe:
 def with_knn_sample(
     recipe: Recipe, listings: dict[str, Listing], data: Collection | None
 ) -> tuple[Recipe, dict[str, Listing]]:
-    """Add a labelled sample for kNN during pretraining, if there is one.
+    """Add a labelled sample for kNN during pretraining, or one of masks, if the data has any.
 
     Args:
         data: The run's, unless its lists were kept.
@@ -92,12 +93,14 @@ def with_knn_sample(
         data = Collection(absolute(knn.labelled) if knn.labelled else given, labelled=True)
     kept = listings["TRAIN"].images.file and not knn.labelled
     images = ImageList.load_if_whole(data.root, file) if kept else None
+    recipe = recipe.changed({"HOOKS.KNN.LABELLED": knn.labelled and str(absolute(knn.labelled))})
     if not (images and images.entry(0).label):
+        if with_masks := with_mask_sample(recipe, listings, data):
+            return with_masks
         images = _knn_sample(recipe, data)
     if images is None:
         return recipe, listings
     listed = recipe.manifest.images | {"KNN": ImageSet(file=str(file), root=str(images.root))}
-    recipe = recipe.changed({"HOOKS.KNN.LABELLED": knn.labelled and str(absolute(knn.labelled))})
     return recipe.with_facts(images=listed), listings | {"KNN": Listing(file, images)}
 
 

@@ -26,7 +26,7 @@ from vissl_uota.report.subject_sample import SubjectSample, sample_subjects
 from vissl_uota.report.verdict import Verdict, by_area, crop_scale_verdict
 from vissl_uota.runs import epochs
 from vissl_uota.runs.run import Run
-from vissl_uota.runs.start_comparison import Comparison
+from vissl_uota.runs.start_comparison import comparison_of
 from vissl_uota.vissl_ext.run_scorer import scorer_of
 
 _DRAWS_OF_A_SINGLE_VIEW = 6
@@ -55,7 +55,7 @@ def write_page(
         "facts": _facts(recipe, model.architecture, lines),
         "training_charts": list(plots.training_charts(lines, sizes)),
     }
-    if (comparison := Comparison.read(run)) and comparison.epochs:
+    if (comparison := comparison_of(run)) and comparison.epochs:
         page["helped"] = Verdict(*comparison.verdict())
     if images := _images(recipe, data):
         preprocessing = adapt_to_images(model, images, adapt=False).preprocessing
@@ -145,6 +145,8 @@ def _facts(recipe: Recipe, architecture: str | None, lines: list[epochs.Line]) -
         facts["Steered"] = recipe.steering_in_words
     if accuracies := [line["knn_top1"] for line in lines if "knn_top1" in line]:
         facts["kNN top-1, on a sample"] = f"{accuracies[-1]:.1f}%"
+    if mious := [line["probe_miou"] for line in lines if "probe_miou" in line]:
+        facts["mIoU from a few masks"] = f"{mious[-1]:.1f}%"
     if lines and lines[-1].get("broken_images"):
         facts["Broken images"] = str(lines[-1]["broken_images"])
     return facts

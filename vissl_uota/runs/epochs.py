@@ -26,6 +26,7 @@ class Line(TypedDict, total=False):
     foreign_auroc: float
     embedding_rank: float
     knn_top1: float
+    probe_miou: float
     broken_images: int
     seconds: float
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from vissl_uota.files import atomic_write
 from vissl_uota.intervals import FEWEST_TEST_IMAGES, mean_and_margin, percent, unseen_share
+from vissl_uota.runs.mask_comparison import MaskComparison
 from vissl_uota.runs.migrations import upgrade_comparison
 
 NAME, BEST = "comparison.json", "model_best.torch"
@@ -106,6 +107,11 @@ class Comparison(NamedTuple):
             f"{best}{', and the run stands for it as a model' if self.prefers_best else ''}."
         )
         return level, headline, detail
+
+
+def comparison_of(folder: Path) -> Comparison | MaskComparison | None:
+    """Read how the run compares with its start, on class labels or on masks."""
+    return Comparison.read(folder) or MaskComparison.read(folder)
 
 
 def _marks(hits: np.ndarray) -> str:

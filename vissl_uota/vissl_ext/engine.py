@@ -18,12 +18,14 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import Stopped, UotaError
 from vissl_uota.memory import keep_freed_memory
 from vissl_uota.rendezvous import join_ranks
+from vissl_uota.runs.mask_sample import MaskSample
 from vissl_uota.stopping import StopRequest
 from vissl_uota.vissl_ext.hooks.base import Hook
 from vissl_uota.vissl_ext.hooks.checkpoint import CheckpointHook, MetricsHook
 from vissl_uota.vissl_ext.hooks.history import HistoryHook
 from vissl_uota.vissl_ext.hooks.knn_monitor import KnnHook
 from vissl_uota.vissl_ext.hooks.log_points import LogPointHook
+from vissl_uota.vissl_ext.hooks.mask_monitor import MaskHook
 from vissl_uota.vissl_ext.hooks.passes import PatchHook, SubjectHook, TeacherHook
 from vissl_uota.vissl_ext.hooks.progress_bar import ProgressHook
 from vissl_uota.vissl_ext.hooks.switch import UotaSwitchHook
@@ -81,6 +83,10 @@ class LauncherChannel:
 
 def _hooks_of_the_first_rank(recipe: Recipe, stop: StopRequest) -> list[Hook]:
     settings, hooks = recipe.settings, [HistoryHook(stop, recipe), ProgressHook()]
+    known = recipe.manifest.images.get("MASKS")
+    if known and (masks := MaskSample.read(recipe.folder, Path(known.root))):
+        every = settings.hooks.knn.every_epochs or math.ceil(settings.optimizer.num_epochs / 4)
+        return [MaskHook(masks, every), *hooks]
     if not (sample := recipe.manifest.images.get("KNN")):
         return hooks
     images = ImageList.load(Path(sample.root), Path(sample.file))

@@ -45,6 +45,8 @@ class ProgressHook(Hook):
             parts.append(f"foreign AUROC {line['foreign_auroc']:.3f}")
         if "knn_top1" in line:
             parts.append(f"kNN {line['knn_top1']:.1f}%")
+        if "probe_miou" in line:
+            parts.append(f"mIoU {line['probe_miou']:.1f}%")
         if line["broken_images"]:
             parts.append(f"broken images {line['broken_images']}")
         pace = line["seconds"] / max(1, task.iteration - self._steps_before)
