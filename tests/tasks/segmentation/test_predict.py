@@ -76,6 +76,16 @@ def test_the_folder_can_be_used_as_masks(segmenter, masked, tmp_path, capsys):
         assert Image.open(tmp_path / f"drawn/{number}.jpg").size == row["mask"].shape[::-1]
 
 
+@pytest.mark.parametrize("classes", [("0", "1", "2"), ("grade 1", "grade 2", "name, é: 3")])
+def test_masks_of_a_whole_set_pair_with_their_images_again(backbone, tmp_path, classes):
+    data = write_images(tmp_path / "set", "images/a.jpg", "images/a.png", "images/day/b.jpg")
+    model = saved(new_segmenter(backbone, classes), tmp_path / "model.safetensors")
+    uota.predict(model, data, data / "masks")
+    found = find_masks(Collection(data, labelled=True))
+    assert found.legend.classes == classes
+    assert [found.train.mask(row).shape[0] for row in range(3)] == [40, 41, 42]
+
+
 def test_names_keep_their_folders_and_never_collide(segmenter, tmp_path):
     names = ["a.jpg", "a.png", "a.jpg.bmp", "B.png", "b.bmp", "c.jpg", "c.png/v1.2.jpg", "d/a.jpg"]
     rows = uota.predict(segmenter, write_images(tmp_path / "in", *names), tmp_path / "out")

@@ -149,9 +149,10 @@ def _kinds_to_use(matches: list[Match]) -> set[str]:
 
 
 def _remoteness(image: str, match: Match) -> int:
-    """Rank a claim. Of 1.jpg and img_1.jpg, 1.png is the mask of the first."""
+    """Rank a claim. 1.png suits 1.jpg better than img_1.jpg, and 1.jpg.png better than 1.bmp."""
     stem, own = (mask_names.stem_of(Path(file).name) for file in (image, match.file))
-    return 2 * match.place.distance + (stem not in (own, mask_names.without_mask_word(own)[0]))
+    other_stem = stem not in (own, mask_names.without_mask_word(own)[0])
+    return 3 * match.place.distance + other_stem + (Path(match.file).stem != Path(image).name)
 
 
 def _nearest_claims(claims: list[tuple[int, str, Match]]) -> list[tuple[int, str, Match]]:

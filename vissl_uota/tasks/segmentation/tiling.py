@@ -42,7 +42,7 @@ class Tiling:
         self.length, self.side, self.count = length, length, 1
         if side:
             longest_step = side - side // _PARTS
-            self.side = torch.sym_min(length, side)
+            self.side = torch.sym_min(length, side)  # type: ignore[assignment]
             self.count = (length - self.side + longest_step - 1) // longest_step + 1
         self._step = _number(length - self.side) / _number(self.count - 1).clamp_min(1)
         self.starts = (torch.arange(self.count) * self._step.double()).round().long()
