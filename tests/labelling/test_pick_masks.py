@@ -22,7 +22,7 @@ def names_in(file, split="train"):
 
 def test_a_few_new_patches_are_worth_more_than_many_known_ones():
     counts = torch.tensor([[700.0, 0, 0], [768, 0, 0], [760, 8, 0], [764, 0, 4], [762, 6, 0]])
-    assert Kinds(counts, torch.ones(3)).choose(listed=1, count=2) == [2, 3]
+    assert Kinds(counts, torch.ones(3)).choose(listed=1, count=2) == [3, 2]
     assert sorted(Kinds(counts, torch.ones(3)).choose(listed=3, count=9)) == [3, 4]
 
 

@@ -54,12 +54,12 @@ class Kinds(NamedTuple):
 
     Attributes:
         counts: `[images, kinds]`, how many patches of each kind each image has.
-        weights: `[kinds]`, high for a kind that is unlike its nearest others. Without them, one
-            kind of defect would drown among hundreds that only divide the noise of a surface.
+        apart: `[kinds]`, how far each lies from its nearest others. Kinds count by it, or one kind
+            of defect would drown among hundreds that only divide the noise of a surface.
     """
 
     counts: Tensor
-    weights: Tensor
+    apart: Tensor
 
     @classmethod
     def among(cls, images: Sequence[Patches], seed: int) -> "Kinds":
@@ -77,17 +77,19 @@ class Kinds(NamedTuple):
             centres = F.normalize(torch.from_numpy(clusters.fit(sample).cluster_centers_), dim=1)
         counts = [(f.float() @ centres.T).argmax(1).bincount(n, kinds).float() for f, n in images]
         nearest = (centres @ centres.T).topk(min(kinds, 1 + _NEIGHBOURS)).values
-        return cls(torch.stack(counts), (1 - nearest).mean(1).square())
+        return cls(torch.stack(counts), (1 - nearest).mean(1).relu())
 
     def choose(self, listed: int, count: int) -> list[int]:
         """Return `count` more rows, each the one that adds most, or all that are left.
 
-        The first `listed` images are chosen already.
+        The first `listed` images are chosen already. A kind counts for more if it is small, which
+        is if the images that have it have few such patches.
         """
+        weights = self.apart * self.counts.count_nonzero(0) / self.counts.sum(0).clamp(min=1)
         held, free = self.counts[:listed].sum(0), list(range(listed, len(self.counts)))
         chosen: list[int] = []
         while free and len(chosen) < count:
-            gains = (self.counts[free] / (1 + held)).log1p_() @ self.weights
+            gains = (self.counts[free] / (1 + held)).log1p_() @ weights
             chosen.append(free.pop(int(gains.argmax())))
             held += self.counts[chosen[-1]]
         return chosen
