@@ -21,7 +21,7 @@ _CURVES = {
     "loss": ("Loss", "mean loss"),
     "lr": ("Learning rate", "learning rate"),
     "knn_top1": ("kNN accuracy on a sample of held-out images", "top-1 accuracy, %"),
-    "probe_miou": ("A linear probe from a few masks, on held-out images", "mIoU, %"),
+    "probe_miou": ("mIoU from a few masks", "mIoU, %"),
     "embedding_rank": ("Effective rank of the embeddings", "dimensions"),
     "weight_ess": ("Effective sample size (1 is flat)", "share of the views"),
     "foreign_auroc": ("How well the weights find foreign crops", "AUROC"),
