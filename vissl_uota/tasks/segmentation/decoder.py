@@ -35,10 +35,14 @@ class Decoder(nn.Module):
 
     def forward(self, maps: Mapping[int, Tensor], shape: Shape) -> Tensor:
         """Return the logits of images of this `shape`, `[n, classes, h / 4, w / 4]`."""
+        return self.both(maps, shape)[1]
+
+    def both(self, maps: Mapping[int, Tensor], shape: Shape) -> tuple[Tensor, Tensor]:
+        """Return the linear layer's logits, at the pyramid's stride, and the corrected ones."""
         joined, cells = self.pyramid(maps, shape), cells_of(shape, _DETAIL_STRIDE)
-        logits = resized(self.linear(joined), cells)
+        logits = resized(coarse := self.linear(joined), cells)
         if not self.fine_stride:
-            return logits
+            return coarse, logits
         edges = resized(self.edges(maps[self.fine_stride]), cells)
         detail = F.relu(resized(self.context(joined), cells) + edges)
-        return logits + self.correction(F.relu(self.mix(detail)))
+        return coarse, logits + self.correction(F.relu(self.mix(detail)))

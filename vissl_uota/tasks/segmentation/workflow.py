@@ -15,6 +15,7 @@ from vissl_uota.tasks.base import Task
 from vissl_uota.tasks.fitting import FitOptions
 from vissl_uota.tasks.result_folder import ResultFolder
 from vissl_uota.tasks.segmentation.comparison import compare_segmenters
+from vissl_uota.tasks.segmentation.fitting import fit_segmenter
 from vissl_uota.tasks.segmentation.predicting import predicted_masks
 from vissl_uota.tasks.segmentation.scoring import legend_of
 from vissl_uota.tasks.segmentation.whole_images import logits_at_own_size
@@ -47,11 +48,9 @@ class MaskWorkflow(Workflow):
         options: FitOptions,
         progress: Path,
     ) -> TaskModel:
-        from vissl_uota.tasks.segmentation.fitting import fit_segmenter  # which imports the task
-
         if options.suspects:
             raise UsageError("A segmenter doubts no label, so it writes no suspects.")
-        return fit_segmenter(model, data, options, progress)
+        return fit_segmenter(task, model, data, options, progress)
 
     def evaluate(
         self, models: Sequence[Pretrained], given: Collection, options: EvalOptions
