@@ -136,10 +136,13 @@ def fit_task(
 @contextmanager
 def _progress_file(output: Path) -> Iterator[Path]:
     """Name the file in which a fit may keep its state. It is removed if the block succeeds."""
+    from vissl_uota.tasks.progress_file import read_progress
+
     if is_stream(output):  # nothing can lie beside a pipe
         with tempfile.TemporaryDirectory() as folder:
             yield Path(folder, "progress")
         return
-    yield (file := output.with_name(f"{output.name}.progress"))
+    read_progress(file := output.with_name(f"{output.name}.progress"))  # refuses any other file
+    yield file
     with suppress(OSError):
         file.unlink()

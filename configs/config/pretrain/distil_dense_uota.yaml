@@ -15,10 +15,11 @@ config:
     name: distil_dense_uota_loss
     distil_dense_uota_loss:
       dense_weight: 1.0
-      image_weight: 1.0
+      image_weight: 0.25  # at 1, it costs the masks two points of mIoU
   OPTIMIZER:
-    num_epochs: 40
+    num_epochs: 50
+    layer_decay: 0.7
     param_schedulers:
       lr:
-        start_value: 0.005
-        auto_lr_scaling: {base_value: 0.005, base_lr_batch_size: 16}
+        start_value: 0.006
+        auto_lr_scaling: {base_value: 0.006, base_lr_batch_size: 16}

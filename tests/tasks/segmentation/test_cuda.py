@@ -5,7 +5,7 @@ import torch
 
 import vissl_uota as uota
 from tests.support import needs_cuda
-from tests.tasks.segmentation.patches import read_as
+from tests.tasks.segmentation.patches import read_as, write_masked
 
 pytestmark = [needs_cuda, pytest.mark.cuda]
 
@@ -19,3 +19,8 @@ def test_it_gives_the_cpus_masks_and_score(segmenter, masked, tmp_path, monkeypa
     for theirs, ours in zip(on_gpu, uota.predict(model, masked / "images"), strict=True):
         assert (theirs["mask"] == ours["mask"]).mean() > 0.99
     assert score == pytest.approx(uota.evaluate(model, masked)["miou"], abs=0.5)
+
+
+def test_it_is_fitted_on_the_gpu(backbone, masked, tmp_path):
+    model = uota.fit_segmenter(backbone, masked, tmp_path / "m.safetensors", size=32, epochs=80)
+    assert uota.evaluate(model, write_masked(tmp_path / "new", range(10, 14)))["miou"] > 80

@@ -1,51 +1,129 @@
-"""What `segment` does around the fitting, for which a stand-in is used here."""
+"""`segment`, from a folder of masks to a file."""
 
-import sys
-from types import SimpleNamespace
+import os
+import re
+import shutil
+import signal
 
+import numpy as np
 import pytest
+import torch
+from PIL import Image
+from safetensors.torch import load_file
 
 import vissl_uota as uota
-from tests.tasks.segmentation.patches import new_segmenter
+from tests.support import ROOT
+from tests.tasks.segmentation.patches import patches, write_masked
 from vissl_uota.cli import main
+from vissl_uota.models.loading import open_model
+from vissl_uota.tasks.progress_file import ProgressFile
+from vissl_uota.tasks.segmentation import finetuning
 
 
 @pytest.fixture
-def fits(monkeypatch, backbone):
-    """The arguments of each fit. One that finds no progress saves some, and stops."""
-    calls = []
-
-    def fit_segmenter(pretrained, data, options, progress):
-        calls.append((pretrained, data, options))
-        if not progress.exists():
-            progress.write_text("half done")
-            raise uota.Stopped("Stopped.")
-        return new_segmenter(backbone, data.legend.classes)
-
-    stand_in = SimpleNamespace(fit_segmenter=fit_segmenter)
-    monkeypatch.setitem(sys.modules, "vissl_uota.tasks.segmentation.fitting", stand_in)
-    return calls
+def split(tmp_path):
+    write_masked(tmp_path / "split/train", range(4))
+    write_masked(tmp_path / "split/val", range(10, 14))
+    return tmp_path / "split"
 
 
-def test_a_stopped_fit_keeps_its_progress_until_the_file_is_written(backbone, masked, fits):
-    (masked / "names.txt").write_text("sand\nmoss\nlake\n")
-    output = masked.parent / "new/model.safetensors"
-    arguments = ["segment", backbone, "--data", masked, "-o", output, "--unlabelled", "none"]
-    arguments += ["--classes", masked / "names.txt", "--shots", 2, "--epochs", 3]
-    arguments += ["--size", 40, "--tile", 20]
+def said(capsys):
+    return " ".join("".join(capsys.readouterr()).split())
+
+
+def test_finetuning_beats_the_probe_and_the_printed_score_is_evals(backbone, split, capsys):
+    model = uota.fit_segmenter(backbone, split, split.parent / "m.safetensors", size=32, epochs=80)
+    probe, tuned = map(float, re.findall(r"is ([\d.]+) ±", said(capsys)))
+    assert tuned > max(85, probe + 3)
+    assert uota.evaluate(model, split)["miou"] == tuned
+    assert open_model(model).preprocessing.shape[0] == 32
+
+
+@pytest.mark.parametrize(("shape", "seen"), [((50, 100), (32, 64)), ((150, 40), (128, 32))])
+def test_the_size_is_the_short_side(backbone, tmp_path, shape, seen):
+    data = write_masked(tmp_path / "data", [0], shape)
+    model = uota.fit_segmenter(backbone, data, tmp_path / "m.safetensors", size=32, epochs=1)
+    assert open_model(model).preprocessing.shape == seen
+
+
+def test_a_stopped_fit_goes_on_to_the_same_weights(backbone, masked, tmp_path, monkeypatch, capsys):
+    def segment(output):
+        command = ["segment", backbone, "--data", masked, "-o", output, "--size", 32]
+        main(list(map(str, [*command, "--epochs", 8])))
+
+    def stopping(self, step, reached=ProgressFile.reached):
+        if step == 2:
+            os.kill(os.getpid(), signal.SIGTERM)
+        reached(self, step)
+
+    whole, output = tmp_path / "whole.safetensors", tmp_path / "new/model.safetensors"
+    segment(whole)
+    monkeypatch.setattr(ProgressFile, "reached", stopping)
     with pytest.raises(SystemExit, match="75"):
-        main(list(map(str, arguments)))
+        segment(output)
     assert [each.name for each in output.parent.iterdir()] == ["model.safetensors.progress"]
-    main(list(map(str, arguments)))
-    assert list(output.parent.iterdir()) == [output]
-    pretrained, data, options = fits[-1]
-    assert (pretrained.preprocessing.size, pretrained.preprocessing.tile) == (40, 20)
-    assert (options.shots, options.epochs, options.unlabelled) == (2, 3, "none")
-    assert data.legend.classes == ("sand", "moss", "lake") and len(data.train) == 4
+    shutil.copy(f"{output}.progress", tmp_path / "other.safetensors.progress")
+    segment(output)
+    assert "Going on from step 2" in said(capsys) and list(output.parent.iterdir()) == [output]
+    torch.testing.assert_close(load_file(output), load_file(whole), rtol=0, atol=0)
+
+    Image.new("L", (70, 50), 1).save(masked / "masks/0.png")
+    with pytest.raises(SystemExit, match="75"):
+        segment(tmp_path / "other.safetensors")
+    assert "starts anew" in said(capsys)
 
 
-@pytest.mark.parametrize("output", ["masks/0.png", "masks", "classes.txt", "classes.txt/model"])
-def test_an_unfit_output_is_refused_before_the_work(backbone, masked, fits, output):
-    with pytest.raises(uota.UsageError, match=r"is data|is a folder|Cannot write"):
+def test_a_fit_that_diverges_gives_the_probe(backbone, split, monkeypatch, capsys):
+    monkeypatch.setattr(finetuning, "_RATE", float("inf"))
+    model = uota.fit_segmenter(backbone, split, split.parent / "m.safetensors", size=32, epochs=2)
+    assert "diverged" in said(capsys)
+    kept, own = open_model(model).network.state_dict(), open_model(backbone).network.state_dict()
+    torch.testing.assert_close(kept, own, rtol=0, atol=0)
+
+
+def test_a_probe_that_is_clearly_better_is_kept(backbone, split, monkeypatch, capsys):
+    monkeypatch.setattr(finetuning, "mask_loss", lambda logits, *_: -logits[:, 0].mean())
+    monkeypatch.setattr(finetuning, "_RATE", 1.0)
+    model = uota.fit_segmenter(backbone, split, split.parent / "m.safetensors", size=32, epochs=8)
+    text = said(capsys)
+    assert "The probe is kept" in text
+    assert f"probe's mIoU is {uota.evaluate(model, split)['miou']} " in text
+
+
+def test_it_says_what_it_cannot_learn(backbone, tmp_path, capsys):
+    data = write_masked(tmp_path / "data", [0, 1], (200, 200))
+    (data / "classes.txt").write_text("soil\nleaf\nopen water\nhair\nsnow")
+    mask = np.array(Image.open(data / "masks/0.png"))
+    mask[20:, [50, 91, 132]] = 3
+    Image.fromarray(mask).save(data / "masks/0.png")
+    model = uota.fit_segmenter(backbone, data, tmp_path / "m.safetensors", size=32, epochs=4)
+    text = said(capsys)
+    assert "most of hair is too fine" in text and "shows snow, so it will find none" in text
+    assert "not tested" in text and "cross-validation on 2 of the masks" in text
+    assert all(row["mask"].max() < 4 for row in uota.predict(model, data / "images"))
+
+
+def test_tiles_are_learnt_at_their_own_scale(backbone, tmp_path, capsys):
+    data = write_masked(tmp_path / "data", [0], (96, 128))
+    model = tmp_path / "m.safetensors"
+    uota.fit_segmenter(backbone, data, model, size=32, tile=32, epochs=25)
+    pixels, true = patches(5, (70, 150))
+    Image.fromarray(pixels).save(tmp_path / "new.png")
+    assert (uota.predict(model, tmp_path / "new.png")[0]["mask"] == true).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    "output", ["masks/0.png", "masks", "classes.txt", "classes.txt/model", "x"]
+)
+def test_an_unfit_output_is_refused_before_the_work(backbone, masked, output, capsys):
+    (masked / "x.progress").write_text("my notes")
+    with pytest.raises(uota.UsageError, match=r"is data|is a folder|Cannot write|in the way"):
         uota.fit_segmenter(backbone, masked, masked / output)
-    assert not fits
+    assert "Finetuning" not in said(capsys) and (masked / "x.progress").read_text() == "my notes"
+
+
+def test_a_stored_segmenter_gives_the_masks_that_it_gave(tmp_path):
+    file = ROOT / "tests/fixtures/format_2/shipped/patch_segmenter.safetensors"
+    Image.fromarray(patches(7, (50, 70))[0]).save(tmp_path / "new.png")
+    (row,) = uota.predict(file, tmp_path / "new.png")
+    assert (row["mask"] == np.asarray(Image.open(file.with_suffix(".png")))).mean() > 0.999

@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from vissl_uota.data.preprocessing import Shape
 from vissl_uota.models.pyramid import STRIDE, WIDTH, Pyramid, cells_of, normed_convolution, resized
 
-_DETAIL_STRIDE, _DETAIL_WIDTH = 4, 32
+_DETAIL_WIDTH = 32
 
 
 class Decoder(nn.Module):
-    """A linear layer on the pyramid, and a branch that corrects it from the backbone's fine map.
+    """A linear layer on the pyramid, and a branch that corrects it from the backbone's finest map.
 
     The branch starts at zero, so a new decoder is just the linear layer. A backbone without a map
     finer than the pyramid's, such as a plain ViT, has no branch.
@@ -25,7 +25,7 @@ class Decoder(nn.Module):
     def __init__(self, channels: Mapping[int, int], classes: int) -> None:
         super().__init__()
         self.pyramid, self.linear = Pyramid(channels), nn.Conv2d(WIDTH, classes, 1)
-        self.fine_stride = max((stride for stride in channels if stride < STRIDE), default=None)
+        self.fine_stride = min((stride for stride in channels if stride < STRIDE), default=None)
         if self.fine_stride:
             self.context = normed_convolution(WIDTH, _DETAIL_WIDTH)
             self.edges = normed_convolution(channels[self.fine_stride], _DETAIL_WIDTH)
@@ -34,15 +34,15 @@ class Decoder(nn.Module):
             nn.init.zeros_(self.correction.weight)
 
     def forward(self, maps: Mapping[int, Tensor], shape: Shape) -> Tensor:
-        """Return the logits of images of this `shape`, `[n, classes, h / 4, w / 4]`."""
-        return self.both(maps, shape)[1]
+        """Return the logits of images of this `shape`, `[n, classes, rows, columns]`."""
+        return self.coarse_and_fine(maps, shape)[1]
 
-    def both(self, maps: Mapping[int, Tensor], shape: Shape) -> tuple[Tensor, Tensor]:
-        """Return the linear layer's logits, at the pyramid's stride, and the corrected ones."""
-        joined, cells = self.pyramid(maps, shape), cells_of(shape, _DETAIL_STRIDE)
-        logits = resized(coarse := self.linear(joined), cells)
+    def coarse_and_fine(self, maps: Mapping[int, Tensor], shape: Shape) -> tuple[Tensor, Tensor]:
+        """Return the linear layer's logits at the pyramid's stride, and the corrected ones."""
+        coarse = self.linear(joined := self.pyramid(maps, shape))
         if not self.fine_stride:
-            return coarse, logits
+            return coarse, coarse
+        cells = cells_of(shape, self.fine_stride)
         edges = resized(self.edges(maps[self.fine_stride]), cells)
         detail = F.relu(resized(self.context(joined), cells) + edges)
-        return coarse, logits + self.correction(F.relu(self.mix(detail)))
+        return coarse, resized(coarse, cells) + self.correction(F.relu(self.mix(detail)))

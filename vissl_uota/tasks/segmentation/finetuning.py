@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from vissl_uota import console
 from vissl_uota.devices import best_device, cpu_has_bfloat16
@@ -18,10 +18,12 @@ from vissl_uota.tasks.segmentation.samples import Samples
 from vissl_uota.tasks.task_model import TaskModel
 
 _BATCH, _LEAST_LABELLED = 8, 3
-_STEPS, _EPOCHS = 600, 20  # by default it makes at least so many of each
+_STEPS, _EPOCHS = 400, 20  # by default it makes at least so many of each
 _RATE, _WEIGHT_DECAY, _WARM_UP_STEPS = 2e-3, 0.05, 20
 _LAYER_DECAY, _WEIGHT_SCALE = 0.6, 0.2  # as in the recipes that distil
-_COARSE = False
+# Layers that are trained already learn at this share of the rate, and keep their batch norm's
+# statistics. With five masks, treating them as new ones cost up to nine points of mIoU.
+_TRAINED_SHARE = 0.1
 
 
 def step_count(labelled: Samples, unlabelled: Samples | None, epochs: int) -> int:
@@ -42,7 +44,9 @@ def finetune(
     Raises:
         Stopped: A signal came, and `progress` holds all that is needed to go on.
     """
-    model.to(best_device(), memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    model.to(best_device(), memory_format=torch.channels_last).head.train()  # type: ignore[call-overload]
+    for part in _trained_parts_of_head(model):
+        part.eval()
     optimizer = torch.optim.AdamW(_parameter_groups(model), fused=True)
     with progress.keeping(model, optimizer) as first, console.progress_bar() as bar:
         row = bar.add_task("finetuning", total=steps, completed=first)
@@ -50,7 +54,6 @@ def finetune(
             share = min((step + 1) / _WARM_UP_STEPS, (1 + math.cos(math.pi * step / steps)) / 2)
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * share
-            torch.manual_seed(step)  # for dropout
             optimizer.zero_grad()
             _loss(model, labelled, unlabelled, np.random.default_rng(step)).backward()
             optimizer.step()
@@ -85,12 +88,14 @@ def _loss(
     images = (torch.cat([each.pixels for each in crops]) - mean) / std
     with torch.autocast(device.type, torch.bfloat16, _has_bfloat16(device)):
         maps = model.backbone.features(images.contiguous(memory_format=torch.channels_last)).maps
-        coarse, logits = (each.float() for each in decoder.both(maps, shape))
+        coarse, logits = (each.float() for each in decoder.coarse_and_fine(maps, shape))
     loss = mask_loss(logits[:count], crops[0].targets, labelled.areas[:classes].to(device))
     if not unlabelled:
         return loss
     areas = unlabelled.areas[:classes].to(device)
-    pseudo = pseudo_label_loss((coarse if _COARSE else logits)[count:], crops[1].targets, areas)
+    # Pseudo-labels are coarse, and too wide around thin things. Only true masks train the branch
+    # that corrects that. Without this, they cost ten points of mIoU on small defects.
+    pseudo = pseudo_label_loss(coarse[count:], crops[1].targets, areas)
     return (count * loss + (_BATCH - count) * pseudo) / _BATCH
 
 
@@ -98,14 +103,23 @@ def _has_bfloat16(device: torch.device) -> bool:
     return torch.cuda.is_bf16_supported(False) if device.type == "cuda" else cpu_has_bfloat16()
 
 
+def _trained_parts_of_head(model: TaskModel) -> list[nn.Module]:
+    """A pyramid that came with the model, and the probe on it. A random one's is a poor start."""
+    decoder = model.head.decoder
+    assert isinstance(decoder, Decoder)
+    return [decoder.pyramid, decoder.linear] if model.pretrained.pyramid else []
+
+
 def _parameter_groups(model: TaskModel) -> list[dict[str, Any]]:
     """The backbone's earlier stages learn more slowly, and only matrices decay."""
-    network = model.backbone.model
-    shares = stage_rates(network.state_dict(), _LAYER_DECAY, _WEIGHT_SCALE)
-    own = list(network.parameters())
-    rated = [(each, shares[stage_of(number, len(own))]) for number, each in enumerate(own)]
+    stages = stage_rates(model.backbone.model.state_dict(), _LAYER_DECAY, _WEIGHT_SCALE)
+    own = list(model.backbone.parameters())
+    shares = dict.fromkeys(model.head.parameters(), 1.0)
+    shares |= {each: _TRAINED_SHARE * stages[stage_of(n, len(own))] for n, each in enumerate(own)}
+    for part in _trained_parts_of_head(model):
+        shares |= dict.fromkeys(part.parameters(), _TRAINED_SHARE)
     groups: dict[tuple[float, bool], list[Tensor]] = {}
-    for parameter, share in rated + [(each, 1.0) for each in model.head.parameters()]:
+    for parameter, share in shares.items():
         groups.setdefault((share, parameter.ndim > 1), []).append(parameter)
     return [
         {"params": members, "peak": _RATE * share, "weight_decay": _WEIGHT_DECAY * decays}

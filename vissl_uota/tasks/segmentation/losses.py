@@ -8,10 +8,9 @@ from vissl_uota.data.masks import IGNORE
 from vissl_uota.models.pyramid import resized
 
 # A pixel counts by its class's share of the area, to the power of minus this.
-_BALANCE, _PSEUDO_BALANCE = 0.5, 0.4
+_BALANCE = 0.5
 _LEAST_SHARE = 1e-3
 _TEMPERATURE = 0.5
-_IOU_WEIGHT = 1.0
 
 
 def mask_loss(logits: Tensor, masks: Tensor, areas: Tensor) -> Tensor:
@@ -28,9 +27,9 @@ def mask_loss(logits: Tensor, masks: Tensor, areas: Tensor) -> Tensor:
     both, sizes = (chances * true).sum((0, 2, 3)), true.sum((0, 2, 3))
     ious = both / (chances.sum((0, 2, 3)) + sizes - both).clamp_min(1)
     missed = ((1 - ious) * (sizes > 0)).sum() / sizes.count_nonzero().clamp_min(1)
-    weights = class_weights(areas, _BALANCE)
+    weights = _class_weights(areas)
     entropy = F.nll_loss(log_chances, masks, weights, ignore_index=IGNORE, reduction="sum")
-    return entropy / masks.numel() + _IOU_WEIGHT * missed
+    return entropy / masks.numel() + missed
 
 
 def pseudo_label_loss(logits: Tensor, labels: Tensor, areas: Tensor) -> Tensor:
@@ -42,11 +41,11 @@ def pseudo_label_loss(logits: Tensor, labels: Tensor, areas: Tensor) -> Tensor:
         areas: `[classes]`, how much each class covers in all of the labeller's answers.
     """
     targets = (resized(labels, (logits.shape[2], logits.shape[3])) / _TEMPERATURE).softmax(1)
-    return F.cross_entropy(logits, targets, class_weights(areas, _PSEUDO_BALANCE))
+    return F.cross_entropy(logits, targets, _class_weights(areas))
 
 
-def class_weights(areas: Tensor, power: float) -> Tensor:
+def _class_weights(areas: Tensor) -> Tensor:
     """Return `[classes]`, whose mean over all pixels is 1."""
     shares = areas / areas.sum()
-    weights = shares.clamp_min(_LEAST_SHARE) ** -power
+    weights = shares.clamp_min(_LEAST_SHARE) ** -_BALANCE
     return weights / (weights * shares).sum()
