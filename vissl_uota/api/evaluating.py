@@ -46,7 +46,7 @@ def evaluate(
     """
     from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation import mask_trials, splits
-    from vissl_uota.tasks.segmentation.probing import compare_on_masks
+    from vissl_uota.tasks.segmentation.backbone_comparison import compare_on_masks
     from vissl_uota.tasks.task_model import is_task_model
     from vissl_uota.tasks.workflow import EvalOptions
 
