@@ -8,6 +8,7 @@ from tests.tasks.segmentation.patches import new_segmenter
 from tests.vissl_ext.dry_run import dry_run, pretended_gpu
 from vissl_uota.models.loading import open_model
 from vissl_uota.tasks.classification import Classifier
+from vissl_uota.tasks.segmentation.losses import mask_loss, pseudo_label_loss
 from vissl_uota.tasks.task_model import TaskModel
 
 pytestmark = pytest.mark.skipif(not torch.backends.cuda.is_built(), reason="needs a CUDA build")
@@ -70,4 +71,13 @@ def test_a_segmenter_gives_logits(trained, gpus):
     gpus(1, AMPERE)
     with pretended_gpu():
         logits = model.to("cuda")(torch.zeros(2, 3, 32, 48, device="cuda"))
-    assert logits.shape == (2, 3, 8, 12) and logits.is_cuda
+    assert logits.shape == (2, 3, 16, 24) and logits.is_cuda
+
+
+def test_a_segmenters_losses_stay_on_the_device(gpus):
+    gpus(1, AMPERE)
+    with pretended_gpu():
+        logits, areas = torch.zeros(2, 3, 8, 8, device="cuda"), torch.ones(3, device="cuda")
+        masks = torch.zeros(2, 16, 16, dtype=torch.int64, device="cuda")
+        loss = mask_loss(logits, masks, areas) + pseudo_label_loss(logits, logits, areas)
+    assert loss.shape == () and loss.is_cuda

@@ -41,7 +41,7 @@ def run(teacher, made_once):
 
 @pytest.fixture
 def taught(monkeypatch, tmp_path):
-    """Fits a segmenter, and returns each pseudo-label's share of right cells, by its image's seed."""
+    """Fits a segmenter. Returns each pseudo-label's share of right cells, by image seed."""
 
     def segment(model, data, **options):
         found = []
@@ -88,7 +88,8 @@ def test_a_model_without_a_teacher_says_that_it_cannot_use_them(backbone, tmp_pa
     assert "has no teacher" in " ".join(capsys.readouterr().err.split())
 
 
+@pytest.mark.slow
 def test_a_fit_with_pseudo_labels_segments_new_images(run, tmp_path):
     data = with_masks(tmp_path / "data", [0, 1])
-    model = uota.fit_segmenter(run, data, tmp_path / "m.safetensors", size=32, epochs=60)
+    model = uota.fit_segmenter(run, data, tmp_path / "m.safetensors", size=64, epochs=150)
     assert uota.evaluate(model, with_masks(tmp_path / "new", [30, 31, 32]))["miou"] > 80

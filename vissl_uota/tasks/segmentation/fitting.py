@@ -46,7 +46,7 @@ def fit_segmenter(
     kind = "tiles" if model.preprocessing.tile else "images"
     more = f" and {len(unlabelled):,} {kind} that the teacher has labelled" if unlabelled else ""
     console.say(
-        f"Finetuning at {shape[1]} x {shape[0]} pixels for {steps:,} steps, on "
+        f"Finetuning at {shape[1]} x {shape[0]} pixels for {steps:,} step(s), on "
         f"{len(roles.train):,} mask(s){more}."
     )
     tuned = copy.deepcopy(probe, {id(model.file): model.file})

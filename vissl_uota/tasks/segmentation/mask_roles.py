@@ -77,7 +77,7 @@ class MaskRoles:
                 raise
             console.warn(f"It learns from no unlabelled images. {problem}")  # nobody named them
             return None
-        tested = pixel_digests(self.val.images, quiet=True) if self.val else []
+        tested = pixel_digests(self.val.images, quiet=True) if self.val else digests[:0]
         known = np.isin(digests, [*self.digests, *tested, UNREADABLE])
         new = (first_copies(digests) == np.arange(len(images))) & ~known
         pieces = images.only(np.flatnonzero(new)).tiled()[0]

@@ -33,7 +33,7 @@ def predicted_masks(
     model.to(best_device())
     if preprocessing.tile:  # workers would each hold several large images
         for (row,), (pixels,) in read_batches(images, _pixels, 1, quiet, parallel=False):
-            down, across = tilings(*pixels.shape[:2], preprocessing)
+            down, across = tilings(pixels.shape[0], pixels.shape[1], preprocessing)
             tile_rows = map(
                 partial(_row_of_tiles, model, pixels, down, across), down.starts.tolist()
             )

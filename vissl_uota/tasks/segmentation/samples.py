@@ -56,7 +56,7 @@ class Samples:
         """For each class that occurs, some places of it: the sample, then y and x from 0 to 1."""
         rng, found = np.random.default_rng(0), dict[int, list[np.ndarray]]()
         for number, mask in enumerate(self.masks()):
-            for kind in np.flatnonzero(np.bincount(mask.ravel())[:IGNORE]):
+            for kind in np.flatnonzero(np.bincount(mask.ravel())[:IGNORE]).tolist():
                 places = (rng.choice(np.argwhere(mask == kind), _SPOTS) + 0.5) / mask.shape
                 found.setdefault(kind, []).append(np.insert(places, 0, number, axis=1))
         return [np.concatenate(found[kind]) for kind in sorted(found)]

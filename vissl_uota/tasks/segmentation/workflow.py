@@ -77,7 +77,7 @@ class MaskWorkflow(Workflow):
         writers = [kind(folder, images, legend) for kind, folder in folders]
         rows = []
         for row, mask in predicted_masks(model, images):
-            files = {writer.column: str(writer.write(row, mask)) for writer in writers}
+            files: Row = {writer.column: str(writer.write(row, mask)) for writer in writers}
             rows.append({"path": str(images.path(row)), **(files or {"mask": mask})})
         return rows
 
