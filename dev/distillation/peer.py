@@ -10,7 +10,8 @@ if __name__ == "__main__":
         parser.add_argument(name)
     for name in ("size", "epochs", "seed"):
         parser.add_argument(name, type=int)
-    parser.add_argument("--rate", type=float, help="with AdamW and a batch of 64, as in our recipe")
+    parser.add_argument("--rate", type=float, help="for AdamW, as in our recipes")
+    parser.add_argument("--batch", type=int, default=64, help="with --rate")
     given = parser.parse_args()
     os.environ["LIGHTLY_TRAIN_EVENTS_DISABLED"] = "1"
     os.environ["LIGHTLY_TRAIN_MODEL_CACHE_DIR"] = given.teachers  # so that it downloads none
@@ -23,8 +24,8 @@ if __name__ == "__main__":
     teacher = {"teacher": "dinov2/vits14-noreg"}
     tuned = {}
     if given.rate:
-        teacher["reference_batch_size"] = 64
-        tuned = {"batch_size": 64, "optim": "adamw", "optim_args": {"lr": given.rate}}
+        teacher["reference_batch_size"] = given.batch
+        tuned = {"batch_size": given.batch, "optim": "adamw", "optim_args": {"lr": given.rate}}
     lightly_train.pretrain(
         out=given.output,
         data=given.data,
