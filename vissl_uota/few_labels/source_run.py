@@ -22,8 +22,8 @@ def training_images(model: Pretrained) -> ImageList | None:
         return None
     if not (images := _listed(model, manifest)) or not _file(images, 0).parent.exists():
         console.note(
-            f"The images that {model.name} was trained on are not at hand, so it learns from the "
-            "labelled ones alone. Name them with --unlabelled."
+            f"The images that {model.name} was trained on are not at hand, so it does not learn "
+            "from them. Name them with --unlabelled."
         )
         return None
     return images

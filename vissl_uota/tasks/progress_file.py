@@ -58,7 +58,7 @@ class ProgressFile:
                 torch.save(state | {"fit": self._fit, "step": step}, out)
             self._saved = time.monotonic()
         if stopping:
-            raise Stopped(f"Stopped after step {step:,}. The same command goes on from there.")
+            raise Stopped(f"Stopped after step {step:,}.")
 
 
 def read_progress(file: Path) -> dict[str, Any] | None:

@@ -61,7 +61,9 @@ class StoredPatches:
 
         None stands for a broken image, and for one that needs a teacher which cannot be opened.
         """
-        images = images.read_as(self.images.preprocessing)
+        own, runs = images.preprocessing, self.images.preprocessing
+        if not (own.has_range and own.channels == runs.channels):
+            images = images.read_as(runs)  # otherwise it sees the levels that the student does
         for row in range(len(images)):
             view = self._view(images, row)
             grid = None if view is None else self._stored(view)

@@ -7,6 +7,7 @@ import signal
 
 import numpy as np
 import pytest
+import timm
 import torch
 from PIL import Image
 from safetensors.torch import load_file
@@ -67,10 +68,43 @@ def test_a_stopped_fit_goes_on_to_the_same_weights(backbone, masked, tmp_path, m
     assert "Going on from step 2" in said(capsys) and list(output.parent.iterdir()) == [output]
     torch.testing.assert_close(load_file(output), load_file(whole), rtol=0, atol=0)
 
-    Image.new("L", (70, 50), 1).save(masked / "masks/0.png")
-    with pytest.raises(SystemExit, match="75"):
-        segment(tmp_path / "other.safetensors")
-    assert "starts anew" in said(capsys)
+    for change in (
+        lambda: (masked / "classes.txt").write_text("soil\nleaf\nopen water\nsnow"),
+        lambda: Image.new("L", (70, 50), 1).save(masked / "masks/0.png"),
+    ):
+        change()
+        with pytest.raises(SystemExit, match="75"):
+            segment(tmp_path / "other.safetensors")
+        assert "starts anew" in said(capsys)
+
+
+def test_shots_prefer_masks_that_show_something(backbone, tmp_path, capsys):
+    data = write_masked(tmp_path / "data", range(8))
+    for mask in sorted(data.glob("masks/*"))[1:]:
+        Image.new("L", Image.open(mask).size).save(mask)
+    uota.fit_segmenter(backbone, data, tmp_path / "m.safetensors", size=32, epochs=1, shots=1)
+    assert "will find none" not in said(capsys)
+
+
+def test_masks_that_can_test_nothing_are_refused_before_the_work(backbone, split, capsys):
+    for mask in split.glob("val/masks/*"):
+        Image.new("L", Image.open(mask).size, 255).save(mask)
+    with pytest.raises(uota.UsageError, match="is ignored"):
+        uota.fit_segmenter(backbone, split, split.parent / "m.safetensors", size=32, epochs=1)
+    assert "Finetuning" not in said(capsys)
+
+
+@pytest.mark.slow
+def test_a_backbone_with_one_input_size_learns_from_whole_images(masked, tmp_path):
+    arguments = {"img_size": 64}
+    fed = {"input_size": (3, 64, 64)}
+    mixer = timm.create_model("mixer_s16_224", pretrained_cfg_overlay=fed, **arguments)
+    timm.models._hub.save_for_hf(
+        mixer, tmp_path / "m", model_args=arguments, safe_serialization=True
+    )
+    model = uota.fit_segmenter(tmp_path / "m", masked, tmp_path / "m.safetensors", epochs=4)
+    assert open_model(model).preprocessing.shape == (64, 64)
+    assert uota.evaluate(model, write_masked(tmp_path / "new", [10, 11]))["miou"] > 40
 
 
 def test_a_fit_that_diverges_gives_the_probe(backbone, split, monkeypatch, capsys):

@@ -1,16 +1,21 @@
 """Which images a segmenter learns from without masks, and what the teacher says of them."""
 
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 import vissl_uota as uota
 from tests.support import succeed, tiny_dense
 from tests.tasks.segmentation.patches import patches, write_masked
+from vissl_uota.data.finding import find_images
+from vissl_uota.models.loading import open_model
 from vissl_uota.tasks.segmentation import fitting
+from vissl_uota.teachers.stored_patches import StoredPatches
 
 SHAPE, POOL = (64, 64), range(16)
 
@@ -62,9 +67,10 @@ def test_the_teacher_labels_the_runs_images_but_no_test_image(run, tmp_path, tau
     with_masks(tmp_path / "data/train", [0, 1, 30])
     with_masks(tmp_path / "data/val", [2, 31])
     Image.fromarray(patches(32, SHAPE)[0]).save(tmp_path / "data/train/images/no_mask.png")
-    (tmp_path / "data/val/images/no_mask.png").symlink_to(run.parent / "pool/3.png")
+    shutil.copy(run.parent / "pool/3.png", tmp_path / "data/val/images/no_mask.png")
+    with_masks(tmp_path / "data/test", [4])
     right = taught(run, tmp_path / "data")
-    assert sorted(right) == [*range(4, 16), 32]
+    assert sorted(right) == [*range(5, 16), 32]
     assert np.mean(list(right.values())) > 0.75
 
 
@@ -80,6 +86,14 @@ def test_masks_that_shots_leave_over_are_tested_on_or_else_unlabelled(run, tmp_p
     assert sorted(taught(run, data, shots=2)) == list(range(6, 16))
     with_masks(tmp_path / "data/val", [30])
     assert len(taught(run, data.parent, shots=2)) == 14
+
+
+def test_the_teacher_reads_deep_images_in_the_students_range(run, tmp_path):
+    Image.fromarray(patches(0, SHAPE)[0][..., 0].astype(np.uint16) + 1000).save(tmp_path / "a.png")
+    Image.new("RGB", SHAPE).save(tmp_path / "black.png")
+    model, images = open_model(run), find_images(tmp_path)
+    reading = replace(model.preprocessing, ranges=((2000.0, 4000.0),), full=False)
+    torch.testing.assert_close(*StoredPatches.of(model).grids_of(images.read_as(reading)))
 
 
 def test_a_model_without_a_teacher_says_that_it_cannot_use_them(backbone, tmp_path, taught, capsys):

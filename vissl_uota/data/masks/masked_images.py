@@ -1,13 +1,13 @@
 """`MaskedImages`: images with their masks, which are read only when they are asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.masks.legend import Legend
+from vissl_uota.data.masks.legend import IGNORE, Legend
 from vissl_uota.data.masks.mask_files import MaskFile
 from vissl_uota.data.masks.outlines import Outlines
 from vissl_uota.data.preprocessing import Preprocessing
@@ -47,6 +47,16 @@ class MaskedImages:
         """Return the tiles that the preprocessing asks for, each with its part of the mask."""
         tiles, owners = self.images.tiled()
         return replace(self.only(owners), images=tiles)
+
+    def draw(self, count: int, among: Sequence[int] | np.ndarray) -> list[int]:
+        """Return `count` random rows. Masks of one class, as most are of defects, come last."""
+        mixed, plain = list[int](), list[int]()
+        for row in np.random.RandomState(0).permutation(among).tolist():
+            if len(mixed) == count:
+                break
+            classes = np.count_nonzero(np.bincount(self.mask(row).ravel())[:IGNORE])
+            (mixed if classes > 1 else plain).append(row)
+        return (mixed + plain)[:count]
 
     def mask(self, row: int) -> np.ndarray:
         """Return uint8 `[height, width]` of class numbers or `IGNORE`, of its image's size."""

@@ -34,7 +34,7 @@ def fit_segmenter(
     classes, shape = data.legend.classes, model.preprocessing.shape
     if unseen := [name for n, name in enumerate(classes) if not labelled.areas[n]]:
         console.note(
-            f"No mask that it learns from shows {first_few(unseen)}, so it will find none."
+            f"No training mask shows the class(es) {first_few(unseen)}, so it will find none."
         )
     torch.manual_seed(0)
     settings = {"legend": data.legend.as_json(), "shape": list(shape)}
@@ -50,7 +50,7 @@ def fit_segmenter(
         f"{len(roles.train):,} mask(s){more}."
     )
     tuned = copy.deepcopy(probe, {id(model.file): model.file})
-    saved = ProgressFile(progress, _identity(model, steps, labelled, unlabelled))
+    saved = ProgressFile(progress, _identity(probe, steps, labelled, unlabelled))
     finetune(tuned, labelled, unlabelled, steps, saved)
     return better_of(probe, tuned, roles)
 
@@ -72,9 +72,11 @@ def _pseudo_labelled(
     return pseudo_labelled(teacher, probe, images) if probe else None
 
 
-def _identity(model: Pretrained, steps: int, labelled: Samples, unlabelled: Samples | None) -> str:
+def _identity(probe: TaskModel, steps: int, labelled: Samples, unlabelled: Samples | None) -> str:
     """Hash all that finetuning depends on. Pseudo-labels follow from it, but for their rounding."""
-    total = hashlib.sha256(repr((model.digest(), model.preprocessing, steps)).encode())
+    model = probe.pretrained
+    facts = model.digest(), bool(model.pyramid), model.preprocessing, probe.settings, steps
+    total = hashlib.sha256(repr(facts).encode())
     for array in (labelled.pixels, labelled.targets, *([unlabelled.pixels] if unlabelled else [])):
         total.update(array.data)
     return total.hexdigest()

@@ -1,14 +1,12 @@
 """Which of the user's images a segmenter learns from, with or without masks, and is tested on."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList, concatenate
-from vissl_uota.data.masks import MaskData, MaskedImages
+from vissl_uota.data.masks import IGNORE, MaskData, MaskedImages
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import (
     UNREADABLE,
@@ -53,9 +51,8 @@ class MaskRoles:
                 f"There are {len(rows):,} distinct mask(s), too few for {shots} shot(s)."
             )
         if 0 < shots < len(rows):
-            rows, others = map(
-                np.sort, np.split(np.random.RandomState(0).permutation(rows), [shots])
-            )
+            drawn = masked.draw(shots, among=rows)
+            rows, others = np.sort(drawn), np.setdiff1d(rows, drawn)
             spare += [masked.images.only(others)] if val else []
             val = val or masked.only(others)
         if val:
@@ -68,8 +65,9 @@ class MaskRoles:
             return None
         named = training_images(model) if options.unlabelled == "run" else options.unlabelled
         lists = [each for each in (named, *self.spare) if isinstance(each, ImageList)]
-        if not len(images := _sample_of(lists, options).read_as(model.preprocessing)):
+        if not lists:
             return None
+        images = _sample_of(lists).read_as(model.preprocessing)
         try:
             digests = pixel_digests(images)
         except UsageError as problem:
@@ -77,8 +75,11 @@ class MaskRoles:
                 raise
             console.warn(f"It learns from no unlabelled images. {problem}")  # nobody named them
             return None
-        tested = pixel_digests(self.val.images, quiet=True) if self.val else digests[:0]
-        known = np.isin(digests, [*self.digests, *tested, UNREADABLE])
+        given = options.given  # its held-out splits stay unseen, whether they have masks or not
+        tests = [given.images(each) for each in given.splits if each != "train"] if given else []
+        tests += [self.val.images] if self.val and not tests else []
+        tested = [pixel_digests(each.read_as(model.preprocessing), quiet=True) for each in tests]
+        known = np.isin(digests, np.concatenate([self.digests, *tested, [UNREADABLE]]))
         new = (first_copies(digests) == np.arange(len(images))) & ~known
         pieces = images.only(np.flatnonzero(new)).tiled()[0]
         chosen = np.random.RandomState(0).permutation(len(pieces))[:_MOST_UNLABELLED]
@@ -95,22 +96,15 @@ def _unseen(model: Pretrained, val: MaskedImages, learnt: np.ndarray) -> MaskedI
         raise UsageError(
             f"No image of {val.images} is left to test on: each is identical to a training image."
         )
+    if all((val.mask(row) == IGNORE).all() for row in range(len(val))):
+        raise UsageError(f"Every pixel of the masks to test on, in {val.images}, is ignored.")
     return val
 
 
-def _sample_of(lists: list[ImageList], options: FitOptions) -> ImageList:
-    """Return whole images, each file once, and none of a held-out split, with a mask or without."""
-    given, lists = options.given, [steady_sample(_whole(each), _MOST_UNLABELLED) for each in lists]
-    if not lists:
-        return ImageList.of(Path(), [])
-    tests = [given.images(split) for split in given.splits if split != "train"] if given else []
-    taken = {os.path.realpath(file) for images in tests for file in images.files()}
-    images, rows = concatenate(lists[0].root.absolute(), lists), []
-    for row, file in enumerate(map(os.path.realpath, images.files())):
-        if file not in taken:
-            taken.add(file)
-            rows.append(row)
-    return images.only(rows)
+def _sample_of(lists: list[ImageList]) -> ImageList:
+    """Return some whole images of each list."""
+    samples = [steady_sample(_whole(each), _MOST_UNLABELLED) for each in lists]
+    return concatenate(lists[0].root.absolute(), samples)
 
 
 def _whole(images: ImageList) -> ImageList:

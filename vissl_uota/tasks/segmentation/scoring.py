@@ -25,13 +25,6 @@ def legend_of(model: Pretrained) -> Legend:
     return Legend.from_json(json.loads(model.description["task_settings"])["legend"])
 
 
-def score_segmenter(
-    model: TaskModel, masked: MaskedImages, per_class: bool = False
-) -> dict[str, Any]:
-    """Return the figures of `eval` on all of `masked`, whether it has learnt from them or not."""
-    return figures_of(measure_areas(model, masked), masked.legend.classes, per_class)
-
-
 def measure_areas(model: TaskModel, masked: MaskedImages) -> Tensor:
     """Return each image's `mask_scores.areas`, `[images, 3, classes]`. A broken one has zeros."""
     classes, masked = len(masked.legend.classes), masked.read_as(model.pretrained.preprocessing)
