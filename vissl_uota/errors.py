@@ -56,6 +56,12 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f" Did you mean {' or '.join(spellings[match] for match in near)}?" if near else ""
 
 
+def how_many(count: int, noun: str) -> str:
+    """Return "1 image", "1,000 images" or "2 classes"."""
+    ending = "" if count == 1 else "es" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}{ending}"
+
+
 def first_few(names: list[str], count: int = 5) -> str:
     """Join the first `count` names for a message, and say how many more there are."""
     first = ", ".join(names[:count])

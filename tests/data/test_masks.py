@@ -6,7 +6,7 @@ import pickle
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from vissl_uota import UsageError
 from vissl_uota.data.collection import Collection
@@ -141,7 +141,7 @@ def test_a_list_with_colours_orders_the_classes(tmp_path, mask):
     [
         (OBJECT * 255, "crack", None, ("background", "crack"), OBJECT),
         (OBJECT * 255, "0 good\n1 crack", None, ("good", "crack"), OBJECT),
-        (OBJECT * 255, "a\nb\nc", 255, ("a", "b", "c"), OBJECT * IGNORE),
+        (changed(TRUTH, 2, 255), "a\nb\nc", 255, ("a", "b", "c"), changed(TRUTH, 2, IGNORE)),
         (TRUTH, "1 a\n2 b\n255 void", None, ("background", "a", "b"), TRUTH),
         (TRUTH, "a\nb", 2, ("a", "b"), changed(TRUTH, 2, IGNORE)),
         (TRUTH, "a\nb\nc", 0, ("a", "b", "c"), changed(TRUTH, 0, IGNORE)),
@@ -203,6 +203,10 @@ def test_a_thin_class_is_no_blend(tmp_path):
         ([TRUTH * 9], {"suffix": ".webp"}, "another lossy file"),
         ([OBJECT, OBJECT * 255], {}, r"0\.png marks objects with 1, and .*1\.png with 255"),
         ([0 * OBJECT], {}, "mark nothing"),
+        ([0 * OBJECT], {"classes": "a\nb"}, "mark nothing"),
+        ([0 * OBJECT + 1] * 2, {}, "mark nothing"),
+        ([0 * OBJECT + 255], {}, "mark nothing"),
+        ([changed(OBJECT * 2, 0, 255)], {"classes": "a\nb\nc"}, "mark nothing"),
         (["damaged"], {}, r"Cannot read the mask .*0\.png"),
     ],
 )
@@ -315,6 +319,63 @@ def test_photos_that_are_named_like_masks_stay_images(tmp_path, other):
     given = Collection(tmp_path)
     assert [each.class_name for each in given.images().entries()] == ["faces", other[:5]]
     assert not has_masks(given)
+
+
+def sketch(seed):
+    """Black lines on white. Their soft edges leave some just under, and some over, 90% flat."""
+    points = np.random.RandomState(seed).randint(0, 192, 2 * (2 + seed % 3)).tolist()
+    ImageDraw.Draw(image := Image.new("L", (192, 192), 255)).line(points, 0, 4)
+    return image.resize((64, 64), Image.Resampling.BOX if seed % 2 else Image.Resampling.LANCZOS)
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg"])
+@pytest.mark.parametrize(
+    "classes",
+    ["cat dog mask", "cat mask train", "with_mask without_mask", "label no_label torn_label"],
+)
+def test_classes_of_sketches_stay_classes(tmp_path, classes, suffix):
+    files = [f"{name}/{number}.{suffix}" for name in classes.split() for number in range(5)]
+    for seed, file in enumerate(files):
+        save(tmp_path / file, sketch(seed))
+    given = Collection(tmp_path)
+    assert list(given.images().names()) == files and not has_masks(given)
+
+
+def test_a_sketch_is_not_the_mask_of_its_jpeg(tmp_path):
+    for name in ("0.jpg", "0.png"):
+        save(tmp_path / name, sketch(3))
+    assert len(Collection(tmp_path).images()) == 2
+
+
+@pytest.mark.parametrize(
+    ("image", "mask", "white"),
+    [
+        ("images/1.png", "masks/1.png", 255),
+        ("inputs/1.png", "labels/1.png", 255),
+        ("train/1.png", "train_masks/1.png", 255),
+        ("1.png", "1_mask.png", 255),
+        ("1.png", "masks/1.png", 255),
+        ("shapes/1.png", "masks/1.png", 1),
+    ],
+)
+def test_flat_images_have_masks_too(tmp_path, image, mask, white):
+    save(tmp_path / image, COLOURS[TRUTH])
+    save(tmp_path / mask, OBJECT * white)
+    found = find_masks(given := Collection(tmp_path))
+    assert list(given.images().names()) == [image] and masks_of(found.train) == [OBJECT.tolist()]
+    assert found.about.startswith("1 image with a mask in")
+
+
+@pytest.mark.parametrize("mask", ["{}_mask.png", "mask_{}.png", "masks/{}_mask.png"])
+@pytest.mark.parametrize("stem", ["bottle_label_{}", "a_seg_{}_gt", "ann_{}", "face_mask_{}"])
+def test_an_images_name_may_hold_a_word_for_masks(tmp_path, stem, mask):
+    for number in range(3):
+        save(tmp_path / f"{stem.format(number)}.jpg", PHOTO)
+    for number, values in enumerate([TRUTH, 2 - TRUTH]):
+        save(tmp_path / mask.format(stem.format(number)), values)
+    found = find_masks(given := Collection(tmp_path))
+    assert list(given.images().names()) == [f"{stem.format(n)}.jpg" for n in range(3)]
+    assert masks_of(found.train) == [TRUTH.tolist(), (2 - TRUTH).tolist()]
 
 
 def test_the_masks_of_images_are_not_those_of_namesakes(tmp_path):
@@ -443,6 +504,17 @@ def test_coco_crowds_bare_boxes_and_images_without_objects(tmp_path):
     save_coco(file, BOXES, annotations)
     with pytest.raises(UsageError, match=r"faulty segmentation in 0\.jpg: its RLE has 7 pixels"):
         find_masks(Collection(file))
+
+
+@pytest.mark.parametrize("ignore", [0, 1])
+def test_a_class_of_outlines_is_ignored(tmp_path, ignore):
+    save(tmp_path / "0.jpg", PHOTO)
+    save_coco(file := tmp_path / "a.json", BOXES)
+    found, expected = find_masks(Collection(file), ignore=ignore), changed(TRUTH, ignore, IGNORE)
+    tested, _ = masks_to_test_on(Collection(file), None, Legend.from_json(found.legend.as_json()))
+    assert masks_of(found.train) == masks_of(tested) == [expected.tolist()]
+    with pytest.raises(UsageError, match=r"no class 3 to ignore. .* 0 background, 1 car, 2 bus"):
+        find_masks(Collection(file), ignore=3)
 
 
 def test_yolo_polygons(tmp_path):

@@ -24,6 +24,7 @@ def evaluate(
     intensity: Intensity = None,
     tile: int | None = None,
     size: int | None = None,
+    masks: bool | None = None,
     knn_only: bool = False,
     shots: int | None = None,
     draws: int | None = None,
@@ -41,12 +42,14 @@ def evaluate(
         intensity: Black and white in deep images: "auto", "full", `[least, most]`, or such a pair
             for each channel. None is the model's own range, or "auto" where it has none.
         tile: Read each image in tiles of this side. None is as the model was trained.
+        masks: Score on masks, and not on classes. None does so if the data has only masks.
         shots: Learn from so many images a class, or masks, and average over `draws` choices.
         per_class: Add each class's accuracy, and the confusion matrix.
     """
     from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation import mask_trials, splits
     from vissl_uota.tasks.segmentation.backbone_comparison import compare_on_masks
+    from vissl_uota.tasks.segmentation.workflow import MaskWorkflow
     from vissl_uota.tasks.task_model import is_task_model
     from vissl_uota.tasks.workflow import EvalOptions
 
@@ -55,16 +58,27 @@ def evaluate(
         raise UsageError("Name at least one model.")
     if draws is not None and shots is None:
         raise UsageError("draws are the choices of a few images a class, so they need shots.")
+    if masks and knn_only:
+        raise UsageError("kNN needs classes, so knn_only cannot be used with masks.")
     shots, draws = as_count("shots", shots, 0), as_count("draws", draws, 0)
     opened = [opened_model(each, size) for each in models]
     tile = as_count("tile", tile, 0)
     options = EvalOptions(split, intensity, tile, knn_only, shots, draws, per_class)
     given, scored = Collection(data, labelled=True), [] if options.backbones_only else opened
-    if not knn_only and not any(map(is_task_model, scored)) and mask_trials.is_for_masks(given):
+    workflow = _workflow_for(scored)
+    if fitted := next(filter(is_task_model, scored), None):
+        if masks not in (None, isinstance(workflow, MaskWorkflow)):
+            raise UsageError(
+                f"{fitted.name} {'predicts no' if masks else 'predicts only'} masks. To score its "
+                f"backbone on {'masks' if masks else 'classes'}, pass --shots."
+            )
+    elif masks is None and not knn_only:
+        masks = mask_trials.is_for_masks(given, "--masks scores on the masks.")
+    if masks and not fitted:
         rows = compare_on_masks(opened, given, options._replace(draws=draws or mask_trials.DRAWS))
     else:
         options = options._replace(draws=draws or splits.DRAWS)
-        rows = _workflow_for(scored).evaluate(opened, given, options)
+        rows = workflow.evaluate(opened, given, options)
     if isinstance(model, str | os.PathLike):
         return rows[0]
     return [{"model": os.fspath(name), **row} for name, row in zip(models, rows, strict=True)]

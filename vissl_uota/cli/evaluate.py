@@ -1,5 +1,6 @@
 """`eval`."""
 
+import argparse
 import json
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from vissl_uota import api, console
 from vissl_uota.cli import options as shared
 from vissl_uota.cli.mask_tables import show_mask_scores
+from vissl_uota.errors import how_many
 
 Row = dict[str, Any]
 _OTHERS = ("balanced_top1", "top5")
@@ -23,6 +25,8 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--per-class", action="store_true", help="show every class, also in JSON")
     shared.add_json(parser)
     parser.add_argument("--knn-only", action="store_true", help="leave out the linear probe")
+    meaning = "compare backbones on masks (default: if there are masks, and no classes)"
+    parser.add_argument("--masks", action=argparse.BooleanOptionalAction, help=meaning)
     parser.set_defaults(run=_evaluate)
 
 
@@ -86,7 +90,7 @@ def _show_confidence(row: Row) -> None:
 
 
 def _verdict(row: Row, first: Row) -> str:
-    new, old, images = row["model"], first["model"], f"{row['val_images']:,} images"
+    new, old, images = row["model"], first["model"], how_many(row["val_images"], "image")
     verdict = f"{new} is {row['verdict']} than {old} on these {images}"
     if row["verdict"] == "unclear":
         verdict = f"{new} cannot be told apart from {old} on {images}"
@@ -104,8 +108,10 @@ def _kinds(row: Row) -> list[str]:
 def _images(rows: list[Row]) -> str:
     row = next((each for each in rows if "train_images" in each), None)
     if row is None:
-        return f"{rows[0]['val_images']:,} validation images"
-    images = f"{row['train_images']:,} training and {row['val_images']:,} validation images"
+        return how_many(rows[0]["val_images"], "validation image")
+    images = (
+        f"{row['train_images']:,} training and {how_many(row['val_images'], 'validation image')}"
+    )
     return f"{images}, in each of {row['draws']} draws" if "draws" in row else images
 
 

@@ -17,7 +17,7 @@ def add_commands(commands: shared.Commands) -> None:
         ("--seed", "of the random choices (default: 0)"),
     ):
         parser.add_argument(flag, type=int, default=0, metavar="N", help=meaning)
-    meaning = "choose images to draw masks for (default: if there are masks already)"
+    meaning = "choose images to draw masks for (default: if there are masks, and no classes)"
     parser.add_argument("--masks", action=argparse.BooleanOptionalAction, help=meaning)
     shared.add_output(parser, "LIST.csv", "the list to add them to, which need not exist")
     parser.set_defaults(run=api.pick)

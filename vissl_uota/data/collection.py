@@ -16,7 +16,7 @@ from vissl_uota.data.sources.conventions import SPLITS, is_ordinary, parse_split
 from vissl_uota.data.sources.entries import Entry, ScanLog, split_overlap_error
 from vissl_uota.data.sources.mask_names import is_mask_folder
 from vissl_uota.data.sources.torch_datasets import TorchDatasets
-from vissl_uota.errors import UsageError, did_you_mean, first_few
+from vissl_uota.errors import UsageError, did_you_mean, first_few, how_many
 from vissl_uota.file_types import LIST_SUFFIXES
 
 DataArgument: TypeAlias = tuple[Path, ...] | TorchDatasets
@@ -90,11 +90,12 @@ class Collection:
 
     def describe(self, split: str, images: ImageList) -> str:
         """Describe the result of `images(split)`, as in "48 images in the train split of ..."."""
+        count = how_many(len(images), "image")
         if split == ALL or not self.splits:
-            return f"{len(images):,} images in {self}"
+            return f"{count} in {self}"
         left_out = [*(each for each in self.splits if each != split), *self._left_out[:5]]
         without = ", ".join(left_out)
-        return f"{len(images):,} images in the {split} split of {self}, without {without}"
+        return f"{count} in the {split} split of {self}, without {without}"
 
     def select(self, split: str) -> ImageList:
         """Return `images(split)`, and tell the user which images those are."""

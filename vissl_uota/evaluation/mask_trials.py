@@ -1,28 +1,47 @@
 """Which masks a probe learns from and is tested on. They are the same for every model."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from vissl_uota import console
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.masks import MaskData, MaskedImages, has_masks
 from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.data.sources.mask_names import is_image_folder
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 from vissl_uota.evaluation.splits import Trial, cross_validation
-from vissl_uota.file_types import TABLE_SUFFIXES
+from vissl_uota.file_types import TABLE_SUFFIXES, is_image
 
 DRAWS = 5
 
 
-def is_for_masks(given: Collection) -> bool:
-    """Tell whether data has masks. A list that gives its images classes stays a list of those."""
-    if not any(path.suffix.lower() in TABLE_SUFFIXES for path in given.paths):
-        return has_masks(given)
-    labels = {each.label for each in given.images().entries()} - {None, ""}
-    return len(labels) < 2 and has_masks(given)
+def is_for_masks(given: Collection, otherwise: str) -> bool:
+    """Tell whether data has masks and no classes. With both, say so, and add `otherwise`."""
+    if not has_masks(given):
+        return False
+    if classes := has_classes(given):
+        console.note(f"{given} has both classes and masks, and the classes are used. {otherwise}")
+    return not classes
+
+
+def has_classes(given: Collection) -> bool:
+    """Tell whether folders or labels give the images two or more classes.
+
+    images/ is none, nor is a folder for each image, nor a label that names a mask's file.
+    """
+    labels = Counter(each.class_name for each in given.images("train").entries())
+    counts = [
+        count
+        for name, count in labels.items()
+        if name and not (is_image_folder(name) or is_image(name))
+    ]
+    listed = any(path.suffix.lower() in TABLE_SUFFIXES for path in given.paths)
+    return len(counts) > 1 and (listed or max(counts) > 1)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from vissl_uota.data.labels import (
 )
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.preprocessing import Preprocessing
-from vissl_uota.errors import UsageError, first_few
+from vissl_uota.errors import UsageError, first_few, how_many
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 
 FOLDS, DRAWS = 5, 20
@@ -80,7 +80,7 @@ class LabelledData:
                 numbers, labelled.classes = encode_labels(class_names(images), place)
             labelled.labels[role] = torch.from_numpy(numbers)
             where = f" in the {split} split" if found.splits else ""
-            counts.append(f"{len(images):,} images{where}")
+            counts.append(how_many(len(images), "image") + where)
         labelled.about = f"{' and '.join(counts)} of {found}"
         if as_classes:
             labelled.about += f", in {len(labelled.classes):,} classes"

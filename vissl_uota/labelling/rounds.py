@@ -9,7 +9,7 @@ from vissl_uota import console
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.masks import has_masks
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.mask_trials import is_for_masks
+from vissl_uota.evaluation.mask_trials import has_classes, is_for_masks
 from vissl_uota.labelling.assistant import Assistant
 from vissl_uota.labelling.label_list import LabelList
 from vissl_uota.labelling.mask_picker import MaskPicker
@@ -27,7 +27,11 @@ def wants_masks(file: Path, data: Any) -> bool:
             return True
     if any(row.label for row in rows):
         return False
-    if found := is_for_masks(Collection(data)) or (bool(rows) and is_for_masks(Collection(file))):
+    given, otherwise = Collection(data), "--masks picks images for masks."
+    found = is_for_masks(given, otherwise)
+    if rows and not found and not has_classes(given):
+        found = is_for_masks(Collection(file), otherwise)
+    if found:
         console.note("There are masks, so this picks images for masks. --no-masks is for classes.")
     return found
 

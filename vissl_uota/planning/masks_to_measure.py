@@ -19,6 +19,7 @@ from vissl_uota.runs.mask_sample import MaskSample, encoded_masks
 
 _LEARNT, _TESTED = 8, 32
 _FEWEST_TO_DIVIDE = 12  # fewer are cross-validated
+_LATER = "`eval --masks` measures the run on the masks afterwards."
 
 
 @dataclass(kw_only=True)
@@ -32,12 +33,12 @@ class _MaskListing(Listing):
 def with_mask_sample(
     recipe: Recipe, listings: dict[str, Listing], data: Collection
 ) -> tuple[Recipe, dict[str, Listing]] | None:
-    """Add a sample of the masks in `data`, or return None if it has none.
+    """Add a sample of the masks in `data`, or return None if it has none, or has classes.
 
     Masks that cannot be used get a warning, and the run goes on without them.
     """
     try:
-        if not (sample := _kept(recipe, listings)) and not is_for_masks(data):
+        if not (sample := _kept(recipe, listings)) and not is_for_masks(data, _LATER):
             return None
         sample = sample or _chosen(recipe, data)
     except UsageError as reason:

@@ -1,6 +1,5 @@
 """A folder with a result for each image, in which only unchanged earlier results are replaced."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -8,11 +7,10 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from vissl_uota.data.listing import ImageList
+from vissl_uota.data.sources.results import RECORD, content_digest, name_digest, recorded
 from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.file_types import is_image
 from vissl_uota.files import atomic_write, remove_stale_partials
-
-RECORD = ".vissl_uota_written"  # a digest of each written file's name and content, one a line
 
 
 class ResultFolder:
@@ -25,7 +23,7 @@ class ResultFolder:
         self.path, self._record = path, path / RECORD
         with as_usage_error(f"Cannot write to {path}", OSError):
             _refuse_unwritable(path)
-            self._written = set(self._record.read_bytes().split() if self._record.exists() else ())
+            self._written = recorded(path)
 
     def holds(self, name: str, content: bytes) -> bool:
         """Return whether the file `name` has this content already."""
@@ -35,7 +33,7 @@ class ResultFolder:
         """Return whether the file `name` is a result, and has not been changed since."""
         file = self.path / name
         plain = self._written and file.is_file() and not file.is_symlink()
-        return bool(plain) and _digest(name, file.read_bytes()) in self._written
+        return bool(plain) and content_digest(name, file.read_bytes()) in self._written
 
     def without_results(self, images: ImageList) -> ImageList:
         """Leave out the folder's own results, which are listed if it lies among the data."""
@@ -66,14 +64,14 @@ class ResultFolder:
 
     def write(self, name: str, content: bytes) -> Path:
         """Write one file atomically. It is recorded first, so that a stop leaves none unknown."""
-        file, digest = self.path / name, _digest(name, content)
+        file, digest = self.path / name, content_digest(name, content)
         with as_usage_error(f"Cannot write {file}", OSError):
             if self.holds(name, content):
                 return file
             self._refuse_foreign(name)  # it may have been edited during the work
             file.parent.mkdir(parents=True, exist_ok=True)
             with self._record.open("ab") as record:
-                record.write(b"\n" + digest)
+                record.write(b"\n" + digest + b" " + name_digest(name))
             self._written.add(digest)
             with atomic_write(file, tidy=False) as out:
                 out.write(content)
@@ -98,10 +96,6 @@ def _refuse_unwritable(folder: Path) -> None:
         raise UsageError(f"{nearest} is not a folder. Name a folder to write to.")
     if not os.access(nearest, os.W_OK):
         raise UsageError(f"{nearest} is write-protected. Choose another folder.")
-
-
-def _digest(name: str, content: bytes) -> bytes:
-    return hashlib.sha256(os.fsencode(name) + b"\0" + content).hexdigest()[:32].encode()
 
 
 def result_names(images: ImageList, suffix: str) -> list[str]:

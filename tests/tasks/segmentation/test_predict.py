@@ -121,6 +121,20 @@ def test_it_runs_again_over_its_own_results_even_among_the_data(segmenter, backb
         uota.predict(other, data / "a.png", data / "found")
 
 
+def test_results_are_not_listed_as_images_but_serve_as_masks(segmenter, tmp_path, capsys):
+    data = write_images(tmp_path / "data", "a.png", "day/b.jpg")
+    uota.predict(segmenter, data, data / "masks", draw=data / "drawn")
+    corrected = Image.open(data / "masks/a.png")
+    corrected.putdata([0, 1, 2])
+    corrected.save(data / "masks/a.png")
+    write_images(data / "drawn", "mine.jpg")
+    capsys.readouterr()
+    assert list(Collection(data).images().names()) == ["a.png", "day/b.jpg", "drawn/mine.jpg"]
+    assert "5 result(s) of `predict`" in " ".join(capsys.readouterr().err.split())
+    assert find_masks(Collection(data)).train.mask(0)[0, :3].tolist() == [0, 1, 2]
+    assert len(Collection(data / "drawn").images()) == 3
+
+
 def test_a_corrected_mask_is_kept(segmenter, masked, tmp_path):
     uota.predict(segmenter, masked / "images", out := tmp_path / "out")
     corrected = Image.open(out / "2.png")

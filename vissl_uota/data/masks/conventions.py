@@ -20,7 +20,7 @@ from vissl_uota.data.masks.legend import (
 from vissl_uota.data.masks.mask_files import class_numbers, unknown_code
 from vissl_uota.data.masks.outlines import BACKGROUND, name_key
 from vissl_uota.data.masks.survey import Survey
-from vissl_uota.errors import UsageError, first_few
+from vissl_uota.errors import UsageError, first_few, how_many
 
 _LEVEL_GAP = 32  # values this far apart were chosen to be seen, and are no indices
 _IGNORED_VALUES = (IGNORE, 65535, -1)
@@ -249,8 +249,9 @@ def _of_levels(
     if listed and len(classes) != len(levels):
         raise UsageError(
             f"The masks hold the values {first_few(list(map(str, levels)), 8)}, and {listed.file} "
-            f"names {len(classes)} classes. Put each class's value before its name, as in "
-            f"`{levels[-1]} {classes[-1].name}`, or pass --ignore {levels[-1]} if that is no class."
+            f"names {how_many(len(classes), 'class')}. Put each class's value before its name, "
+            f"as in `{levels[-1]} {classes[-1].name}`, or pass --ignore {levels[-1]} if that is no "
+            "class."
         )
     binary = len(levels) == 2 and levels[0] == 0
     names = [BACKGROUND, "foreground"] if binary else list(map(str, levels))

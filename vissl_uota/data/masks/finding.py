@@ -19,11 +19,12 @@ from vissl_uota.data.masks.masked_images import MaskedImages, MaskSource
 from vissl_uota.data.masks.outlines import BACKGROUND, Outlines, category_names, name_key
 from vissl_uota.data.masks.survey import Survey, checked
 from vissl_uota.data.sources.mask_pairs import absolute_paths
-from vissl_uota.errors import UsageError, first_few
+from vissl_uota.errors import UsageError, first_few, how_many
 
 _WHERE = (
     "The mask of images/1.jpg is masks/1.png, or 1_mask.png or 1.png beside the image. A list may "
-    "name masks in a column called mask, and COCO JSON may outline them: see docs/masks.md."
+    "name masks in a column called mask, and COCO JSON may outline them. Beside images "
+    "that look like masks themselves, only some of these count: see docs/masks.md."
 )
 
 
@@ -46,10 +47,11 @@ class MaskData:
 
 @dataclass(frozen=True)
 class SplitMasks:
-    """A split's images with masks, and the others."""
+    """A split's images with masks, the others, and the class numbers that the masks hold."""
 
     masked: MaskedImages
     without_masks: ImageList
+    numbers: frozenset[int] = frozenset()
 
 
 def has_masks(given: Collection) -> bool:
@@ -69,7 +71,7 @@ def find_masks(
         split: The one to test on. The default is val, or else test, if it has masks.
         classes: The class list. The default is the one that lies near the masks, if any does.
         ignore: The value of pixels that belong to no class. The default is 255, unless that is
-            a class, as in masks of 0 and 255.
+            a class, as in masks of 0 and 255. For outlines or colours, it is a class's number.
     """
     if split in ("train", ALL):
         raise UsageError(f"The split to test on must be val or test, and is {split}.")
@@ -78,8 +80,13 @@ def find_masks(
     if held_out := split or _held_out(given, sources):
         parts[held_out] = _with_masks(given, held_out, sources)
     train, *others = _with_legend(given, parts, classes, ignore).values()
-    if len(train.masked.legend.classes) < 2:
-        raise UsageError(f"The masks in {given} mark nothing: all of their pixels are alike.")
+    if not train.numbers:
+        raise UsageError(f"Every pixel of the masks to learn from in {given} is ignored.")
+    if len(train.numbers) == 1:
+        raise UsageError(
+            f"The masks to learn from in {given} mark nothing: all of their pixels are of one "
+            "class, or are ignored. Add masks that show another class, or the background."
+        )
     val, about = others[0].masked if others else None, _about(given, "train", train)
     return MaskData(train.masked.legend, train.masked, val, train.without_masks or None, about)
 
@@ -147,8 +154,10 @@ def _held_out(given: Collection, sources: dict[str, MaskSource]) -> str | None:
 
 
 def _about(given: Collection, split: str, part: SplitMasks) -> str:
-    text = given.describe(split, part.masked.images).replace(" images ", " images with masks ", 1)
-    return f"{text} ({len(part.without_masks):,} more have none)" if part.without_masks else text
+    text = given.describe(split, part.masked.images).replace(" in ", " with masks in ", 1)
+    text = text.replace("1 image with masks", "1 image with a mask", 1)
+    others = len(part.without_masks)
+    return f"{text} ({others:,} more {'has' if others == 1 else 'have'} none)" if others else text
 
 
 def _with_legend(
@@ -164,14 +173,16 @@ def _with_legend(
         listed = listed or _class_list(given, sets)
         legend = conventions.infer_legend(whole, listed, ignore)
     else:
-        legend = _legend_of_outlines(sets, listed)
+        legend = _ignoring(_legend_of_outlines(sets, listed), ignore)
     named = f", as {listed.file} names them" if listed else ""
-    console.note(
-        f"Read masks such as {sets[0].sources[0].path}: {len(legend.classes)} classes{named}."
-    )
+    count = how_many(len(legend.classes), "class")
+    console.note(f"Read masks such as {sets[0].sources[0].path}: {count}{named}.")
     read = {split: _read_by(legend, *each) for split, each in surveyed.items()}
     _compare_splits({split: found for split, (_, found) in read.items()}, legend, bool(listed))
-    return {split: replace(part, masked=read[split][0]) for split, part in parts.items()}
+    return {
+        split: replace(parts[split], masked=masked, numbers=frozenset(found - {IGNORE}))
+        for split, (masked, found) in read.items()
+    }
 
 
 def _class_list(given: Collection, sets: list[MaskedImages]) -> ClassList | None:
@@ -196,6 +207,15 @@ def _legend_of_outlines(sets: list[MaskedImages], listed: ClassList | None) -> L
     pairs = zip(legend.classes, legend.colours, strict=True)
     colours = tuple(own.get(name_key(name), colour) for name, colour in pairs)
     return conventions.refuse_too_many(replace(legend, colours=colours))
+
+
+def _ignoring(legend: Legend, number: int | None) -> Legend:
+    if number is None or number == IGNORE:
+        return legend
+    if number not in range(len(legend.classes)):
+        known = first_few([f"{n} {name}" for n, name in enumerate(legend.classes)], 10)
+        raise UsageError(f"There is no class {number} to ignore. The classes are {known}.")
+    return replace(legend, ignored=(number, IGNORE))
 
 
 def _read_by(legend: Legend, masked: MaskedImages, survey: Survey) -> tuple[MaskedImages, set[int]]:

@@ -25,6 +25,7 @@ _ANNOTATION_SUFFIXES = (".json", *YAML_SUFFIXES)
 _HAS_OUTLINE = re.compile(rb'"segmentation"\s*:\s*(\{|\[\s*[\[\d])')
 _FEW_JSON_FILES = 10  # more in one folder are one for each image
 _USE_A_LIST = "or pass a list with the columns path and mask"
+_Claim = tuple[tuple[int, int, bool], str, Match]  # how remote it is, the image, and the mask
 
 
 class Locator:
@@ -111,7 +112,7 @@ def _listed_masks(file: Path) -> dict[str, MaskFile]:
 
 def _mask_files(pairs: Pairs) -> dict[str, MaskFile]:
     """Give each mask to the image that lies nearest, and refuse what remains ambiguous."""
-    claims, sets = defaultdict[str, list[tuple[int, str, Match]]](list), voc.ImageSets()
+    claims, sets = defaultdict[str, list[_Claim]](list), voc.ImageSets()
     kinds = _kinds_to_use([each for matches in pairs.matches.values() for each in matches])
     for image, matches in pairs.matches.items():
         for match in (each for each in matches if each.kind in kinds):
@@ -148,16 +149,17 @@ def _kinds_to_use(matches: list[Match]) -> set[str]:
     return usual or kinds
 
 
-def _remoteness(image: str, match: Match) -> int:
+def _remoteness(image: str, match: Match) -> tuple[int, int, bool]:
     """Rank a claim. 1.png suits 1.jpg better than img_1.jpg, and 1.jpg.png better than 1.bmp."""
     stem, own = (mask_names.stem_of(Path(file).name) for file in (image, match.file))
-    other_stem = stem not in (own, mask_names.without_mask_word(own)[0])
-    return 3 * match.place.distance + other_stem + (Path(match.file).stem != Path(image).name)
+    stems = [own, *(key for key, _ in mask_names.without_mask_word(own)), stem]
+    return match.place.distance, stems.index(stem), Path(match.file).stem != Path(image).name
 
 
-def _nearest_claims(claims: list[tuple[int, str, Match]]) -> list[tuple[int, str, Match]]:
+def _nearest_claims(claims: list[_Claim]) -> list[_Claim]:
     """Keep one claim for each image: its nearest."""
-    return list({each[1]: each for each in sorted(claims, key=lambda e: -e[0])}.values())
+    farthest_first = sorted(claims, key=lambda each: each[0], reverse=True)
+    return list({each[1]: each for each in farthest_first}.values())
 
 
 def _has_outlines(file: Path) -> bool:

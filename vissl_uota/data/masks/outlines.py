@@ -41,7 +41,8 @@ class Outlines(NamedTuple):
             with as_usage_error(self._faulty, *_MALFORMED):
                 covered = np.flatnonzero(self._covered(each, size)).astype(np.int32)
             number = self._number(each, numbers, legend) if each.segmentation else IGNORE
-            layers.append(((number != IGNORE, not each.crowd, -len(covered)), covered, number))
+            height = bool(each.segmentation), not each.crowd, -len(covered)
+            layers.append((height, covered, number))
         for _, covered, number in sorted(layers, key=lambda layer: layer[0]):
             mask.flat[covered] = number
         return mask
@@ -134,7 +135,10 @@ def _id(category: Category) -> str:
 
 
 def _numbers(legend: Legend) -> dict[str, int]:
-    return {name_key(name): number for number, name in enumerate(legend.classes)}
+    """Return the number of each class by its name, which is `IGNORE` for an ignored class."""
+    ignored = {n for code, n in legend.codes if code in legend.ignored}
+    ignored = ignored if legend.codes else set(legend.ignored)
+    return {name_key(name): IGNORE if n in ignored else n for n, name in enumerate(legend.classes)}
 
 
 def _polygons(shape: Any) -> list[np.ndarray]:

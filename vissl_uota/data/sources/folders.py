@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vissl_uota.data import dicom
-from vissl_uota.data.sources import conventions
+from vissl_uota.data.sources import conventions, results
 from vissl_uota.data.sources.conventions import is_hidden, is_ordinary, is_split, parse_split
 from vissl_uota.data.sources.entries import HIDDEN, ScanLog
 from vissl_uota.errors import UsageError
@@ -20,7 +20,8 @@ def walk(
 ) -> Iterator[str]:
     """Yield the paths of the images below `folder`, relative to it.
 
-    Links are followed, and each real folder is entered once, so that loops end.
+    Links are followed, and each real folder is entered once, so that loops end. What `predict` has
+    written to a folder below `folder` is passed over.
 
     Args:
         folder: Where to start.
@@ -32,11 +33,13 @@ def walk(
     visited = {_identity(above) for above in folder.resolve().parents}
     skip = (log or ScanLog()).skip
 
-    def inside(folder: Path, prefix: str) -> Iterator[str]:
+    def inside(folder: Path, prefix: str, records: dict[str, set[bytes]]) -> Iterator[str]:
         if _identity(folder) in visited:
             skip(prefix, "link(s) to a folder that is read already or lies above")
             return
         visited.add(_identity(folder))
+        if prefix and (written := _record_in(folder)):
+            records = records | {prefix: written}
         files, folders = [], []
         for entry in _scan(folder):
             name = entry.name
@@ -44,6 +47,8 @@ def walk(
                 skip(prefix + name, HIDDEN)
             elif _is_folder(entry):
                 folders.append((entry.is_symlink(), name))
+            elif records and _is_result(prefix + name, records):
+                skip(prefix + name, "result(s) of `predict`")
             elif is_image(name) or name.lower().endswith(others) or is_unmarked_dicom(entry.path):
                 files.append(name)
             else:
@@ -52,14 +57,31 @@ def walk(
             yield prefix + name
         if prefix.count("/") < depth:
             for _, name in sorted(folders):  # links last: a folder keeps its own name over an alias
-                yield from inside(folder / name, f"{prefix}{name}/")
+                yield from inside(folder / name, f"{prefix}{name}/", records)
 
-    return inside(folder, "")
+    return inside(folder, "", {})
 
 
 def subfolders(folder: Path) -> list[str]:
-    """Return the names of the folders directly in `folder`, without hidden ones."""
-    return [each.name for each in _scan(folder) if _is_folder(each) and not is_hidden(each.name)]
+    """Return the names of the folders directly in `folder`, but for hidden ones and results."""
+    found = (each.name for each in _scan(folder) if _is_folder(each) and not is_hidden(each.name))
+    return [name for name in found if not _holds_only_results(folder / name)]
+
+
+def _record_in(folder: Path) -> set[bytes]:
+    with suppress(OSError):
+        return results.recorded(folder)
+    return set()
+
+
+def _is_result(name: str, records: dict[str, set[bytes]]) -> bool:
+    """`records` has those of the folders on the way to the file `name`, by their paths."""
+    return any(results.name_digest(name.removeprefix(top)) in records[top] for top in records)
+
+
+def _holds_only_results(folder: Path) -> bool:
+    written = _record_in(folder)
+    return bool(written) and all(results.name_digest(name) in written for name in walk(folder))
 
 
 def is_unmarked_dicom(path: str | Path) -> bool:

@@ -15,10 +15,8 @@ _IMAGE_WORDS = r"images?|imgs?|sat|rgb|raw|input|frame|photo|leftimg8bit"
 _GAP = r"[ _.-]"
 _MENTION = re.compile(rf"(?<![a-z])(?:{_MASK_WORDS})|annot|mask", re.IGNORECASE)
 # x_mask, x_mask_2, CamVid's x_L, mask_x, or just mask in a folder for each image
-_MASK_STEMS = [
-    re.compile(rf"(?P<key>.+?){_GAP}(?P<word>{_MASK_WORDS}|l(?=$))(?:{_GAP}.*|\d*)"),
-    re.compile(rf"(?P<word>{_MASK_WORDS})(?P<key>|{_GAP}.+|\d.*)"),
-]
+_LATER_WORD = re.compile(rf"(?<=.){_GAP}(?P<word>{_MASK_WORDS}|l$)(?={_GAP}|\d*$)")
+_FIRST_WORD = re.compile(rf"(?P<word>{_MASK_WORDS})(?P<key>|{_GAP}.+|\d.*)")
 _IMAGE_AFFIX = re.compile(rf"(?:^|{_GAP})(?:{_IMAGE_WORDS})$|^(?:{_IMAGE_WORDS})(?:{_GAP}|(?=\d))")
 _USUAL_FOLDER = re.compile(rf"(?:(?:{_MASK_WORDS})(?: class| dir)? ?)+")
 _ANY_FOLDER = re.compile(rf"\b(?:{_MASK_WORDS})\b")
@@ -39,12 +37,17 @@ def stem_of(name: str) -> str:
     return name
 
 
-def without_mask_word(stem: str) -> tuple[str, str]:
-    """Split x_mask or mask_x into `("x", "mask")`. The word is "" if the stem has none."""
-    for pattern in _MASK_STEMS:
-        if found := pattern.fullmatch(stem):
-            return stem_of(found["key"].lstrip(" _.-")), found["word"]
-    return stem, ""
+def without_mask_word(stem: str) -> list[tuple[str, str]]:
+    """Return each way to read a mask's stem as its image's stem and a word, the likeliest first.
+
+    x_mask and mask_x give `[("x", "mask")]`. An image's own name may hold such a word too, so
+    x_gt_mask gives `[("x_gt", "mask"), ("x", "gt")]`.
+    """
+    splits = [(stem[: each.start()], each["word"]) for each in _LATER_WORD.finditer(stem)]
+    if first := _FIRST_WORD.fullmatch(stem):
+        splits.append((first["key"], first["word"]))
+    splits.sort(key=lambda each: (not stem.endswith(each[1]), -len(each[0])))
+    return [(stem_of(key.lstrip(" _.-")), word) for key, word in splits]
 
 
 def without_image_word(stem: str) -> str:
@@ -80,3 +83,9 @@ def holds_instances(folder: str) -> bool:
 def is_image_folder(folder: str) -> bool:
     """Return whether a name says that a folder holds the images, as JPEGImages does."""
     return bool(_IMAGE_FOLDER.fullmatch(folder.lower()))
+
+
+def only_arranges(folder: str) -> bool:
+    """Return whether a name says only that a folder holds a split or the images, as inputs does."""
+    of_images = is_image_folder(folder) or re.fullmatch(f"(?i)(?:{_IMAGE_WORDS})s?", folder)
+    return bool(of_images or split_of(folder))

@@ -1,12 +1,12 @@
 """Pairing images with the mask files that lie beside them, or in a folder of their own.
 
-Names propose the pairs. Since masks/ may be a class of photos, a few files of each kind of name are
-opened to confirm them.
+Names propose the pairs. Since masks/ may be a class of photos or of sketches, a few files of each
+kind of name are opened to confirm them.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -14,20 +14,16 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from vissl_uota.data.decoding import BrokenImage, RawImage, open_image
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import folders
 from vissl_uota.data.sources import mask_names as names
 from vissl_uota.data.sources.conventions import is_hidden
+from vissl_uota.data.sources.mask_looks import LOSSY_SUFFIXES, looks_like_mask, looks_like_mask_of
 from vissl_uota.file_types import is_image
 
-LOSSY_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
 _OTHER_LOSSLESS = (".bmp", ".gif", ".tif", ".tiff", ".pgm", ".pbm")
 _SAME_STEM = "the image's stem"
 _SAMPLE, _LEVELS_ABOVE_ROOT = 5, 4
-_FEW_VALUES, _FLAT_SHARE, _JPEG_NOISE = 24, 0.9, 24
 
 
 class Place(NamedTuple):
@@ -38,12 +34,14 @@ class Place(NamedTuple):
         top: The folder named like masks that it is, or lies in. It is None beside the image.
         distance: How many of the image's folders its path lacks, not counting images/.
         beside_images: `top` lies beside a folder called images/, which holds the image.
+        may_be_class: `top` lies beside the image's folder, and both may be those of classes.
     """
 
     folder: Path
     top: Path | None = None
     distance: int = 0
     beside_images: bool = False
+    may_be_class: bool = False
 
 
 class Match(NamedTuple):
@@ -88,11 +86,13 @@ def pair_with_masks(images: Iterable[str], root: Path) -> Pairs:
     """Find the masks of `images`, which are absolute paths. `root` is the folder of the data."""
     search = _Search(Path(os.path.abspath(root)))  # noqa: PTH100
     proposed = {image: found for image in images if (found := search.matches(image))}
-    by_kind = defaultdict[str, list[Match]](list)
-    for match in (each for found in proposed.values() for each in found):
-        by_kind[match.kind].append(match)
-    kinds = {kind for kind, found in by_kind.items() if _are_masks(found)}
-    confirmed = [match for kind in kinds for match in by_kind[kind]]
+    by_kind = defaultdict[str, list[tuple[str, Match]]](list)
+    for image, found in proposed.items():
+        for match in found:
+            by_kind[match.kind].append((image, match))
+    candidates = {match.file for found in proposed.values() for match in found}
+    kinds = {kind for kind, pairs in by_kind.items() if _are_masks(kind, pairs, candidates)}
+    confirmed = [match for kind in kinds for _, match in by_kind[kind]]
     masks = {match.file for match in confirmed} | set(search.without_images(confirmed))
     matches = {
         image: kept
@@ -102,27 +102,20 @@ def pair_with_masks(images: Iterable[str], root: Path) -> Pairs:
     return Pairs(matches, masks)
 
 
-def looks_like_mask(file: str) -> bool:
-    """Return whether a file has few values or is mostly flat. A JPEG must be black and white."""
-    with suppress(BrokenImage), open_image(Path(file)) as photo:
-        values = photo.raw.values if isinstance(photo, RawImage) else photo.pixels()
-        if file.lower().endswith(LOSSY_SUFFIXES):
-            pure = (values <= _JPEG_NOISE).all(axis=2) | (values >= 255 - _JPEG_NOISE).all(axis=2)
-            return bool(pure.mean() > _FLAT_SHARE)
-        flat = (values[:, 1:] == values[:, :-1]).all(axis=2).sum() / values[..., 0].size
-        return bool(flat > _FLAT_SHARE) or len(np.unique(values)) <= _FEW_VALUES
-    return False
-
-
-def _are_masks(matches: list[Match]) -> bool:
-    if any(each.place.beside_images and names.is_mask_folder(each.kind) for each in matches):
+def _are_masks(kind: str, pairs: list[tuple[str, Match]], candidates: set[str]) -> bool:
+    """Confirm the pairs of one kind. An image that is itself a candidate confirms nothing."""
+    if names.is_mask_folder(kind) and any(match.place.beside_images for _, match in pairs):
         return True
-    return _mostly_masks(list(dict.fromkeys(each.file for each in matches)))
+    pairs = [(image, match) for image, match in pairs if image not in candidates]
+    images = {match.file: image for image, match in pairs}
+    if kind == _SAME_STEM or any(match.place.may_be_class for _, match in pairs):
+        return _mostly(lambda file: looks_like_mask_of(file, images[file]), list(images))
+    return _mostly(looks_like_mask, list(images))
 
 
-def _mostly_masks(files: list[str]) -> bool:
+def _mostly(holds: Callable[[str], bool], files: list[str]) -> bool:
     sample = files[:: max(1, len(files) // _SAMPLE)][:_SAMPLE]
-    return bool(sample) and 2 * sum(map(looks_like_mask, sample)) >= len(sample)
+    return bool(sample) and 2 * sum(map(holds, sample)) >= len(sample)
 
 
 class _Search:
@@ -158,7 +151,7 @@ class _Search:
         """Yield the files that lie or are named as the `confirmed` masks, and so are masks too."""
         paired, tops = {each.file for each in confirmed}, {each.place.top for each in confirmed}
         for top in self._beside_images - tops:
-            if _mostly_masks(list(islice(_images_below(top), _SAMPLE))):
+            if _mostly(looks_like_mask, list(islice(_images_below(top), _SAMPLE))):
                 tops.add(top)
         for top in filter(None, tops):
             yield from _images_below(top) if names.is_mask_folder(top.name) else ()
@@ -167,8 +160,9 @@ class _Search:
             if place.top:
                 yield from files
             elif kind != _SAME_STEM:
-                words = ((f, names.without_mask_word(names.stem_of(n))) for f, n in files.items())
-                yield from (file for file, (_, word) in words if word == kind)
+                forms = {file: _form(name, kind) for file, name in files.items()}
+                usual = {forms[file] for file in paired & forms.keys()}
+                yield from (file for file, form in forms.items() if form[0] and form in usual)
             else:
                 others = [file for file in files if file.endswith(".png") and file not in paired]
                 yield from filter(looks_like_mask, others) if len(others) < len(paired) else ()
@@ -201,7 +195,8 @@ class _Search:
             if owners:
                 self._beside_images.add(above / name)
             if not (split and splits) or split in splits:
-                yield Place(above / name, above / name, beside_images=bool(owners))
+                may_be_class = bool(first) and not names.only_arranges(first)
+                yield Place(above / name, above / name, 0, bool(owners), may_be_class)
 
     @staticmethod
     def _mirrors(top: Place, steps: tuple[str, ...]) -> Iterator[Place]:
@@ -223,14 +218,25 @@ class _Search:
         index = defaultdict[str, list[tuple[str, str]]](list)
         files = _image_names(folder)
         twins = len({name.partition(".")[0] for name in files}) < len(files)
-        for name in files if twins or not beside or any(map(names.mentions_masks, files)) else ():
-            stem = names.stem_of(name)
-            key, word = names.without_mask_word(stem)
-            if word:
+        if beside and not twins and not any(map(names.mentions_masks, files)):
+            return index
+        stems = {name: names.stem_of(name) for name in files}
+        present = {*stems.values(), *map(names.without_image_word, stems.values())}
+        for name, stem in stems.items():
+            readings = names.without_mask_word(stem)
+            if beside:  # x_gt_mask is not the mask of x if there is an x_gt
+                readings = [each for each in readings if each[0] in present][:1] or readings
+            for key, word in readings:
                 index[key].append((name, word))
             if not (beside and name.lower().endswith(LOSSY_SUFFIXES)):
                 index[stem].append((name, ""))
         return index
+
+
+def _form(name: str, word: str) -> tuple[int, bool]:
+    """Return how often a name has `word`, and if at its end. face_mask_1 is unlike 1_mask."""
+    stem = names.stem_of(name)
+    return [each for _, each in names.without_mask_word(stem)].count(word), stem.endswith(word)
 
 
 def _is_mask_format_beside(mask: str, image: str) -> bool:

@@ -1,6 +1,7 @@
 """Choosing between a segmenter's probe and its finetuned copy, and saying how well it does."""
 
 from vissl_uota import console
+from vissl_uota.errors import how_many
 from vissl_uota.evaluation.frozen_maps import FrozenMaps
 from vissl_uota.evaluation.mask_probe import MaskProbe
 from vissl_uota.evaluation.mask_scores import area_figures, paired_gain
@@ -26,8 +27,9 @@ def better_of(probe: TaskModel, tuned: TaskModel, roles: MaskRoles) -> TaskModel
     classes, of_probe = roles.val.legend.classes, measure_areas(probe, roles.val)
     of_tuned = of_probe if tuned is probe else measure_areas(tuned, roles.val)
     before, after = (figures_of(each, classes, per_class=True) for each in (of_probe, of_tuned))
+    tested = how_many(after["val_images"], "held-out image")
     console.say(
-        f"On {after['val_images']:,} held-out images, the probe's mIoU is {before['miou']:.1f} ± "
+        f"On {tested}, the probe's mIoU is {before['miou']:.1f} ± "
         f"{before['miou_interval']:.1f}. Finetuned, it is {after['miou']:.1f} ± "
         f"{after['miou_interval']:.1f}."
     )
