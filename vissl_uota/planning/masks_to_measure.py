@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from vissl_uota import console
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import concatenate
-from vissl_uota.data.masks import IGNORE, MaskedImages, find_masks
+from vissl_uota.data.masks import find_masks
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.mask_trials import MaskSplit, is_for_masks
 from vissl_uota.planning.image_lists import Listing
@@ -65,7 +63,8 @@ def _chosen(recipe: Recipe, data: Collection) -> MaskSample:
     found = find_masks(data)
     split = MaskSplit.sampled(found, recipe.preprocessing, _LEARNT + _TESTED, _TESTED, quiet=True)
     split.trials(None, 1)  # refuses a single mask
-    rows, train = _by_classes(split.train), split.train
+    train = split.train
+    rows = train.draw(len(train), among=range(len(train)))
     if split.val:
         parts = [train.only(rows[:_LEARNT]), split.val]
     elif len(rows) >= _FEWEST_TO_DIVIDE:
@@ -76,11 +75,3 @@ def _chosen(recipe: Recipe, data: Collection) -> MaskSample:
     images = concatenate(data.root, [part.images for part in parts])
     encoded = [each for part in parts for each in encoded_masks(part)]
     return MaskSample(images, encoded, len(found.legend.classes), len(parts[0]))
-
-
-def _by_classes(masked: MaskedImages) -> list[int]:
-    """Return the rows in a random order, but those with more than one class first."""
-    order = np.random.RandomState(0).permutation(len(masked)).tolist()
-    return sorted(
-        order, key=lambda row: np.count_nonzero(np.bincount(masked.mask(row).ravel())[:IGNORE]) < 2
-    )
