@@ -43,6 +43,12 @@ def first_copies(digests: np.ndarray) -> np.ndarray:
     return firsts[groups]
 
 
+def new_rows(digests: np.ndarray, taken: np.ndarray) -> list[int]:
+    """Return the rows that hold each readable image once, unless its digest is `taken`."""
+    first = first_copies(digests) == np.arange(len(digests))
+    return np.flatnonzero(first & ~np.isin(digests, [UNREADABLE, *taken])).tolist()
+
+
 def distinct_rows(
     images: ImageList, labels: np.ndarray, digests: np.ndarray, learnt: np.ndarray | None = None
 ) -> np.ndarray:

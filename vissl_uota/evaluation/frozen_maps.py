@@ -14,7 +14,7 @@ from vissl_uota.devices import best_device
 from vissl_uota.evaluation.features import as_input
 from vissl_uota.models.backbone import Backbone
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.models.pyramid import STRIDE, Pyramid, resized
+from vissl_uota.models.pyramid import Pyramid, deep_strides, resized
 
 _MOST_OBLONG = 4  # a longer strip is squeezed, which bounds the memory that it takes
 
@@ -41,8 +41,7 @@ class FrozenMaps:
     @property
     def strides(self) -> list[int]:
         """The strides of the backbone's maps that are used, finest first."""
-        known = self.backbone.channels
-        return [stride for stride in known if stride >= STRIDE] or [max(known)]
+        return deep_strides(self.backbone.channels)
 
     def view(self, photo: Pixels) -> np.ndarray:
         """Resize an image or a tile to the model's short side, and to a whole number of cells."""

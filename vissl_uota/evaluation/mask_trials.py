@@ -108,7 +108,7 @@ def _shuffled(count: int, seed: int) -> Tensor:
 def _distinct(
     masked: MaskedImages, most: int, learnt: np.ndarray | None, quiet: bool
 ) -> tuple[MaskedImages, np.ndarray]:
-    masked = masked.only(sorted(_shuffled(len(masked), 0)[:most].tolist()))
+    masked = masked.sample(most)
     digests = pixel_digests(masked.images, quiet)
     rows = distinct_rows(masked.images, np.zeros(len(masked)), digests, learnt)
     return masked.only(rows.tolist()), digests[rows]

@@ -15,7 +15,7 @@ from vissl_uota.data.decoding import BrokenImage
 from vissl_uota.data.listing import ImageList, concatenate
 from vissl_uota.data.masks import find_masks, has_masks
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.duplicates import UNREADABLE, first_copies, pixel_digests
+from vissl_uota.evaluation.duplicates import new_rows, pixel_digests
 from vissl_uota.evaluation.frozen_maps import FrozenMaps
 from vissl_uota.few_labels.pool import steady_sample
 from vissl_uota.labelling.label_list import LabelList
@@ -71,7 +71,9 @@ class MaskPicker:
         taken = pixel_digests(listed) if rows else np.empty(0, np.int64)
         if test:
             stream = [seed, len(taken)]  # another for each round
-            drawn = at_random(self._images, lambda x: _new_rows(x, taken), test, count, stream)
+            drawn = at_random(
+                self._images, lambda some: new_rows(pixel_digests(some), taken), test, count, stream
+            )
             if len(drawn):
                 self._labels.add(drawn, "val")
                 taken = np.concatenate([taken, pixel_digests(drawn)])
@@ -102,7 +104,7 @@ class MaskPicker:
         probe = self._images.sample(16)
         most = MOST_VIEWS * len(probe) // len(probe.tiled()[0])
         pool = steady_sample(self._images, max(most, 2 * count + min(len(taken), most)))
-        pool = pool.only(_new_rows(pool, taken))
+        pool = pool.only(new_rows(pixel_digests(pool), taken))
         if len(pool) <= count:
             return pool
         trained = trained.sample(max(1, most // 4))
@@ -150,10 +152,3 @@ def _opens(images: ImageList, row: int) -> bool:
     with suppress(BrokenImage), images.open(row) as photo:
         return photo.pixels().size > 0
     return False
-
-
-def _new_rows(images: ImageList, taken: np.ndarray) -> list[int]:
-    """Return the rows that hold each readable image once, unless its digest is `taken`."""
-    digests = pixel_digests(images)
-    first = first_copies(digests) == np.arange(len(digests))
-    return np.flatnonzero(first & ~np.isin(digests, [UNREADABLE, *taken])).tolist()

@@ -15,6 +15,11 @@ def cells_of(shape: Shape, stride: int = STRIDE) -> Shape:
     return -(-shape[0] // stride), -(-shape[1] // stride)
 
 
+def deep_strides(channels: Mapping[int, int]) -> list[int]:
+    """Return the strides of a backbone's maps from `STRIDE` on, or else that of its deepest."""
+    return [stride for stride in channels if stride >= STRIDE] or [max(channels)]
+
+
 def resized(maps: Tensor, shape: Shape) -> Tensor:
     """Stretch maps `[n, channels, h, w]` over `shape`, bilinearly."""
     if tuple(maps.shape[2:]) == tuple(shape):
@@ -31,7 +36,7 @@ class Pyramid(nn.Module):
 
     def __init__(self, channels: Mapping[int, int]) -> None:
         super().__init__()
-        self.strides = [stride for stride in channels if stride >= STRIDE] or [max(channels)]
+        self.strides = deep_strides(channels)
         self.laterals = nn.ModuleList(normed_convolution(channels[s], WIDTH) for s in self.strides)
         self.smooth = normed_convolution(WIDTH, WIDTH, 3)
 

@@ -21,7 +21,7 @@ from vissl_uota.evaluation.scorer import SteeringOfRow, fixed_views
 from vissl_uota.report import gallery
 from vissl_uota.report.census import Census
 from vissl_uota.report.html import write_html
-from vissl_uota.report.mask_census import describe_masks, sample_of
+from vissl_uota.report.mask_census import describe_masks
 from vissl_uota.report.subject_sample import open_source, subject_maps
 from vissl_uota.teachers.subject_sources import CenterMaps
 
@@ -98,7 +98,7 @@ def _write_sheet(
     content = {"recipe": recipe.name, "data": str(images), "preprocessing": images.preprocessing}
     content |= {"steering": recipe.subject_source and recipe.steering_in_words, "images": shown}
     if masked:
-        masks = gallery.shown_masks(sample_of(masked, _ON_THE_SHEET).read_as(images.preprocessing))
+        masks = gallery.shown_masks(masked.sample(_ON_THE_SHEET).read_as(images.preprocessing))
         content |= {"masks": masks, "legend": masked.legend}
     return write_html("sheet.html", content, file)
 

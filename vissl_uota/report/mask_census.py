@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from vissl_uota.data.masks import IGNORE, MaskedImages
+from vissl_uota.data.masks import IGNORE
 from vissl_uota.data.masks.finding import SplitMasks
 
 
@@ -12,7 +12,7 @@ def describe_masks(splits: dict[str, SplitMasks], most_images: int) -> dict[str,
     """Return the figures that docs/masks.md lists, from at most `most_images` masks a split."""
     classes, figures = next(iter(splits.values())).masked.legend.classes, {}
     for split, part in splits.items():
-        sample, counts = sample_of(part.masked, most_images), np.zeros(IGNORE + 1)
+        sample, counts = part.masked.sample(most_images), np.zeros(IGNORE + 1)
         for mask in map(sample.mask, range(len(sample))):
             counts += np.bincount(mask.ravel(), minlength=len(counts))
         percent = (100 * counts / counts.sum()).tolist()
@@ -23,8 +23,3 @@ def describe_masks(splits: dict[str, SplitMasks], most_images: int) -> dict[str,
             "ignored": percent[IGNORE],
         }
     return {"classes": list(classes), "splits": figures}
-
-
-def sample_of(masked: MaskedImages, count: int) -> MaskedImages:
-    """Return at most `count` of the images, the same on every call."""
-    return masked.only(np.sort(np.random.RandomState(0).permutation(len(masked))[:count]))

@@ -39,6 +39,10 @@ class MaskedImages:
         sources = [self.sources[row] for row in rows]
         return replace(self, images=self.images.only(rows), sources=sources, sizes=self.sizes[rows])
 
+    def sample(self, count: int) -> "MaskedImages":
+        """Return at most `count` of the images, in their order, and the same on every call."""
+        return self.only(np.sort(np.random.RandomState(0).permutation(len(self))[:count]))
+
     def read_as(self, preprocessing: Preprocessing) -> "MaskedImages":
         """Return the same images, to be decoded as `preprocessing` says."""
         return replace(self, images=self.images.read_as(preprocessing))

@@ -9,10 +9,10 @@ from vissl_uota.data.masks import find_masks
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.frozen_maps import FrozenMaps
 from vissl_uota.evaluation.mask_probe import MaskProbe
-from vissl_uota.evaluation.mask_scores import area_figures, paired_gain
+from vissl_uota.evaluation.mask_scores import area_figures
 from vissl_uota.evaluation.mask_trials import MaskSplit
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.tasks.comparison import latencies
+from vissl_uota.tasks.segmentation.comparison import with_costs_and_gains
 from vissl_uota.tasks.segmentation.scoring import unseen_masks
 from vissl_uota.tasks.task_model import adapt_for_fitting, learnt_by_backbone
 from vissl_uota.tasks.workflow import EvalOptions, Row
@@ -48,18 +48,8 @@ def compare_on_masks(
         raise UsageError("Every pixel of the masks to test on is ignored, so there is no score.")
     shared = {"train_images": len(trials[0].train), "val_images": tested}
     shared |= {"shots": options.shots, "draws": len(trials)} if options.shots else {}
-    squares = list(map(_for_squares, models))
-    rows = [
-        area_figures(own, classes)
-        | shared
-        | {"size": model.preprocessing.size, "parameters": model.parameters}
-        for own, model in zip(counts, squares, strict=True)
-    ]
-    if len(models) > 1:
-        for row, own, latency in zip(rows, counts, latencies(squares), strict=True):
-            gain = (0.0, 0.0) if own is counts[0] else paired_gain(counts[0], own)
-            row["gain"], row["gain_interval"], row["latency_ms"] = *gain, latency
-    return rows
+    rows = [area_figures(own, classes) | shared for own in counts]
+    return with_costs_and_gains(rows, counts, list(map(_for_squares, models)))
 
 
 def _for_squares(model: Pretrained) -> Pretrained:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from torch import Tensor
+
 from vissl_uota import console
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.masks import masks_to_test_on
@@ -31,14 +33,22 @@ def compare_segmenters(
     for model in models:
         masked = unseen_masks(model.pretrained, model.learnt, masked)
     counts = [measure_areas(model, masked) for model in models]
+    rows = [figures_of(own, legend.classes) for own in counts]
     backbones = [model.pretrained for model in models]
-    rows = [
-        figures_of(own, legend.classes, per_class=True)
-        | {"size": backbone.preprocessing.size, "parameters": backbone.parameters}
-        for own, backbone in zip(counts, backbones, strict=True)
-    ]
+    return with_costs_and_gains(rows, [own[None] for own in counts], backbones)
+
+
+def with_costs_and_gains(
+    rows: list[Row], counts: list[Tensor], models: list[Pretrained]
+) -> list[Row]:
+    """Add each model's size and, if there are several, its latency and its gain over the first.
+
+    `counts` has each one's areas, `[trials, images, 3, classes]`.
+    """
+    for row, model in zip(rows, models, strict=True):
+        row |= {"size": model.preprocessing.size, "parameters": model.parameters}
     if len(models) > 1:
-        for row, own, latency in zip(rows, counts, latencies(backbones), strict=True):
-            gain = (0.0, 0.0) if own is counts[0] else paired_gain(counts[0][None], own[None])
+        for row, own, latency in zip(rows, counts, latencies(models), strict=True):
+            gain = (0.0, 0.0) if own is counts[0] else paired_gain(counts[0], own)
             row["gain"], row["gain_interval"], row["latency_ms"] = *gain, latency
     return rows

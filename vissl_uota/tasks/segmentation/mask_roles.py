@@ -8,12 +8,7 @@ from vissl_uota import console
 from vissl_uota.data.listing import ImageList, concatenate
 from vissl_uota.data.masks import IGNORE, MaskData, MaskedImages
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.duplicates import (
-    UNREADABLE,
-    distinct_rows,
-    first_copies,
-    pixel_digests,
-)
+from vissl_uota.evaluation.duplicates import distinct_rows, new_rows, pixel_digests
 from vissl_uota.few_labels.pool import steady_sample
 from vissl_uota.few_labels.source_run import training_images
 from vissl_uota.models.loading import Pretrained
@@ -79,9 +74,7 @@ class MaskRoles:
         tests = [given.images(each) for each in given.splits if each != "train"] if given else []
         tests += [self.val.images] if self.val and not tests else []
         tested = [pixel_digests(each.read_as(model.preprocessing), quiet=True) for each in tests]
-        known = np.isin(digests, np.concatenate([self.digests, *tested, [UNREADABLE]]))
-        new = (first_copies(digests) == np.arange(len(images))) & ~known
-        pieces = images.only(np.flatnonzero(new)).tiled()[0]
+        pieces = images.only(new_rows(digests, np.concatenate([self.digests, *tested]))).tiled()[0]
         chosen = np.random.RandomState(0).permutation(len(pieces))[:_MOST_UNLABELLED]
         return pieces.only(np.sort(chosen)) or None
 

@@ -37,11 +37,11 @@ def measure_areas(model: TaskModel, masked: MaskedImages) -> Tensor:
     return counts
 
 
-def figures_of(counts: Tensor, classes: Sequence[str], per_class: bool) -> dict[str, Any]:
+def figures_of(counts: Tensor, classes: Sequence[str]) -> dict[str, Any]:
     """Return the figures of `eval`, from what `measure_areas` has returned."""
     if not (tested := int(counts.any(2).any(1).sum())):
         raise UsageError("Every pixel of the masks to test on is ignored, so there is no score.")
-    return area_figures(counts[None], classes, per_class) | {"val_images": tested}
+    return area_figures(counts[None], classes) | {"val_images": tested}
 
 
 def unseen_masks(model: Pretrained, learnt: Tensor, masked: MaskedImages) -> MaskedImages:

@@ -26,7 +26,7 @@ def better_of(probe: TaskModel, tuned: TaskModel, roles: MaskRoles) -> TaskModel
         return tuned
     classes, of_probe = roles.val.legend.classes, measure_areas(probe, roles.val)
     of_tuned = of_probe if tuned is probe else measure_areas(tuned, roles.val)
-    before, after = (figures_of(each, classes, per_class=True) for each in (of_probe, of_tuned))
+    before, after = (figures_of(each, classes) for each in (of_probe, of_tuned))
     tested = how_many(after["val_images"], "held-out image")
     console.say(
         f"On {tested}, the probe's mIoU is {before['miou']:.1f} ± "
