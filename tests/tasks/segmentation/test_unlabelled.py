@@ -84,6 +84,8 @@ def test_other_images_or_none_can_be_named(run, tmp_path, taught):
 def test_masks_that_shots_leave_over_are_tested_on_or_else_unlabelled(run, tmp_path, taught):
     data = with_masks(tmp_path / "data/train", range(6))
     assert sorted(taught(run, data, shots=2)) == list(range(6, 16))
+    write_images(tmp_path / "data/test/images", [31])  # held out, and still without masks
+    assert sorted(taught(run, data.parent, shots=2)) == list(range(6, 16))
     with_masks(tmp_path / "data/val", [30])
     assert len(taught(run, data.parent, shots=2)) == 14
 

@@ -72,7 +72,7 @@ class MaskRoles:
             return None
         given = options.given  # its held-out splits stay unseen, whether they have masks or not
         tests = [given.images(each) for each in given.splits if each != "train"] if given else []
-        tests += [self.val.images] if self.val and not tests else []
+        tests += [self.val.images] if self.val else []  # which `shots` may have taken from train
         tested = [pixel_digests(each.read_as(model.preprocessing), quiet=True) for each in tests]
         pieces = images.only(new_rows(digests, np.concatenate([self.digests, *tested]))).tiled()[0]
         chosen = np.random.RandomState(0).permutation(len(pieces))[:_MOST_UNLABELLED]
