@@ -8,6 +8,8 @@ import torch
 
 from tests.support import planned, refusal, tiny
 from vissl_uota.config.recipe_files import shipped_recipes
+from vissl_uota.data.views.geometry import CropGeometry
+from vissl_uota.data.views.patch_grids import PatchGrids
 from vissl_uota.errors import UsageError
 from vissl_uota.locations import CONFIGS
 from vissl_uota.methods import Batch, Progress
@@ -43,12 +45,15 @@ def test_every_recipe_builds_and_draws_no_warning(plan, recipe, teacher, capsys)
     network = HostedNetwork(model, None, model)
     loss.attach(network)
     views = list(torch.randn(cfg.LOSS[cfg.LOSS.name].num_crops, 2, 3, 32, 32))
-    outcome = loss(
-        network,
-        Batch(views, views[0].flip(3), teacher_features=torch.randn(2, 24)),
-        Progress(0, 0.0),
-        True,
+    whole = torch.tensor([[0, 0, 1, 1, 0, 0, image] for image in range(2)])
+    batch = Batch(
+        views,
+        views[0].flip(3),
+        teacher_features=torch.randn(2, 24),
+        geometry=CropGeometry(whole.float().expand(len(views), -1, -1)),
+        teacher_patches=PatchGrids(torch.randn(2, 4, 24), torch.full((2, 2), 2)),
     )
+    outcome = loss(network, batch, Progress(0, 0.0), True)
     outcome.loss.backward()
     assert outcome.loss.isfinite() and not outcome.weights.requires_grad
     assert all(parameter.grad is None for parameter in loss.parameters())
