@@ -36,6 +36,7 @@ if __name__ == "__main__":
         epochs=given.epochs,
         seed=given.seed,
         precision=given.precision,
+        accelerator="cpu",  # with "auto", Lightning turns bfloat16 off on a CPU
         **tuned,
     )
     torch.save(student.state_dict(), Path(given.output, "student.pth"))
