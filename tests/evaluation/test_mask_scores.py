@@ -8,10 +8,8 @@ from sklearn.metrics import accuracy_score, jaccard_score
 from vissl_uota.evaluation.mask_scores import (
     IGNORE,
     areas,
-    class_ious,
     confusion,
     mask_figures,
-    mean_iou,
     paired_gain,
 )
 
@@ -27,18 +25,22 @@ def confusions_of(predicted, true, classes=4):
     return torch.stack([confusion(*pair, classes) for pair in zip(predicted, true, strict=True)])
 
 
+def mean_iou(confusion):
+    right = confusion.diagonal().double()
+    return float((right / (confusion.sum(0) + confusion.sum(1) - right)).mean())
+
+
 def test_the_figures_are_scikit_learns_over_the_classes_that_the_true_masks_hold():
     predicted, true = noisy_masks(np.random.default_rng(0), 6, classes=20)
     true[true == 3] = IGNORE  # the class is still predicted
     kept, held = true != IGNORE, [number for number in range(20) if number != 3]
     expected = jaccard_score(true[kept], predicted[kept], labels=held, average=None)
     confusions = confusions_of(predicted, true, 20)
-    assert class_ious(confusions.sum(0))[held].numpy() == pytest.approx(expected)
-    assert mean_iou(confusions.sum(0)) == pytest.approx(expected.mean())
     figures = mask_figures(confusions, list("abcdefghijklmnopqrst"), per_class=True)
     assert figures["miou"] == round(100 * expected.mean(), 2)
     assert figures["pixel_accuracy"] == round(100 * accuracy_score(true[kept], predicted[kept]), 2)
-    assert (figures["iou"]["a"], figures["iou"]["d"]) == (round(100 * expected[0], 2), None)
+    assert figures["iou"].pop("d") is None
+    assert list(figures["iou"].values()) == pytest.approx(100 * expected, abs=0.006)
 
 
 @pytest.mark.parametrize("images", [4, 30])

@@ -33,7 +33,7 @@ from tests.support import (
 from vissl_uota.data.finding import find_images
 from vissl_uota.models.loading import open_model
 from vissl_uota.runs import epochs
-from vissl_uota.runs.patch_table import NAME, PatchTable
+from vissl_uota.runs.patch_table import NAME, PatchTable, grid_of
 from vissl_uota.teachers import patch_pass
 from vissl_uota.teachers.stored_patches import StoredPatches
 
@@ -77,14 +77,18 @@ def dense(scenes, teacher, made_once):
     return made_once("dense", train)
 
 
+def grid(stored, index):
+    return None if (row := stored.table.row(index)) is None else grid_of(row)
+
+
 def test_each_image_is_taught_its_own_patches_and_weighted(dense, teacher):
     """Two of the shapes are as the teacher sees them. The third is beyond the budget of cells."""
     model = timm.create_model(f"local-dir:{teacher}", pretrained=True, dynamic_img_size=True).eval()
     fed = T.Compose([T.ToTensor(), T.Normalize((0.3, 0.4, 0.5), (0.2, 0.3, 0.4))])
     stored, tokens = StoredPatches.of(open_model(dense / "run")), {}
-    assert stored.grid(0) is None
+    assert grid(stored, 0) is None
     for row in range(1, IMAGES):
-        _, rows, columns = stored.grid(row).shape
+        _, rows, columns = grid(stored, row).shape
         assert (rows, columns) == [(5, 5), (5, 6), (7, 4)][row % 3]
         image = Image.open(dense / f"data/{row:02}.png").resize((8 * columns, 8 * rows), 2)
         tokens[row] = model.forward_features(fed(image)[None])[0].detach()
@@ -92,7 +96,7 @@ def test_each_image_is_taught_its_own_patches_and_weighted(dense, teacher):
     cells, shapes, indices = torch.load(dense / "kept.pt")
     for own, shape, row in zip(cells, shapes, indices.tolist(), strict=True):
         expected = F.normalize(torch.tensor(pca.transform(F.normalize(tokens[row][1:]).numpy())))
-        for found in F.normalize(own[: shape.prod()].float()), stored.grid(row).flatten(1).T:
+        for found in F.normalize(own[: shape.prod()].float()), grid(stored, row).flatten(1).T:
             assert relative_error(found @ found.T, expected @ expected.T) < 0.03
     features = np.load(dense / "run/teacher_features.npy")
     assert np.isnan(features[0]).all()
@@ -109,7 +113,7 @@ def test_grids_are_found_by_pixels_and_others_need_the_teacher(dense, tmp_path):
     Image.fromarray(pixels).save(tmp_path / "b.png")
     stored, images = StoredPatches.of(open_model(dense / "run")), find_images(tmp_path)
     copy, edited = stored.grids_of(images)
-    assert torch.equal(copy, stored.grid(4)) and relative_error(edited, copy) < 0.02
+    assert torch.equal(copy, grid(stored, 4)) and relative_error(edited, copy) < 0.02
     stored = StoredPatches.of(open_model(dense / "run"))
     gone = dict.fromkeys(("name", "path"), str(tmp_path / "gone"))
     stored.teacher.spec = stored.teacher.spec.model_copy(update=gone)
@@ -248,7 +252,7 @@ def test_deep_images_of_any_channels_and_shape(teacher, tmp_path, channels, size
         )
     succeed(*tiny_dense(tmp_path / "data", teacher, tmp_path / "run", "epochs=1", *settings))
     stored = StoredPatches.of(open_model(tmp_path / "run"))
-    assert {stored.grid(row).shape for row in range(len(stored.images))} == {(12, *shape)}
+    assert {grid(stored, row).shape for row in range(len(stored.images))} == {(12, *shape)}
     assert 'alt="Teacher"' in report(tmp_path / "run")
 
 
@@ -261,6 +265,6 @@ def test_a_convolutional_teacher_teaches_a_vit_on_two_ranks(scenes, tmp_path):
     arguments = with_trunk("vit_tiny_patch16_224", [x for x in arguments if x[:6] != "model="])
     succeed(*arguments, "+config.MODEL.TRUNK.TIMM.ARGS.depth=1", "config.TEACHER.SIZE=96")
     model = open_model(tmp_path / "run")
-    assert StoredPatches.of(model).grid(0).shape == (12, 6, 6)
+    assert grid(StoredPatches.of(model), 0).shape == (12, 6, 6)
     maps = model.backbone.features(model.example()).maps
     assert model.pyramid(maps, (32, 32)).shape[2:] == (4, 4)

@@ -101,9 +101,8 @@ def fit_task(
     from vissl_uota.tasks.workflow import DataOptions
 
     kind, given = task_named(task), Collection(data, labelled=True)
-    options = FitOptions(
-        as_count("shots", shots, 0), finetune, as_count("epochs", epochs, 0), given=given
-    )
+    shots, epochs = as_count("shots", shots, 0), as_count("epochs", epochs, 0)
+    options = FitOptions(shots, finetune, epochs, given=given, size_given=size is not None)
     class_list = None if classes is None else as_path(classes)
     ignore = None if ignore is None else as_count("ignore", ignore, 0, least=0)
     workflow = workflow_of(kind)

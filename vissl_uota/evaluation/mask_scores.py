@@ -41,16 +41,6 @@ def _ious(counts: Tensor) -> Tensor:
     return torch.where(true > 0, right / (true + predicted - right), math.nan)
 
 
-def class_ious(confusion: Tensor) -> Tensor:
-    """Return each class's IoU, from 0 to 1. It is NaN for a class that no true mask holds."""
-    return _ious(areas(confusion))
-
-
-def mean_iou(confusion: Tensor) -> float:
-    """Return the mean IoU, from 0 to 1, of the classes that the true masks hold."""
-    return float(class_ious(confusion).nanmean())
-
-
 def mask_figures(
     confusions: Tensor, names: Sequence[str], per_class: bool = True
 ) -> dict[str, Any]:

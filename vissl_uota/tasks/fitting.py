@@ -37,6 +37,7 @@ class FitOptions(NamedTuple):
     Attributes:
         given: All that was passed as the labelled data.
         suspects: Gets a table of how likely each label is to be wrong.
+        size_given: The user chose the model's input size, so the fit must keep it.
     """
 
     shots: int = 0
@@ -45,6 +46,7 @@ class FitOptions(NamedTuple):
     unlabelled: Unlabelled = "run"
     given: Collection | None = None
     suspects: BinaryIO | None = None
+    size_given: bool = False
 
 
 def fit(

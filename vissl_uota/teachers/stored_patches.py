@@ -51,11 +51,6 @@ class StoredPatches:
         frozen = PatchTeacher(teacher, pixels.channels, device, half)
         return cls(images.read_as(pixels), table, frozen)
 
-    def grid(self, row: int) -> Tensor | None:
-        """Return the stored grid of one of `images`, or None if it is broken, gone or edited."""
-        view = self._view(self.images, row)
-        return None if view is None else self._stored(view)
-
     def grids_of(self, images: ImageList) -> Iterator[Tensor | None]:
         """Yield any images' grids. The teacher is opened for those that are not stored.
 

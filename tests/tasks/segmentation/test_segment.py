@@ -137,6 +137,19 @@ def test_it_says_what_it_cannot_learn(backbone, tmp_path, capsys):
     assert all(row["mask"].max() < 4 for row in uota.predict(model, data / "images"))
 
 
+@pytest.mark.parametrize(("thickness", "size"), [(1, 128), (1.7, 96), (6, 32)])
+def test_the_input_grows_until_a_thin_class_is_a_pixel_wide(backbone, tmp_path, thickness, size):
+    data = write_masked(tmp_path / "data", [0], (128, 128))
+    (data / "classes.txt").write_text("soil\nleaf\nopen water\nhair")
+    mask = np.array(Image.open(data / "masks/0.png"))
+    y, x = np.mgrid[:128, :128]
+    mask[abs(y - 0.137 * x - 20) < thickness / 2] = 3
+    Image.fromarray(mask).save(data / "masks/0.png")
+    small = uota.export(backbone, "safetensors", tmp_path / "small.safetensors", size=32)
+    model = uota.fit_segmenter(small, data, tmp_path / "m.safetensors", epochs=1)
+    assert open_model(model).preprocessing.shape == (size, size)
+
+
 def test_tiles_are_learnt_at_their_own_scale(backbone, tmp_path, capsys):
     data = write_masked(tmp_path / "data", [0], (96, 128))
     model = tmp_path / "m.safetensors"

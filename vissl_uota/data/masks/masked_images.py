@@ -1,6 +1,6 @@
 """`MaskedImages`: images with their masks, which are read only when they are asked for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -64,7 +64,19 @@ class MaskedImages:
 
     def mask(self, row: int) -> np.ndarray:
         """Return uint8 `[height, width]` of class numbers or `IGNORE`, of its image's size."""
-        mask = self.sources[row].read(self.legend, tuple(self.sizes[row].tolist()))
+        return self._part_of(self._whole_mask(row), row)
+
+    def masks(self) -> Iterator[np.ndarray]:
+        """Yield each `mask` in turn. One that several tiles share is read once."""
+        for row, source in enumerate(self.sources):
+            if not row or source is not self.sources[row - 1]:
+                whole = self._whole_mask(row)
+            yield self._part_of(whole, row)
+
+    def _whole_mask(self, row: int) -> np.ndarray:
+        return self.sources[row].read(self.legend, tuple(self.sizes[row].tolist()))
+
+    def _part_of(self, mask: np.ndarray, row: int) -> np.ndarray:
         if not (tile := self.images.entry(row).tile):
             return mask
         box = Box(*tile)

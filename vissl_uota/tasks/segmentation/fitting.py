@@ -15,10 +15,11 @@ from vissl_uota.tasks.base import Task
 from vissl_uota.tasks.fitting import FitOptions
 from vissl_uota.tasks.progress_file import ProgressFile
 from vissl_uota.tasks.segmentation.finetuning import finetune, step_count
+from vissl_uota.tasks.segmentation.input_size import sized_for
 from vissl_uota.tasks.segmentation.mask_roles import MaskRoles
 from vissl_uota.tasks.segmentation.probing import start_as_probe
 from vissl_uota.tasks.segmentation.pseudo_labels import pseudo_labelled, teachers_probe
-from vissl_uota.tasks.segmentation.samples import Samples, in_shape_of, labelled_samples
+from vissl_uota.tasks.segmentation.samples import Samples, labelled_samples
 from vissl_uota.tasks.segmentation.selection import better_of
 from vissl_uota.tasks.task_model import TaskModel
 from vissl_uota.teachers.stored_patches import StoredPatches
@@ -28,7 +29,7 @@ def fit_segmenter(
     task: type[Task], model: Pretrained, data: MaskData, options: FitOptions, progress: Path
 ) -> TaskModel:
     """Return the segmenter, and print how well it does. `progress` keeps its state meanwhile."""
-    model = in_shape_of(model, data.train)
+    model = sized_for(model, data.train, options.size_given)
     roles = MaskRoles.of(model, data, options.shots)
     pieces, labelled = labelled_samples(roles.train)
     classes, shape = data.legend.classes, model.preprocessing.shape

@@ -1,26 +1,20 @@
 """Images or tiles in the shape of the network's input, with what each pixel should become."""
 
-import math
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
-from vissl_uota import console
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.masks import IGNORE, MaskedImages
-from vissl_uota.data.preprocessing import Shape
-from vissl_uota.errors import UsageError, first_few
+from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.features import read_batches, test_view
-from vissl_uota.models.loading import Pretrained
-from vissl_uota.models.timm_models import fixed_input_size
+from vissl_uota.tasks.segmentation.input_size import resized_mask
 
-_MOST_OBLONG = 8  # a longer strip is squeezed
 _SPOTS = 4  # of each class in each sample
 
 
@@ -73,19 +67,6 @@ def on_disk(rows: Iterable[np.ndarray]) -> np.ndarray:
         return np.memmap(file, row.dtype, "r").reshape(-1, *row.shape)
 
 
-def in_shape_of(model: Pretrained, masked: MaskedImages) -> Pretrained:
-    """Keep the model's short side, and give its input the usual aspect of these images."""
-    preprocessing = model.preprocessing
-    if preprocessing.tile or fixed_input_size(model.network):
-        return model
-    aspect = math.exp(np.median(np.log(masked.sizes[:, 0] / masked.sizes[:, 1])))
-    short, cell = min(preprocessing.shape), max(model.backbone.channels)
-    longer = short * (min(max(aspect, 1 / aspect), _MOST_OBLONG) - 1)
-    long = short + cell * round(longer / cell)
-    height, width = (short, long) if aspect > 1 else (long, short)
-    return replace(model, preprocessing=replace(preprocessing, size=height, aspect=width / height))
-
-
 def views_of(images: ImageList) -> tuple[list[int], np.ndarray]:
     """Return the readable images' rows, and the network's views of them."""
     readable: list[int] = []
@@ -99,31 +80,11 @@ def views_of(images: ImageList) -> tuple[list[int], np.ndarray]:
 
 
 def labelled_samples(masked: MaskedImages) -> tuple[ImageList, Samples]:
-    """Read the images, or their tiles, with their masks. Warn of classes too fine to be seen."""
-    pieces = masked.tiled()
+    """Read the images, or their tiles, with their masks."""
+    pieces, shape = masked.tiled(), masked.images.preprocessing.shape
     rows, pixels = views_of(pieces.images)
-    pieces, shape = pieces.only(rows), masked.images.preprocessing.shape
-    kept = np.zeros((2, IGNORE + 1))
-    samples = Samples(
-        pixels, on_disk(map(partial(_resized, shape, kept), map(pieces.mask, range(len(pieces)))))
-    )
+    pieces = pieces.only(rows)
+    samples = Samples(pixels, on_disk(resized_mask(mask, shape) for mask in pieces.masks()))
     if not samples.areas.any():
         raise UsageError(f"Every pixel of the masks of {masked.images} is ignored.")
-    if lost := [
-        name for n, name in enumerate(masked.legend.classes) if 2 * kept[0, n] < kept[1, n]
-    ]:
-        console.warn(
-            f"At {shape[1]} x {shape[0]} pixels, most of {first_few(lost)} is too fine to be seen. "
-            f"Give a larger --size, or read the images in parts with --tile {2 * min(shape)}."
-        )
     return pieces.images, samples
-
-
-def _resized(shape: Shape, kept: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Add to `kept` each class's pixels that enlarging the result would restore, and all of its."""
-    small = cv2.resize(mask, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    again = cv2.resize(small, mask.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    kept += [
-        np.bincount(each, minlength=IGNORE + 1) for each in (mask[mask == again], mask.ravel())
-    ]
-    return small
