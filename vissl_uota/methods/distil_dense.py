@@ -25,7 +25,7 @@ class DenseSettings(DistilSettings):
     """The keys of `config.LOSS.distil_dense_uota_loss`, which docs/configuration.md explains."""
 
     dense_weight: NonNegative = 1.0
-    image_weight: NonNegative = 0.25
+    image_weight: NonNegative = 0.05
 
     def completed(self, setup: Setup) -> Self:
         check_only_head("distil_dense_uota_loss", "distil_dense_head", setup)

@@ -15,7 +15,7 @@ config:
     name: distil_dense_uota_loss
     distil_dense_uota_loss:
       dense_weight: 1.0
-      image_weight: 0.25  # this term serves classes, and costs masks one or two points of mIoU
+      image_weight: 0.05  # this term serves classes; at 0.25 it costs masks about a point of mIoU
   OPTIMIZER:
     num_epochs: 50
     layer_decay: 0.7
