@@ -78,7 +78,7 @@ def dense(scenes, teacher, made_once):
 
 
 def grid(stored, index):
-    return None if (row := stored.table.row(index)) is None else grid_of(row)
+    return grid_of(stored.table.row(index))
 
 
 def test_each_image_is_taught_its_own_patches_and_weighted(dense, teacher):
@@ -86,7 +86,7 @@ def test_each_image_is_taught_its_own_patches_and_weighted(dense, teacher):
     model = timm.create_model(f"local-dir:{teacher}", pretrained=True, dynamic_img_size=True).eval()
     fed = T.Compose([T.ToTensor(), T.Normalize((0.3, 0.4, 0.5), (0.2, 0.3, 0.4))])
     stored, tokens = StoredPatches.of(open_model(dense / "run")), {}
-    assert grid(stored, 0) is None
+    assert not grid(stored, 0).numel() and next(stored.grids_of(stored.images)) is None  # broken
     for row in range(1, IMAGES):
         _, rows, columns = grid(stored, row).shape
         assert (rows, columns) == [(5, 5), (5, 6), (7, 4)][row % 3]
