@@ -64,3 +64,10 @@ def test_images_with_masks_are_listed_and_their_copies_are_not_offered(teacher, 
     assert sorted(names_in(uota.pick(teacher, data, 9, listed))) == ["00", "01", "02", "03", "04"]
     whole = write_masked(tmp_path / "whole", 5)
     assert len(names_in(uota.pick(teacher, whole, 2, tmp_path / "other.csv"))) == 2
+
+
+def test_it_never_says_to_save_over_a_mask(teacher, tmp_path):
+    whole = write_masked(tmp_path / "whole", 5)
+    arguments = "pick", teacher, "--data", whole, "--masks", "--count", 2, "-o", tmp_path / "l.csv"
+    said = succeed(*arguments).out
+    assert "Save that" not in said and "Keep" in said

@@ -90,6 +90,8 @@ class MaskPicker:
         mask = image.with_name(f"{image.stem}_mask.png")
         if image.parent.name == "images":
             mask = image.parent.with_name("masks") / f"{image.stem}.png"
+        if mask.exists():
+            return f"Keep the masks that there are, such as {short_path(mask)}."
         return (
             "Draw a mask for each, as a PNG of the image's size with a value or a colour for each "
             f"class. Save that of {short_path(image)} as {short_path(mask)}, and the others alike."
