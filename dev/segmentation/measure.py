@@ -62,7 +62,7 @@ class TeachersProbe:
             for n in range(len(train))
         ]
         probe, counts = CellProbe.fit(Cells(*map(torch.cat, zip(*parts, strict=True)))), []
-        for row, true in enumerate(map(val.mask, range(len(val)))):
+        for row, true in enumerate(val.masks()):
             counts += [confusion(probe.predict(self.grid(val, row), true.shape), true, len(names))]
         return mask_figures(torch.stack(counts), names)
 

@@ -13,7 +13,7 @@ def describe_masks(splits: dict[str, SplitMasks], most_images: int) -> dict[str,
     classes, figures = next(iter(splits.values())).masked.legend.classes, {}
     for split, part in splits.items():
         sample, counts = part.masked.sample(most_images), np.zeros(IGNORE + 1)
-        for mask in map(sample.mask, range(len(sample))):
+        for mask in sample.masks():
             counts += np.bincount(mask.ravel(), minlength=len(counts))
         percent = (100 * counts / counts.sum()).tolist()
         figures[split] = {
