@@ -40,7 +40,7 @@ def test_the_figures_are_scikit_learns_over_the_classes_that_the_true_masks_hold
     assert figures["miou"] == round(100 * expected.mean(), 2)
     assert figures["pixel_accuracy"] == round(100 * accuracy_score(true[kept], predicted[kept]), 2)
     assert figures["iou"].pop("d") is None
-    assert list(figures["iou"].values()) == pytest.approx(100 * expected, abs=0.006)
+    assert list(figures["iou"].values()) == [round(100 * iou, 2) for iou in expected]
 
 
 @pytest.mark.parametrize("images", [4, 30])
