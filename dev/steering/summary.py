@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 
 from vissl_uota import console
 from vissl_uota.arbitration.subjects import SIDE, map_of_boxes
-from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.data.finding import find_images
 from vissl_uota.runs.image_tables import SUBJECT_MAPS
 

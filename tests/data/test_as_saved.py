@@ -11,7 +11,7 @@ from PIL import Image
 from tests.data.forms import touch
 from tests.support import planned
 from vissl_uota import UsageError
-from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.data.collection import Collection
 from vissl_uota.evaluation.splits import LabelledData
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from tests.data.forms import touch
 from vissl_uota import UsageError
-from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.preprocessing import Preprocessing

@@ -5,7 +5,7 @@ from typing import Final
 from vissl_uota import console
 from vissl_uota.arbitration import subjects
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
 from vissl_uota.files import absolute

@@ -10,7 +10,7 @@ import numpy as np
 from vissl_uota import console
 from vissl_uota.arbitration.subjects import boxes_of_map
 from vissl_uota.config.recipe import Recipe
-from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.data.listing import ImageList
 from vissl_uota.devices import best_device
 from vissl_uota.errors import UsageError

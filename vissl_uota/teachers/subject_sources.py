@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 
 from vissl_uota.arbitration import subjects
-from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.preprocessing import Normalization
 from vissl_uota.data.views.crops import Crop, cut

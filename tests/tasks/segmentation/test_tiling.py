@@ -7,7 +7,7 @@ import torch.nn.functional as F
 
 from vissl_uota.tasks.segmentation import predicting
 from vissl_uota.tasks.segmentation.predicting import joined_mask
-from vissl_uota.tasks.segmentation.tiling import Tiling
+from vissl_uota.tasks.tiling import Tiling
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (5, 4), (97, 131)])

@@ -13,8 +13,8 @@ from vissl_uota.data.preprocessing import Shape
 from vissl_uota.data.views.crops import Crop, cut, resize
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.features import as_input, read_batches
-from vissl_uota.tasks.segmentation.tiling import Taps, Tiling, tilings
 from vissl_uota.tasks.task_model import TaskModel
+from vissl_uota.tasks.tiling import Taps, Tiling, tilings
 
 _PIXELS_A_BATCH = 1 << 19  # of the network's input
 _LOGITS_AT_ONCE = 1 << 21  # at the image's own size

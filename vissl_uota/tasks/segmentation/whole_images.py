@@ -5,8 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from vissl_uota.tasks.segmentation.tiling import Taps, tilings
 from vissl_uota.tasks.task_model import TaskModel
+from vissl_uota.tasks.tiling import Taps, tilings
 
 
 def logits_at_own_size(

@@ -10,7 +10,7 @@ import torch
 from vissl_uota import console
 from vissl_uota.arbitration import subjects
 from vissl_uota.arbitration.ranks import rank
-from vissl_uota.data.boxes import Boxes
+from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.memory import release_dropped_models
 from vissl_uota.runs.image_tables import ImageTable, SubjectMaps, TeacherFeatures
 from vissl_uota.runs.patch_table import PatchTable

@@ -1,0 +1,1 @@
+"""Images with boxes: finding their annotations, checking them, and drawing them."""
