@@ -7,7 +7,7 @@ as it found it. It imports its work late, so that `--help` is instant.
 from vissl_uota.api.applying import embed, load_backbone, predict
 from vissl_uota.api.evaluating import evaluate
 from vissl_uota.api.exporting import FORMATS, export
-from vissl_uota.api.fitting import fit_classifier, fit_segmenter, fit_task
+from vissl_uota.api.fitting import fit_classifier, fit_detector, fit_segmenter, fit_task
 from vissl_uota.api.picking import pick
 from vissl_uota.api.training import inspect, train, write_report
 
@@ -17,6 +17,7 @@ __all__ = [
     "evaluate",
     "export",
     "fit_classifier",
+    "fit_detector",
     "fit_segmenter",
     "fit_task",
     "inspect",

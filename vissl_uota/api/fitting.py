@@ -59,6 +59,27 @@ def fit_segmenter(
     return fit_task("segmenter", **locals())
 
 
+def fit_detector(
+    model: Place,
+    data: Data,
+    output: Place,
+    *,
+    split: str | None = None,
+    intensity: Intensity = None,
+    tile: int | None = None,
+    size: int | None = None,
+    shots: int | None = None,
+    epochs: int | None = None,
+    unlabelled: Data | None = None,
+) -> Path:
+    """Fit a detector to images with boxes, and write it with the backbone as one file.
+
+    The arguments are those of `fit_task`, and `shots` counts annotated images. The size and the
+    tiles are chosen from the boxes unless they are given. A stopped fit goes on as a segmenter's.
+    """
+    return fit_task("detector", **locals())
+
+
 @preserved_process_state()
 def fit_task(
     task: str,
@@ -102,7 +123,8 @@ def fit_task(
 
     kind, given = task_named(task), Collection(data, labelled=True)
     shots, epochs = as_count("shots", shots, 0), as_count("epochs", epochs, 0)
-    options = FitOptions(shots, finetune, epochs, given=given, size_given=size is not None)
+    options = FitOptions(shots, finetune, epochs, given=given)
+    options = options._replace(size_given=size is not None, tile_given=tile is not None)
     class_list = None if classes is None else as_path(classes)
     ignore = None if ignore is None else as_count("ignore", ignore, 0, least=0)
     workflow = workflow_of(kind)

@@ -38,6 +38,7 @@ class FitOptions(NamedTuple):
         given: All that was passed as the labelled data.
         suspects: Gets a table of how likely each label is to be wrong.
         size_given: The user chose the model's input size, so the fit must keep it.
+        tile_given: The same for its tiles.
     """
 
     shots: int = 0
@@ -47,6 +48,7 @@ class FitOptions(NamedTuple):
     given: Collection | None = None
     suspects: BinaryIO | None = None
     size_given: bool = False
+    tile_given: bool = False
 
 
 def fit(
