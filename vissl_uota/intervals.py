@@ -17,6 +17,25 @@ def student_margin(values: np.ndarray) -> float:
     return float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
 
 
+def bootstrap_draws(images: int, resamples: int) -> np.ndarray:
+    """Return how often each image is drawn, `[resamples, images]`. It is the same in every call."""
+    return np.random.RandomState(0).multinomial(images, np.full(images, 1 / images), resamples)
+
+
+def bootstrap_margin(by_resample: np.ndarray, images: int) -> float:
+    """Return half the 95% interval of a fraction, from its values in resamples of the images.
+
+    Their spread is widened as Student's is, because it is too small for few images. NaN stands for
+    a resample that gives no value.
+    """
+    from scipy import stats
+
+    if images < 2:
+        return 1.0
+    spread = np.nanstd(by_resample, ddof=1) * math.sqrt(images / (images - 1))
+    return min(1.0, float(stats.t.ppf(0.975, images - 1) * spread))
+
+
 def unseen_share(images: int) -> float:
     """Return the largest rate of an event that so many test images miss one time in 40.
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from vissl_uota.data.masks import IGNORE
-from vissl_uota.intervals import percent, student_margin
+from vissl_uota.intervals import bootstrap_draws, bootstrap_margin, percent, student_margin
 
 _RESAMPLES = 1000
 
@@ -81,19 +81,13 @@ def _resampled(counts: Tensor) -> tuple[Tensor, Tensor, int]:
     counts = counts[:, counts[:, :, 1].sum((0, 2)) > 0]
     if not (images := counts.shape[1]):
         return torch.zeros(len(counts)), torch.zeros(_RESAMPLES), 0
-    drawn = np.random.RandomState(0).multinomial(images, np.full(images, 1 / images), _RESAMPLES)
-    times = torch.from_numpy(drawn).double()
+    times = torch.from_numpy(bootstrap_draws(images, _RESAMPLES)).double()
     resampled = [_ious(torch.tensordot(times, trial.double(), 1)).nanmean(1) for trial in counts]
     return _ious(counts.sum(1)).nanmean(1), torch.stack(resampled).nanmean(0), images
 
 
 def _mean_and_margin(by_trial: Tensor, by_resample: Tensor, images: int) -> tuple[float, float]:
-    """The bootstrap's spread is widened as Student's is, because it is too small for few images."""
-    from scipy import stats  # slow to import
-
-    by_trial, margin = by_trial[~by_trial.isnan()], 1.0
-    if images > 1:
-        spread = float(by_resample[~by_resample.isnan()].std()) * math.sqrt(images / (images - 1))
-        over_images = stats.t.ppf(0.975, images - 1) * spread
-        margin = min(1.0, math.hypot(over_images, student_margin(by_trial.numpy())))
+    by_trial = by_trial[~by_trial.isnan()]
+    over_images = bootstrap_margin(by_resample.numpy(), images)
+    margin = min(1.0, math.hypot(over_images, student_margin(by_trial.numpy())))
     return percent(by_trial.mean()), percent(margin)

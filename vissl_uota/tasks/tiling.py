@@ -12,6 +12,7 @@ from torch import Tensor
 from vissl_uota.data.preprocessing import Preprocessing, shape_of
 
 _PARTS = 4  # neighbours overlap by at least one of so many parts of a tile, and fade over one
+_BOTH_WAYS = torch.tensor([-1.0, 1.0])
 
 
 class Taps(NamedTuple):
@@ -50,6 +51,13 @@ class Tiling:
     def spans(self) -> Tensor:
         """Return the places of each tile's pixels, `[tiles, side]`."""
         return self.starts[:, None] + torch.arange(self.side)
+
+    def cores(self) -> Tensor:
+        """Return `[tiles, 2]`: from and to where each tile is the one whose middle is nearest."""
+        between = (self.starts[:, None] + _number(self.side) / 2) + self._step / 2 * _BOTH_WAYS
+        places = torch.arange(self.count)
+        outermost = torch.stack([places == 0, places == _number(self.count - 1)], 1)
+        return torch.where(outermost, _BOTH_WAYS * torch.inf, between)
 
     def taps(self, cells: int) -> Taps:
         """Resize bilinearly from so many `cells` a tile, and fade from each tile into the next.

@@ -1,7 +1,6 @@
 """A segmenter's masks at the images' own size. Logits are resized first, and compared after."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 import torch
@@ -9,14 +8,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.preprocessing import Shape
-from vissl_uota.data.views.crops import Crop, cut, resize
-from vissl_uota.devices import best_device
-from vissl_uota.evaluation.features import as_input, read_batches
 from vissl_uota.tasks.task_model import TaskModel
-from vissl_uota.tasks.tiling import Taps, Tiling, tilings
+from vissl_uota.tasks.tile_outputs import outputs_by_tile
+from vissl_uota.tasks.tiling import Taps, Tiling
 
-_PIXELS_A_BATCH = 1 << 19  # of the network's input
 _LOGITS_AT_ONCE = 1 << 21  # at the image's own size
 
 
@@ -28,21 +23,8 @@ def predicted_masks(
 
     Beside an image and its mask, memory holds only the coarse logits of two rows of tiles.
     """
-    preprocessing = model.pretrained.preprocessing
-    images = images.read_as(preprocessing)
-    model.to(best_device())
-    if preprocessing.tile:  # workers would each hold several large images
-        for (row,), (pixels,) in read_batches(images, _pixels, 1, quiet, parallel=False):
-            down, across = tilings(pixels.shape[0], pixels.shape[1], preprocessing)
-            tile_rows = map(
-                partial(_row_of_tiles, model, pixels, down, across), down.starts.tolist()
-            )
-            yield row, joined_mask(tile_rows, down, across)
-        return
-    for rows, read in read_batches(images, _squeezed, _batch_size(model), quiet):
-        batch = _logits(model, [view for view, _ in read])
-        for row, (_, shape), logits in zip(rows, read, batch, strict=True):
-            yield row, joined_mask([[logits]], *tilings(*shape, preprocessing))
+    for row, tile_rows, down, across in outputs_by_tile(model, images, quiet):
+        yield row, joined_mask(tile_rows, down, across)
 
 
 def joined_mask(tile_rows: Iterable[Iterable[Tensor]], down: Tiling, across: Tiling) -> np.ndarray:
@@ -76,36 +58,3 @@ def _blended(logits: Tensor, taps: Taps) -> Tensor:
     table = logits.flatten(1).contiguous()
     sums = F.embedding_bag(cells, table, per_sample_weights=weights, mode="sum")
     return sums.unflatten(1, logits.shape[1:])
-
-
-def _row_of_tiles(
-    model: TaskModel, pixels: np.ndarray, down: Tiling, across: Tiling, top: int
-) -> Iterator[Tensor]:
-    preprocessing, strip = model.pretrained.preprocessing, pixels[top : top + down.side]
-    for lefts in across.starts.split(_batch_size(model)):
-        tiles = (strip[:, left : left + across.side] for left in lefts.tolist())
-        views = [resize(tile, preprocessing.shape, preprocessing.interpolation) for tile in tiles]
-        yield from _logits(model, views)
-
-
-def _logits(model: TaskModel, views: list[np.ndarray]) -> Tensor:
-    normalization = model.pretrained.preprocessing.normalization
-    return model(as_input(views, normalization, best_device())).float()
-
-
-def _batch_size(model: TaskModel) -> int:
-    height, width = model.pretrained.preprocessing.shape
-    return min(64, max(1, _PIXELS_A_BATCH // (height * width)))
-
-
-def _pixels(images: ImageList, row: int) -> np.ndarray:
-    with images.open(row) as photo:
-        return photo.pixels()
-
-
-def _squeezed(images: ImageList, row: int) -> tuple[np.ndarray, Shape]:
-    """Return the network's view of the whole image, and the image's own height and width."""
-    preprocessing = images.preprocessing
-    with images.open(row) as photo:
-        whole = Crop(0, 0, photo.width, photo.height, preprocessing.size, preprocessing.aspect)
-        return cut(photo, [whole], preprocessing.interpolation)[0], (photo.height, photo.width)
