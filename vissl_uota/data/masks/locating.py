@@ -14,7 +14,7 @@ from vissl_uota.data.collection import ALL, Collection
 from vissl_uota.data.masks.mask_files import MaskFile
 from vissl_uota.data.masks.masked_images import MaskSource
 from vissl_uota.data.masks.outlines import Outlines
-from vissl_uota.data.sources import coco, lists, mask_names, voc
+from vissl_uota.data.sources import coco, lists, mask_names, nearby, voc
 from vissl_uota.data.sources.columns import cell_text
 from vissl_uota.data.sources.mask_pairs import Match, Pairs, absolute_paths, pair_with_masks
 from vissl_uota.data.sources.tables import open_table
@@ -23,7 +23,6 @@ from vissl_uota.file_types import LIST_SUFFIXES, YAML_SUFFIXES, is_image
 
 _ANNOTATION_SUFFIXES = (".json", *YAML_SUFFIXES)
 _HAS_OUTLINE = re.compile(rb'"segmentation"\s*:\s*(\{|\[\s*[\[\d])')
-_FEW_JSON_FILES = 10  # more in one folder are one for each image
 _USE_A_LIST = "or pass a list with the columns path and mask"
 _Claim = tuple[tuple[int, int, bool], str, Match]  # how remote it is, the image, and the mask
 
@@ -65,16 +64,8 @@ class Locator:
 
     def _annotation_files(self) -> Iterator[Path]:
         """Yield the files that may outline the images: beside them, above them, in annotations/."""
-        root, folders = self._given.root.absolute(), set[Path]()
-        for folder in map(Path, {image.rpartition("/")[0] for image in self._images()}):
-            folders |= {folder, *(each for each in folder.parents if each.is_relative_to(root))}
-            arranges = mask_names.is_image_folder(folder.name) or mask_names.split_of(folder.name)
-            folders |= {folder.parent} if arranges else set()
-        for folder in sorted(folders | {each / "annotations" for each in folders}):
-            files = sorted(folder.glob("[!.]*.json"))
-            files = [file for file in files if file.name.startswith("instances")] or files
-            many = len(files) > _FEW_JSON_FILES
-            yield from (f for f in files if not many or re.search("coco|instances|annot", f.name))
+        for folder in nearby.folders_around(self._images(), self._given.root):
+            yield from nearby.json_files(folder)
             yield from folder.glob("data.yaml")
 
 

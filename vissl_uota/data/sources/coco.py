@@ -34,6 +34,9 @@ def image_paths(file: Path, annotations: Annotations) -> list[Path]:
     Tools such as Label Studio write folders that their export lacks, so the bare names are tried
     too, if they tell the images apart.
     """
+    if annotations.folder is not None:
+        start = annotations.folder.absolute()
+        return [Path(os.path.normpath(start / image.file_name)) for image in annotations.images]
     names = [Path(*path_parts(image.file_name)) for image in annotations.images]
     bare = [Path(name.name) for name in names]
     spellings = [names, bare] if len(set(bare)) == len(set(names)) else [names]

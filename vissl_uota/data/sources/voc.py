@@ -1,6 +1,6 @@
-"""The splits of a data set in Pascal VOC's layout, which ImageSets/Segmentation lists."""
+"""The splits of a data set in Pascal VOC's layout, which the files in ImageSets list."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from vissl_uota.data.listing import ImageList
@@ -13,10 +13,14 @@ _IMAGES = "JPEGImages/"
 
 
 class ImageSets:
-    """Looks up images in the lists beside their folder JPEGImages."""
+    """Looks up images in the lists beside their folder JPEGImages.
 
-    def __init__(self) -> None:
-        self._splits = cache(_read_splits)
+    Args:
+        task: The lists' folder in ImageSets: Segmentation for masks, and Main for boxes.
+    """
+
+    def __init__(self, task: str = "Segmentation") -> None:
+        self._splits = cache(partial(_read_splits, task))
 
     def split_of(self, image: str) -> str | None:
         """Return the split of the image at this path, "" if no list has it, or None without any."""
@@ -27,19 +31,20 @@ class ImageSets:
 
 def with_splits(images: ImageList) -> ImageList:
     """Give images their listed splits. Those in no list are for training."""
-    sets = ImageSets()
+    sets = ImageSets("Segmentation"), ImageSets("Main")
 
     def split_of(entry: Entry) -> str | None:
-        return sets.split_of(f"{images.root}/{entry.name}")
+        splits = (each.split_of(f"{images.root}/{entry.name}") for each in sets)
+        return next(filter(None, splits), None)
 
     if _IMAGES.encode() not in images.buffer.tobytes() or not any(map(split_of, images.entries())):
         return images
     return images.of_entries(e._replace(split=split_of(e) or "train") for e in images.entries())
 
 
-def _read_splits(folder: str) -> dict[str, str]:
+def _read_splits(task: str, folder: str) -> dict[str, str]:
     """Return the split of each image by its stem, or nothing unless there are two splits."""
-    files = [f for f in Path(folder, "ImageSets/Segmentation").glob("*.txt") if is_split(f.stem)]
+    files = [f for f in Path(folder, "ImageSets", task).glob("*.txt") if is_split(f.stem)]
     if sum(parse_split(file.stem)[0] == "train" for file in files) > 1:
         files = [file for file in files if file.stem != "trainval"]
     splits, joined = dict[str, str](), any(file.stem == "trainval" for file in files)

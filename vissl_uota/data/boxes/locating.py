@@ -1,0 +1,200 @@
+"""Finding where each image's boxes are: in a file that the user names, or in one nearby."""
+
+import mmap
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from vissl_uota.data.annotations import AnnotatedImage, Annotations, read_annotations
+from vissl_uota.data.annotations.reading import read_sidecars
+from vissl_uota.data.annotations.sidecars import Sidecars
+from vissl_uota.data.annotations.voc_xml import is_voc
+from vissl_uota.data.annotations.yolo_text import holds_boxes
+from vissl_uota.data.collection import ALL, Collection
+from vissl_uota.data.listing import ImageList
+from vissl_uota.data.sources import coco, nearby
+from vissl_uota.data.sources.conventions import parse_split
+from vissl_uota.data.sources.entries import split_overlap_error
+from vissl_uota.data.sources.mask_pairs import absolute_paths
+from vissl_uota.errors import UsageError
+from vissl_uota.file_types import YAML_SUFFIXES
+
+_SAMPLE = 1000  # so many label files are opened to see whether any has a box
+
+
+class BoxSource(NamedTuple):
+    """One image's annotations.
+
+    Attributes:
+        file: The file that holds them.
+        whole: All that was read with them.
+        split: The split that the annotations or their file's name state, or "".
+    """
+
+    file: Path
+    image: AnnotatedImage
+    whole: Annotations
+    split: str
+
+
+def real_paths(images: ImageList) -> list[str]:
+    """Return the images' keys in `Locator.sources`."""
+    return list(map(os.path.realpath, absolute_paths(images)))
+
+
+class Locator:
+    """Finds the boxes of a collection's images. What the user names precedes what lies nearby."""
+
+    def __init__(self, given: Collection) -> None:
+        self._given = given
+        self._named = [path for path in given.paths if path.is_file() and _is_annotations(path)]
+
+    def finds_any(self) -> bool:
+        """Return whether there are boxes, without reading them all."""
+        if any(_mentions(file, b'"bbox"') for file in self._named if _is_json(file)):
+            return True
+        if any(not (_is_json(file) or _is_yaml(file)) for file in self._named):
+            return True
+        if any(not _is_yaml(file) for file in self._nearby(self._others)):
+            return True
+        images = self._images if any(map(_is_yaml, self._named)) else self._others
+        for suffix, fits in ((".xml", is_voc), (".txt", holds_boxes)):
+            files = filter(None, map(Sidecars(suffix).of, map(Path, images)))
+            if any(map(fits, islice(files, _SAMPLE))):
+                return True
+        return False
+
+    def sources(self) -> dict[str, BoxSource]:
+        """Return the annotations of each image that has been annotated, by its real path.
+
+        The images of one folder all take theirs from one format.
+        """
+        found = _in_files(self._named)
+        left = _in_other_folders(self._others, found)
+        files = list(self._nearby(left))
+        for suffix in (".json", ".csv", ".yaml"):
+            wanted = set(map(os.path.realpath, left))
+            found |= _in_files((f for f in files if left and f.suffix == suffix), wanted, found)
+            left = _in_other_folders(left, found)
+        by_folder = defaultdict[Path, list[str]](list)
+        for image in map(Path, left):
+            by_folder[image.parent].append(image.name)
+        for folder, names in by_folder.items():
+            if content := read_sidecars(folder, names):
+                found |= dict(_sources(folder, content))
+        return found
+
+    def coco_sources(self) -> dict[str, BoxSource]:
+        """Like `sources`, but only for COCO JSON. Files nearby that cannot be used are left out."""
+        found = _in_files(filter(_is_json, self._named))
+        with suppress(UsageError):
+            files = filter(_is_json, self._nearby(self._others))
+            found |= _in_files(files, set(map(os.path.realpath, self._others)), found)
+        return found
+
+    @cached_property
+    def _images(self) -> list[str]:
+        parts = map(self._given.images, self._given.splits or [ALL])
+        pairs = (p for e in parts for p in zip(absolute_paths(e), e.entries(), strict=True))
+        return [file for file, entry in pairs if not entry.location]
+
+    @property
+    def _others(self) -> list[str]:
+        """The images, unless only annotation files were passed."""
+        return [] if len(self._named) == len(self._given.paths) else self._images
+
+    def _nearby(self, images: list[str]) -> Iterator[Path]:
+        folders = {image.rpartition("/")[0].rpartition("/")[2] for image in images}
+        held_out = all(parse_split(folder)[0] in ("val", "test") for folder in folders)
+        named = {file.resolve() for file in self._named}
+        for folder in nearby.folders_around(images, self._given.root):
+            for file in [*nearby.json_files(folder), *folder.glob("data.yaml")]:
+                needless = held_out and nearby.split_of_file(file) == "train"
+                if not needless and file.resolve() not in named and _may_hold_boxes(file):
+                    yield file
+
+
+def _is_json(file: Path) -> bool:
+    return file.suffix.lower() == ".json"
+
+
+def _is_yaml(file: Path) -> bool:
+    return file.suffix.lower() in YAML_SUFFIXES
+
+
+def _is_annotations(file: Path) -> bool:
+    return _is_json(file) or _is_yaml(file)
+
+
+def _mentions(file: Path, text: bytes) -> bool:
+    with (
+        suppress(OSError, ValueError),
+        file.open("rb") as opened,
+        mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as content,
+    ):
+        return content.find(text) >= 0
+    return False
+
+
+def _may_hold_boxes(file: Path) -> bool:
+    """Return whether to read a file that lies nearby. Predictions are not taken for the truth."""
+    if not _is_json(file):
+        return True
+    with suppress(OSError), file.open("rb") as opened:
+        start = opened.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
+        opened.seek(max(0, file.stat().st_size - 1024))
+        if start.startswith(b"["):
+            return False
+        if not (start.startswith(b"{") and opened.read().rstrip().endswith(b"}")):
+            return nearby.has_usual_name(file) or _mentions(file, b'"bbox"')  # to be refused
+    keys = (b'"bbox"', b'"image_id"', b'"file_name"')
+    return all(_mentions(file, key) for key in keys) and not _mentions(file, b'"score_threshold"')
+
+
+def _in_other_folders(images: list[str], found: dict[str, BoxSource]) -> list[str]:
+    """Return the images of the folders in which none has been found to be annotated."""
+    done = {each.rpartition("/")[0] for each in images if found and os.path.realpath(each) in found}
+    return [each for each in images if each.rpartition("/")[0] not in done]
+
+
+def _sources(file: Path, content: Annotations) -> Iterator[tuple[str, BoxSource]]:
+    named = nearby.split_of_file(file) if file.is_file() and not _is_yaml(file) else ""
+    for path, image in zip(coco.image_paths(file, content), content.images, strict=True):
+        if image.annotated:
+            split = named if named in ("val", "test") else image.split or named
+            yield os.path.realpath(path), BoxSource(image.source or file, image, content, split)
+
+
+def _in_files(
+    files: Iterable[Path], wanted: set[str] | None = None, known: Iterable[str] = ()
+) -> dict[str, BoxSource]:
+    """Read annotation files. Only the `wanted` images count, unless they are `known` already."""
+    found: dict[str, BoxSource] = {}
+    for file in files:
+        for path, source in _sources(file, read_annotations(file)):
+            if path not in known and (wanted is None or path in wanted):
+                found[path] = _agreed(path, found[path], source) if path in found else source
+    return found
+
+
+def _agreed(path: str, one: BoxSource, other: BoxSource) -> BoxSource:
+    """Choose between two annotations of an image, as trainval.json and val.json may have."""
+    first, second = sorted((one, other), key=lambda each: each.split not in ("val", "test"))
+    joined = first.split == "val" and "trainval" in second.file.stem
+    if first.split in ("val", "test") and second.split == "train" and not joined:
+        raise split_overlap_error(f"{path} is in {second.file} and in {first.file}")
+    if _boxes(one) != _boxes(other):
+        raise UsageError(
+            f"{path} is annotated twice, in {one.file} and in {other.file}. Pass the file that you "
+            "mean as the data, with each image once."
+        )
+    return first
+
+
+def _boxes(source: BoxSource) -> list[tuple[tuple[float, ...], str]]:
+    return sorted((e.box, e.category.name if e.category else "") for e in source.image.instances)
