@@ -1,6 +1,6 @@
 # Everything, detectron2 included. From this folder:
 #   micromamba create -n vissl-uota -f environment.yml    (or conda env create)
-# This may give CPU builds even beside a GPU. docs/detection.md says how to insist on CUDA.
+# This may give CPU builds even beside a GPU. docs/detectron2.md says how to insist on CUDA.
 name: vissl-uota
 channels:
   - conda-forge

@@ -1,10 +1,12 @@
 """Arguments that several commands share."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Arguments: TypeAlias = argparse._ActionsContainer  # a parser, or a group of its arguments
 DATA = "a folder, a list, tar shards, Parquet files or one image"
 LABELLED = "one folder a class, or a list or shards with labels, with or without splits"
 MASKED = "images with masks or a COCO file, with or without splits"
@@ -22,18 +24,18 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_model(parser: argparse.ArgumentParser, several: bool = False) -> None:
+def add_model(parser: Arguments, several: bool = False) -> None:
     """Add the argument MODEL, or with `several` a list of them."""
     meaning = "a run, a weights file, a model's folder, or a name such as timm/resnet18.a1_in1k"
     parser.add_argument("model", metavar="MODEL", help=meaning, nargs="+" if several else None)
 
 
-def add_count(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
+def add_count(parser: Arguments, flag: str, meaning: str) -> None:
     """Add an option that takes a positive whole number."""
     parser.add_argument(flag, type=positive, metavar="N", help=meaning)
 
 
-def add_data(parser: argparse.ArgumentParser, meaning: str, required: bool = True) -> None:
+def add_data(parser: Arguments, meaning: str, required: bool = True) -> None:
     """Add `--data`, which may be repeated."""
     parser.add_argument(
         "--data", type=path, required=required, action="append", help=f"{meaning}; may be repeated"
@@ -41,17 +43,18 @@ def add_data(parser: argparse.ArgumentParser, meaning: str, required: bool = Tru
 
 
 def add_input(
-    parser: argparse.ArgumentParser,
+    parser: Arguments,
     labelled: bool = False,
     fixed: bool = False,
     split: str = "all",
     data: str = "",
+    required: bool = True,
 ) -> None:
     """Add the images to read and how to read them. A `fixed` model takes no other tile or size.
 
     `data` is the help for `--data`, where the usual one does not fit.
     """
-    add_data(parser, data or (LABELLED if labelled else DATA))
+    add_data(parser, data or (LABELLED if labelled else DATA), required)
     if labelled:
         parser.add_argument("--split", help="the one to test on: val (the default) or test")
     else:
@@ -77,24 +80,33 @@ class _Range(argparse.Action):
         setattr(options, self.dest, values[0] if len(values) == 1 else pairs)
 
 
-def add_images(parser: argparse.ArgumentParser, default: int, meaning: str) -> None:
+def add_images(parser: Arguments, default: int, meaning: str) -> None:
     """Add `--images`, the size of a sample."""
     meaning += f" (default: {default})"
     parser.add_argument("--images", type=positive, default=default, metavar="N", help=meaning)
 
 
-def add_size(parser: argparse.ArgumentParser) -> None:
+def add_size(parser: Arguments) -> None:
     """Add `--size`, the side of the model's input."""
     add_count(parser, "--size", "image side in pixels (default: the model's own, or 224)")
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
+def add_unlabelled(parser: Arguments) -> None:
+    """Add `--unlabelled`, which `run_fit` passes on."""
+    meaning = "more images to learn from, or none (default: those of MODEL's run); may be repeated"
+    parser.add_argument("--unlabelled", action="append", metavar="DATA", help=meaning)
+
+
+def run_fit(fit: Callable[..., Path], unlabelled: list[str] | None, **options: Any) -> None:
+    """Call one of the API's functions that fit a task model."""
+    fit(unlabelled="none" if unlabelled == ["none"] else unlabelled, **options)
+
+
+def add_json(parser: Arguments) -> None:
     """Add `--json`, which a command gets as `as_json`."""
     parser.add_argument("--json", dest="as_json", action="store_true", help="print results as JSON")
 
 
-def add_output(
-    parser: argparse.ArgumentParser, name: str, meaning: str, required: bool = True
-) -> None:
+def add_output(parser: Arguments, name: str, meaning: str, required: bool = True) -> None:
     """Add `-o`, whose value the help calls `name`."""
     parser.add_argument("-o", "--output", type=path, required=required, metavar=name, help=meaning)

@@ -1,7 +1,5 @@
 """The commands that put a model to use: `classify`, `segment`, `predict`, `embed` and `export`."""
 
-import argparse
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,10 +19,10 @@ def add_commands(commands: shared.Commands) -> None:
     shared.add_count(parser, "--shots", "learn from N images a class")
     parser.add_argument("--finetune", action="store_true", help="also train the backbone")
     shared.add_count(parser, "--epochs", "of finetuning (default: 20)")
-    _add_unlabelled(parser)
+    shared.add_unlabelled(parser)
     meaning = "write every label there, with how much it is in doubt"
     parser.add_argument("--suspects", type=shared.path, metavar="FILE.csv", help=meaning)
-    parser.set_defaults(run=partial(_fit, api.fit_classifier))
+    parser.set_defaults(run=partial(shared.run_fit, api.fit_classifier))
 
     parser = commands.add_parser("segment", help="fit a segmenter to a few masks, as one file")
     shared.add_model(parser)
@@ -32,12 +30,12 @@ def add_commands(commands: shared.Commands) -> None:
     shared.add_output(parser, "FILE.safetensors", "the segmenter")
     shared.add_count(parser, "--shots", "learn from only N masks")
     shared.add_count(parser, "--epochs", "of finetuning (default: chosen from the data)")
-    _add_unlabelled(parser)
+    shared.add_unlabelled(parser)
     meaning = "a list of the classes (default: one that lies with the masks)"
     parser.add_argument("--classes", type=shared.path, metavar="FILE", help=meaning)
     meaning = "the value of pixels that have no class (default: 255)"
     parser.add_argument("--ignore", type=int, metavar="N", help=meaning)
-    parser.set_defaults(run=partial(_fit, api.fit_segmenter))
+    parser.set_defaults(run=partial(shared.run_fit, api.fit_segmenter))
 
     parser = commands.add_parser("predict", help="write images' labels as a CSV, or their masks")
     meaning = "a file that `classify` or `segment` wrote"
@@ -64,15 +62,6 @@ def add_commands(commands: shared.Commands) -> None:
         "--novelty", action="store_true", help="give a classifier's ONNX file this second output"
     )
     parser.set_defaults(run=api.export)
-
-
-def _add_unlabelled(parser: argparse.ArgumentParser) -> None:
-    meaning = "more images to learn from, or none (default: those of MODEL's run); may be repeated"
-    parser.add_argument("--unlabelled", action="append", metavar="DATA", help=meaning)
-
-
-def _fit(fit: Callable[..., Path], unlabelled: list[str] | None, **options: Any) -> None:
-    fit(unlabelled="none" if unlabelled == ["none"] else unlabelled, **options)
 
 
 def _predict(output: Path | None, draw: Path | None, **options: Any) -> None:
