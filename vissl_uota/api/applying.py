@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Literal
 
 from vissl_uota.api.arguments import (
     Data,
@@ -13,6 +14,7 @@ from vissl_uota.api.arguments import (
     opened_model,
     optional_result,
 )
+from vissl_uota.errors import UsageError
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from vissl_uota.data.collection import Collection
     from vissl_uota.data.listing import ImageList
     from vissl_uota.tasks.task_model import TaskModel
-    from vissl_uota.tasks.workflow import Workflow
+    from vissl_uota.tasks.workflow import Destination, Workflow
 
 
 @preserved_process_state()
@@ -34,40 +36,78 @@ def predict(
     split: str = "all",
     intensity: Intensity = None,
     draw: Place | None = None,
+    threshold: float | str | None = None,
 ) -> list[dict[str, Any]]:
     """Apply any task model, and return a dict for each readable image, with its `path`.
 
     A classifier's has `label`, `confidence`, `novelty` from 0 to 1, and `unknown`, which is True
     for an image unlike those it was fitted to. A segmenter's has `mask`, the class numbers as uint8
     `[height, width]`, or in its place the `mask_file` and the `overlay_file` that were asked for.
+    A detector's has lists of the `boxes` (left, top, right, bottom) that reach the threshold, their
+    `labels` and their `scores`, best first, and the `overlay_file` if one was asked for.
 
     Args:
-        output: A CSV file, or for a segmenter a folder, which gets the predictions.
-        draw: A folder, which gets a segmenter's masks drawn over the images.
+        output: A CSV file, a segmenter's folder or a detector's COCO JSON, for the predictions.
+        draw: A folder, which gets the images with their masks or boxes drawn over them.
+        threshold: A detector's least score, or "auto" for its own. None is its own too, but keeps
+            the weaker boxes in `output`, since COCO's AP needs them.
     """
+    given, to = _destination(data, output, draw, threshold)
+    workflow, model, images = _to_predict(classifier, given, split, intensity, to)
+    return workflow.predict(model, images, to)
+
+
+def predictions_as_text(
+    classifier: Place,
+    data: Data,
+    *,
+    split: str,
+    intensity: Intensity,
+    threshold: float | str | None = None,
+) -> str:
+    """Return what the command `predict` prints when it is given nowhere to write."""
+    given, to = _destination(data, None, None, threshold)
+    workflow, model, images = _to_predict(classifier, given, split, intensity, to)
+    return workflow.as_text_for(model, images, to)
+
+
+def _destination(
+    data: Data, output: Place | None, draw: Place | None, threshold: float | str | None
+) -> tuple[Collection, Destination]:
+    from vissl_uota.data.collection import Collection
     from vissl_uota.tasks.workflow import Destination
 
-    workflow, model, images, given = _to_predict(classifier, data, split, intensity)
     written, drawn = (None if each is None else as_path(each) for each in (output, draw))
-    return workflow.predict(model, images, Destination(written, drawn, given.paths))
+    cut, given = _as_threshold(threshold), Collection(data)
+    return given, Destination(written, drawn, given.paths, given, cut)
 
 
-def predictions_as_text(classifier: Place, data: Data, *, split: str, intensity: Intensity) -> str:
-    """Return what the command `predict` prints when it is given nowhere to write."""
-    workflow, model, images, _ = _to_predict(classifier, data, split, intensity)
-    return workflow.as_text(model, images)
+def _as_threshold(value: float | str | None) -> float | Literal["auto"] | None:
+    if value is None:
+        return None
+    if value == "auto":
+        return "auto"
+    with suppress(TypeError, ValueError):
+        if not isinstance(value, bool) and 0 <= float(value) <= 1:
+            return float(value)
+    raise UsageError(f"threshold must be a score from 0 to 1, or auto, but is {value!r}.")
 
 
 def _to_predict(
-    model: Place, data: Data, split: str, intensity: Intensity
-) -> tuple[Workflow, TaskModel, ImageList, Collection]:
-    from vissl_uota.data.collection import Collection
+    model: Place, given: Collection, split: str, intensity: Intensity, to: Destination
+) -> tuple[Workflow, TaskModel, ImageList]:
     from vissl_uota.tasks.table_workflow import workflow_of
     from vissl_uota.tasks.task_model import TaskModel, task_of
 
-    opened, given = opened_model(model), Collection(data)
-    workflow, images = workflow_of(task_of(opened)), given.select(split)
-    return workflow, TaskModel.for_images(opened, images, intensity), images, given
+    opened = opened_model(model)
+    workflow = workflow_of(task := task_of(opened))
+    if to.threshold is not None and not workflow.takes_threshold:
+        raise UsageError(
+            f"{opened.name} is a {task.name}, and only a detector's boxes are cut at a score. "
+            "Leave out --threshold."
+        )
+    images = given.select(split)
+    return workflow, TaskModel.for_images(opened, images, intensity), images
 
 
 @preserved_process_state()

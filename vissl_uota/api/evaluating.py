@@ -37,7 +37,7 @@ def evaluate(
     backbone is scored by a linear probe on its feature maps.
 
     Args:
-        data: Labelled images, or images with masks, with or without splits.
+        data: Labelled images, or images with masks or boxes, with or without splits.
         split: The one to test on, "val" or "test".
         intensity: Black and white in deep images: "auto", "full", `[least, most]`, or such a pair
             for each channel. None is the model's own range, or "auto" where it has none.
@@ -46,6 +46,7 @@ def evaluate(
         shots: Learn from so many images a class, or masks, and average over `draws` choices.
         per_class: Add each class's accuracy, and the confusion matrix.
     """
+    from vissl_uota.data.boxes.finding import has_boxes
     from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation import mask_trials, splits
     from vissl_uota.tasks.segmentation.backbone_comparison import compare_on_masks
@@ -74,6 +75,11 @@ def evaluate(
             )
     elif masks is None and not knn_only:
         masks = mask_trials.is_for_masks(given, "--masks scores on the masks.")
+    if not (fitted or masks) and has_boxes(given) and not mask_trials.has_classes(given):
+        raise UsageError(
+            f"{given} has boxes and no classes, and only a detector can be scored on boxes. Fit "
+            "one to each backbone with `detect`, and pass those without --shots or --knn-only."
+        )
     if masks and not fitted:
         rows = compare_on_masks(opened, given, options._replace(draws=draws or mask_trials.DRAWS))
     else:

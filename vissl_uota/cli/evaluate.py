@@ -7,6 +7,7 @@ from typing import Any
 
 from vissl_uota import api, console
 from vissl_uota.cli import options as shared
+from vissl_uota.cli.box_tables import show_box_scores
 from vissl_uota.cli.mask_tables import show_mask_scores
 from vissl_uota.errors import how_many
 
@@ -19,7 +20,9 @@ def add_commands(commands: shared.Commands) -> None:
     """Add this module's commands to the parser."""
     parser = commands.add_parser("eval", help="score task models, and compare backbones")
     shared.add_model(parser, several=True)
-    shared.add_input(parser, labelled=True, data=f"{shared.LABELLED}; or images with masks")
+    shared.add_input(
+        parser, labelled=True, data=f"{shared.LABELLED}; or images with masks or boxes"
+    )
     shared.add_count(parser, "--shots", "learn from N images a class, or from N masks")
     shared.add_count(parser, "--draws", "choices of those images (default: 20, or 5 of masks)")
     parser.add_argument("--per-class", action="store_true", help="show every class, also in JSON")
@@ -46,6 +49,9 @@ def _evaluate(
     if all("miou_interval" in row for row in rows):
         console.say(f"{_images(rows)}; ± is a 95% interval")
         show_mask_scores(model, rows)
+        return
+    if all("ap50_interval" in row for row in rows):
+        show_box_scores(model, rows)
         return
     if not all(map(_kinds, rows)):  # a task that has no classes
         for name, row in zip(model, rows, strict=True):

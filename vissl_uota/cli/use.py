@@ -7,6 +7,7 @@ from typing import Any
 from vissl_uota import api, console
 from vissl_uota.api.applying import predictions_as_text
 from vissl_uota.cli import options as shared
+from vissl_uota.errors import how_many
 from vissl_uota.files import is_stream
 
 
@@ -37,14 +38,16 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--ignore", type=int, metavar="N", help=meaning)
     parser.set_defaults(run=partial(shared.run_fit, api.fit_segmenter))
 
-    parser = commands.add_parser("predict", help="write images' labels as a CSV, or their masks")
-    meaning = "a file that `classify` or `segment` wrote"
+    parser = commands.add_parser("predict", help="write images' labels, masks or boxes")
+    meaning = "a file that `classify`, `segment` or `detect` wrote"
     parser.add_argument("classifier", metavar="TASK_MODEL", help=meaning)
     shared.add_input(parser, fixed=True)
-    meaning = "a CSV file (default: the standard output), or a folder for masks"
-    shared.add_output(parser, "FILE.csv|FOLDER", meaning, required=False)
-    meaning = "write the images there, with their masks drawn over them"
+    meaning = "a CSV or COCO JSON file (default: the standard output), or a folder for masks"
+    shared.add_output(parser, "FILE|FOLDER", meaning, required=False)
+    meaning = "write the images there, with their masks or boxes drawn over them"
     parser.add_argument("--draw", type=shared.path, metavar="FOLDER", help=meaning)
+    meaning = "leave out a detector's boxes below this score, or with auto below its own threshold"
+    parser.add_argument("--threshold", metavar="SCORE|auto", help=meaning)
     parser.set_defaults(run=_predict)
 
     parser = commands.add_parser("embed", help="write the backbone's features of images")
@@ -69,11 +72,14 @@ def _predict(output: Path | None, draw: Path | None, **options: Any) -> None:
         console.result(predictions_as_text(**options))
         return
     rows = api.predict(output=output, draw=draw, **options)
+    what = f"{len(rows):,} prediction(s)"
+    if all("boxes" in row for row in rows):
+        what = f"the boxes of {how_many(len(rows), 'image')}"
     if output:
         say = console.note if is_stream(output) and not output.is_dir() else console.say
-        say(f"Wrote {len(rows):,} prediction(s) to {output}")
+        say(f"Wrote {what} to {output}")
     if draw:
-        console.say(f"Drew {len(rows):,} prediction(s) in {draw}")
+        console.say(f"Drew {what} in {draw}")
 
 
 def _embed(model: str, data: list[Path], output: Path, **options: Any) -> None:

@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import torch
@@ -9,12 +10,16 @@ from torch import Tensor, nn
 
 from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.evaluation.features import pool_tiles
+from vissl_uota.export import onnx_boxes
 from vissl_uota.export.onnx_input import FromPixels, example_images
 from vissl_uota.extras import import_extra
 from vissl_uota.files import write_result
 from vissl_uota.models.backbone import Features
 from vissl_uota.models.description import input_description
 from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.detection.suppression import ScoredBoxes
+from vissl_uota.tasks.detection.whole_images import candidates_at_own_size
+from vissl_uota.tasks.detection.workflow import BoxWorkflow
 from vissl_uota.tasks.novelty import UNKNOWN_ABOVE
 from vissl_uota.tasks.table_workflow import workflow_of
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
@@ -30,14 +35,15 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     if task_model and novelty and (cause := task_model.head.why_no_novelty()):
         raise UsageError(f"{model.name} cannot give novelty. {cause}")
     whole: _OnnxGraph | _WholeImageGraph
-    if task_model and workflow_of(type(task_model.head)).whole_image_outputs:
-        whole = _WholeImageGraph(task_model).eval()
+    if task_model and (workflow := workflow_of(type(task_model.head))).whole_image_outputs:
+        graph = _BoxGraph if isinstance(workflow, BoxWorkflow) else _WholeImageGraph
+        whole = graph(task_model).eval()
     else:
         whole = _OnnxGraph(model, task_model, novelty).eval()
     # It is checked on other images than those that are traced, and on another number of them.
     traced, tried = (example_images(model.preprocessing, n, whole.any_size) for n in (2, 3))
     with torch.no_grad():  # before tracing, since a backbone measures its maps on first use
-        expected = whole(tried)
+        expected = whole.expected(tried)
     facts, axes = input_description(model.preprocessing), {0: "n"}
     if task_model:
         facts = task_model.head.metadata() | facts | {"task": task_model.head.name}
@@ -51,14 +57,11 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     with write_result(output, model.path) as file:
         try:
             content = _converted(whole, traced, axes, whole.names, facts)
-            options = runtime.SessionOptions()
-            options.intra_op_num_threads = torch.get_num_threads()  # it reads no OMP_NUM_THREADS
-            session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-            found = session.run(None, {"images": tried.numpy()})
+            found = _run(runtime, whole.for_check(content), tried)
         except Exception as problem:  # the exporter, protobuf and the runtime each have their own
             cause = str(problem.__cause__ or problem).strip().splitlines()[0]
             raise UotaError(f"{model.architecture} cannot be put into ONNX: {cause}") from problem
-        error = _largest_error(found, expected)
+        error = whole.error(found, expected)
         if not error < _TOLERANCE:
             raise UotaError(f"In onnxruntime, {model.architecture} is off by {error:.1e}.")
         file.write(content)
@@ -76,6 +79,13 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     return f"from {takes} to {gives}. onnxruntime agrees with PyTorch to {error:.0e}"
 
 
+def _run(runtime: ModuleType, content: bytes, images: Tensor) -> list[np.ndarray]:
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()  # it reads no OMP_NUM_THREADS
+    session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+    return session.run(None, {"images": images.numpy()})
+
+
 def _largest_error(found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
     """Each output's error is relative to its size. A NaN in any of them is kept."""
     pairs = zip(map(torch.from_numpy, found), expected, strict=True)
@@ -89,7 +99,20 @@ def _error(theirs: Tensor, ours: Tensor) -> Tensor:
     return theirs.dist(ours) / ours.norm().clamp_min(1e-12)
 
 
-class _WholeImageGraph(nn.Module):
+class _Graph(nn.Module):
+    """What is exported, and how its file is checked against PyTorch."""
+
+    def expected(self, images: Tensor) -> tuple[Tensor, ...]:
+        return self(images)
+
+    def for_check(self, content: bytes) -> bytes:
+        return content
+
+    def error(self, found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
+        return _largest_error(found, expected)
+
+
+class _WholeImageGraph(_Graph):
     """From pixels of any size to what a task's workflow makes of them, such as masks."""
 
     any_size, batch_is_one_image = True, False
@@ -108,7 +131,20 @@ class _WholeImageGraph(nn.Module):
         return list(self.workflow.whole_image_outputs.values())
 
 
-class _OnnxGraph(nn.Module):
+class _BoxGraph(_WholeImageGraph):
+    """A detector, which would find nothing in the noise that files are checked on."""
+
+    def expected(self, images: Tensor) -> tuple[Tensor, ...]:
+        return candidates_at_own_size(self.model, self.pixels.levels(images), self.pixels.as_input)
+
+    def for_check(self, content: bytes) -> bytes:
+        return onnx_boxes.with_all_scores(content)
+
+    def error(self, found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
+        return onnx_boxes.box_error(ScoredBoxes(*map(torch.from_numpy, found)), *expected)
+
+
+class _OnnxGraph(_Graph):
     """From pixels `[n, h, w, channels]` to a backbone's features, or a task's decoded outputs."""
 
     def __init__(self, model: Pretrained, task_model: TaskModel | None, novelty: bool) -> None:
@@ -169,6 +205,7 @@ def _converted(
             input_names=["images"],
             output_names=names,
             dynamic_shapes=[axes],
+            custom_translation_table=onnx_boxes.translations(),
             verbose=False,
         )
     assert program is not None

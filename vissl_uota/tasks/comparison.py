@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.accuracy import score_backbone
@@ -76,16 +77,18 @@ def _right_or_wrong(hits: np.ndarray | None) -> bool:
 
 
 @torch.no_grad()
-def latencies(models: list[Pretrained]) -> list[float]:
+def latencies(models: list[Pretrained], networks: Sequence[nn.Module] = ()) -> list[float]:
     """Return each backbone's median time for one image, in milliseconds.
 
-    The models take turns, so that a busy moment costs them all alike.
+    The models take turns, so that a busy moment costs them all alike. With `networks`, which take
+    the same inputs, those are timed in place of the backbones.
     """
     inputs = [each.example().to(best_device()) for each in models]
+    networks = networks or [each.network for each in models]
     seconds: list[list[float]] = [[] for _ in models]
     for _ in range(_WARM_UP + _TIMED_ROUNDS):
-        for model, image, taken in zip(models, inputs, seconds, strict=True):
+        for network, image, taken in zip(networks, inputs, seconds, strict=True):
             start = time.perf_counter()
-            model.network(image).cpu()
+            network(image).cpu()
             taken.append(time.perf_counter() - start)
     return [round(1000 * statistics.median(each[_WARM_UP:]), 2) for each in seconds]

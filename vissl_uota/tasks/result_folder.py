@@ -1,16 +1,21 @@
 """A folder with a result for each image, in which only unchanged earlier results are replaced."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from PIL import Image
+
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources.results import RECORD, content_digest, name_digest, recorded
 from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.file_types import is_image
 from vissl_uota.files import atomic_write, remove_stale_partials
+
+_LONGEST_JPEG = 65_500
 
 
 class ResultFolder:
@@ -96,6 +101,13 @@ def _refuse_unwritable(folder: Path) -> None:
         raise UsageError(f"{nearest} is not a folder. Name a folder to write to.")
     if not os.access(nearest, os.W_OK):
         raise UsageError(f"{nearest} is write-protected. Choose another folder.")
+
+
+def as_jpeg(picture: Image.Image) -> bytes:
+    """Encode a picture of predictions. One that is too large for JPEG is shrunk, in place."""
+    picture.thumbnail((_LONGEST_JPEG, _LONGEST_JPEG))
+    picture.save(content := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+    return content.getvalue()
 
 
 def result_names(images: ImageList, suffix: str) -> list[str]:

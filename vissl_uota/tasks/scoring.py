@@ -41,6 +41,23 @@ def unseen_by(model: Pretrained, learnt: Tensor, data: LabelledData) -> Labelled
     return data.only(role, torch.from_numpy(rows))
 
 
+def unseen_rows(model: Pretrained, learnt: Tensor, images: ImageList, drawn: str) -> list[int]:
+    """Return each image's row once, and none whose digest is among those that `model` has `learnt`.
+
+    Args:
+        model: It was opened from a task model's file, or from the export of a finetuned backbone.
+        drawn: What the images are annotated with, such as "masks".
+    """
+    digests = digests_as_fitted(model, images)
+    rows = distinct_rows(images, np.zeros(len(images)), digests, learnt.numpy())
+    if not len(rows):
+        raise UsageError(
+            f"{model.name} has learnt from all the images of {images} that have {drawn}, so they "
+            f"cannot test it. Draw {drawn} for other images, and pass those."
+        )
+    return rows.tolist()
+
+
 @torch.no_grad()
 def measure(model: TaskModel, images: ImageList) -> dict[str, Tensor]:
     """Return the task's measures for all of `images`, each `[readable images, ...]`.

@@ -127,7 +127,8 @@ def task_of(model: Pretrained) -> type[Task]:
     """Return the task of the file that a backbone was opened from."""
     if not is_task_model(model):
         raise UsageError(
-            f"{model.name} is a backbone, and knows no classes. Run `classify` first, or `segment`."
+            f"{model.name} is a backbone, and knows no classes. Run `classify` first, or `segment` "
+            "or `detect`."
         )
     return task_named(model.description["task"])
 

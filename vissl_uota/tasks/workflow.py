@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from torch import Tensor
 
@@ -73,11 +73,15 @@ class Destination(NamedTuple):
         output: Their file or folder, if they are to be written.
         draw: A folder for pictures of them, if any are wanted.
         inputs: The files and folders that are being read, and must not be overwritten.
+        given: The data that the images are from, whose own ids the predictions may take.
+        threshold: The score below which predictions are left out, or "auto" for the model's own.
     """
 
     output: Path | None = None
     draw: Path | None = None
     inputs: Sequence[Path] = ()
+    given: Collection | None = None
+    threshold: float | Literal["auto"] | None = None
 
 
 class Workflow(ABC):
@@ -86,9 +90,11 @@ class Workflow(ABC):
     Attributes:
         whole_image_outputs: If the ONNX file is made from `on_whole_images`, its outputs' names,
             each with its axes in words.
+        takes_threshold: Whether `predict` heeds a `Destination`'s threshold.
     """
 
     whole_image_outputs: ClassVar[Mapping[str, str]] = {}
+    takes_threshold: ClassVar[bool] = False
 
     @abstractmethod
     def find(self, task: type[Task], given: Collection, options: DataOptions) -> TrainingData:
@@ -113,6 +119,10 @@ class Workflow(ABC):
     @abstractmethod
     def as_text(self, model: TaskModel, images: ImageList) -> str:
         """Return predictions for the standard output, or refuse if they cannot be printed."""
+
+    def as_text_for(self, model: TaskModel, images: ImageList, to: Destination) -> str:
+        """Return `as_text`. Override it if the text depends on `to.given` or `to.threshold`."""
+        return self.as_text(model, images)
 
     def on_whole_images(
         self, model: TaskModel, levels: Tensor, as_input: Callable[[Tensor], Tensor]

@@ -1,5 +1,6 @@
 """A detector's boxes, in the images' own pixels."""
 
+import json
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -7,8 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from vissl_uota.data.boxes.boxed_images import BoxClass
 from vissl_uota.data.listing import ImageList
-from vissl_uota.tasks.detection.suppression import ScoredBoxes, boxes_of_tiles, merged, tile_frames
+from vissl_uota.data.preprocessing import Shape
+from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.detection.suppression import (
+    ScoredBoxes,
+    best_of_tiles,
+    merged,
+    placed,
+    tile_frames,
+)
 from vissl_uota.tasks.task_model import TaskModel
 from vissl_uota.tasks.tile_outputs import outputs_by_tile
 
@@ -44,18 +54,35 @@ class Detections(NamedTuple):
         return np.hstack([starts, (ends - starts).round(2)])
 
 
+def classes_of(model: Pretrained) -> list[BoxClass]:
+    """Return the classes of the detector in the file that `model` was opened from."""
+    return [BoxClass(*each) for each in json.loads(model.description["task_settings"])["classes"]]
+
+
+def threshold_of(model: TaskModel) -> float:
+    """Return the score from which a detector's box counts as found."""
+    return float(model.head.get_buffer("threshold"))
+
+
 def predicted_boxes(
     model: TaskModel, images: ImageList, quiet: bool = False
 ) -> Iterator[tuple[int, Detections]]:
     """Yield each readable image's row, and all its boxes with a score above `LOWEST_SCORE`."""
+    return ((row, found) for row, _, found in boxes_and_shapes(model, images, quiet))
+
+
+def boxes_and_shapes(
+    model: TaskModel, images: ImageList, quiet: bool = False
+) -> Iterator[tuple[int, Shape, Detections]]:
+    """Yield the `predicted_boxes`, with each image's upright height and width."""
     preprocessing, classes = model.pretrained.preprocessing, len(model.settings["classes"])
     for row, tile_rows, down, across in outputs_by_tile(model, images, quiet, pad=True):
         frames = tile_frames(down, across, preprocessing)
         by_tile = [
-            boxes_of_tiles(outputs[None].cpu(), frame[None])
+            best_of_tiles(*placed(outputs[None].cpu(), frame[None]))
             for outputs, frame in zip(chain.from_iterable(tile_rows), frames, strict=True)
         ]
         found = ScoredBoxes(*map(torch.cat, zip(*by_tile, strict=True)))
         found = merged(found, 1, classes) if preprocessing.tile else found
         boxes, scores, labels = (each[0].numpy() for each in found)
-        yield row, Detections(boxes, labels, scores).only(scores > 0)
+        yield row, (down.length, across.length), Detections(boxes, labels, scores).only(scores > 0)

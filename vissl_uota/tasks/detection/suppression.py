@@ -85,12 +85,12 @@ def tile_frames(down: Tiling, across: Tiling, preprocessing: Preprocessing) -> T
     return torch.stack(grid, 3).flatten(0, 1)
 
 
-def boxes_of_tiles(outputs: Tensor, frames: Tensor) -> ScoredBoxes:
-    """Return the best boxes of each tile, from its outputs `[tiles, cells, 4 + classes]`.
+def placed(outputs: Tensor, frames: Tensor) -> tuple[Tensor, Tensor]:
+    """Split outputs `[tiles, cells, 4 + classes]` into boxes in the image's pixels, and scores.
 
-    A tile keeps the boxes whose centres lie in its core. An object that is no larger than the
-    overlap is whole in that tile, and the part that a neighbour sees has its centre outside the
-    neighbour's core.
+    A box whose centre is not in its tile's core scores 0. An object that is no larger than the
+    overlap is whole in the tile whose core has its centre, and the part that a neighbour sees has
+    its centre outside the neighbour's core.
 
     Args:
         frames: `[tiles, 4, 4]`, from `tile_frames`.
@@ -101,7 +101,11 @@ def boxes_of_tiles(outputs: Tensor, frames: Tensor) -> ScoredBoxes:
     starts, ends = boxes.split(2, 2)
     centres = (starts + ends) / 2
     fit = (centres >= core[..., :2]) & (centres <= core[..., 2:]) & (ends - starts > _SMALLEST_SIDE)
-    scores = torch.where(fit[..., :1] & fit[..., 1:], scores, 0)
+    return boxes, torch.where(fit[..., :1] & fit[..., 1:], scores, 0)
+
+
+def best_of_tiles(boxes: Tensor, scores: Tensor) -> ScoredBoxes:
+    """Return each tile's boxes after suppression, best first, from what `placed` has returned."""
     _, cells, classes = scores.shape
     count = min(_CANDIDATES_A_TILE, cells * classes)
     scores, places = scores.flatten(1).topk(count, dim=1)

@@ -10,6 +10,7 @@ from vissl_uota.data.boxes.boxed_images import BoxClass
 from vissl_uota.models.backbone import Backbone, Features
 from vissl_uota.tasks.base import Task, register_task
 from vissl_uota.tasks.detection.network import DetectionNetwork
+from vissl_uota.tasks.detection.workflow import BoxWorkflow
 
 
 @register_task("detector")
@@ -26,6 +27,7 @@ class Detector(Task):
     """
 
     needs_maps = joins_maps_of_tiles = True
+    workflow = BoxWorkflow()
     threshold: Tensor
 
     def __init__(

@@ -4,16 +4,14 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from vissl_uota.data.masks import Legend, MaskedImages
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.duplicates import distinct_rows
 from vissl_uota.evaluation.mask_scores import area_figures, areas, confusion
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.tasks.scoring import digests_as_fitted
+from vissl_uota.tasks.scoring import unseen_rows
 from vissl_uota.tasks.segmentation.predicting import predicted_masks
 from vissl_uota.tasks.task_model import TaskModel
 
@@ -45,15 +43,5 @@ def figures_of(counts: Tensor, classes: Sequence[str]) -> dict[str, Any]:
 
 
 def unseen_masks(model: Pretrained, learnt: Tensor, masked: MaskedImages) -> MaskedImages:
-    """Keep each image once, and none whose digest is among those that `model` has `learnt`.
-
-    `model` was opened from a task model's file, or from the export of a finetuned backbone.
-    """
-    digests = digests_as_fitted(model, masked.images)
-    rows = distinct_rows(masked.images, np.zeros(len(masked)), digests, learnt.numpy())
-    if not len(rows):
-        raise UsageError(
-            f"{model.name} has learnt from all the images of {masked.images} that have masks, so "
-            "they cannot test it. Draw masks for other images, and pass those."
-        )
-    return masked.only(rows.tolist())
+    """Keep the `unseen_rows`."""
+    return masked.only(unseen_rows(model, learnt, masked.images, "masks"))

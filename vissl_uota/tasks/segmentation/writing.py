@@ -9,11 +9,11 @@ from PIL import Image
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.masks import Legend, overlay, write_mask
 from vissl_uota.errors import UsageError
-from vissl_uota.tasks.result_folder import ResultFolder, result_names
+from vissl_uota.tasks.result_folder import ResultFolder, as_jpeg, result_names
 
 CLASS_LIST = "classes.txt"
 _OF_MASKS = (".png", ".tif", ".tiff", ".bmp", ".gif")
-_LONGEST_JPEG, _LINES_AT_ONCE = 65_500, 256
+_LINES_AT_ONCE = 256
 
 
 class MaskWriter:
@@ -75,6 +75,4 @@ class OverlayWriter:
             picture.paste(
                 Image.fromarray(overlay(pixels[lines], mask[lines], self._legend)), (0, top)
             )
-        picture.thumbnail((_LONGEST_JPEG, _LONGEST_JPEG))
-        picture.save(content := io.BytesIO(), "JPEG", quality=90, subsampling=0)
-        return self._folder.write(self._names[row], content.getvalue())
+        return self._folder.write(self._names[row], as_jpeg(picture))
