@@ -90,7 +90,9 @@ def write_annotated(folder, seeds, shape=(70, 100)):
         size = {"height": shape[0], "width": shape[1]}
         images.append({"id": 50 + 2 * number, "file_name": f"images/{seed}.png", **size})
         for box, label in zip(boxes[2:], labels[2:], strict=True):
-            x, y, w, h = map(float, (*box[:2], *(box[2:] - box[:2]) * rng.uniform(0.55, 1, 2)))
+            x, y, w, h = map(
+                float, (*box[:2], *(box[2:] - box[:2]) * rng.choice([0.5, 0.75, 1], 2))
+            )
             where = {"image_id": images[-1]["id"], "bbox": [x, y, w, h], "area": w * h}
             kind = {"category_id": (12, 5)[label], "iscrowd": int(rng.random() < 0.1)}
             annotations.append({"id": len(annotations) + 1, **where, **kind})
