@@ -11,8 +11,10 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from vissl_uota import console
+from vissl_uota.data.annotations import read_annotations, sidecars
+from vissl_uota.data.annotations.voc_xml import xml_error
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources import coco, folders, lists, mask_pairs, voc, yolo
+from vissl_uota.data.sources import coco, folders, lists, mask_pairs, stated_splits, voc, yolo
 from vissl_uota.data.sources.conventions import is_ordinary, parse_split, split_of_source
 from vissl_uota.data.sources.entries import Entry, NoImages, ScanLog, summary
 from vissl_uota.data.sources.members import SCANNERS
@@ -37,7 +39,8 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
         prefixes: For a list: see `lists.read_list`.
     """
     if source.is_dir():
-        return _in_folder(source)
+        only_boxes = source.name in sidecars.FOLDERS and not has_images(source)
+        return _annotated_in(source) if only_boxes else _in_folder(source)
     if not source.exists():
         raise UsageError(f"{source} does not exist. Pass a folder of images, a list or shards.")
     if is_container(source):
@@ -48,6 +51,8 @@ def find_images(source: Path, prefixes: tuple[str, str] = ("", "")) -> ImageList
         return yolo.YoloData(source).images()
     if source.suffix.lower() == ".json":
         return coco.list_images(source)
+    if source.suffix.lower() == ".xml":
+        raise xml_error(source)
     if is_image(source.name) or folders.is_unmarked_dicom(source):
         return ImageList.of(source.parent, [source.name])
     if source.name.lower().endswith(ARCHIVE_SUFFIXES):
@@ -141,7 +146,23 @@ def _in_folder(folder: Path) -> ImageList:
             f"There are no images in {folder} or below it. "
             f"Looked for {', '.join([*IMAGE_SUFFIXES, *SCANNERS])}.{hint}"
         )
-    return inside or _with_metadata(voc.with_splits(_with_classes(images)), metadata)
+    if inside:
+        return inside
+    images = _with_metadata(voc.with_splits(_with_classes(images)), metadata)
+    return stated_splits.with_splits(images)
+
+
+def _annotated_in(folder: Path) -> ImageList:
+    """List the images that the files in a folder such as Annotations/ are about."""
+    content = read_annotations(folder)
+    entries = (Entry(image.file_name, "", image.split) for image in content.images)
+    return ImageList.of(content.folder or folder, _all_or_no_splits(list(entries)))
+
+
+def _all_or_no_splits(entries: list[Entry]) -> list[Entry]:
+    if not any(entry.split for entry in entries):
+        return entries
+    return [entry._replace(split=entry.split or "train") for entry in entries]
 
 
 def _without_masks(images: ImageList, log: ScanLog) -> ImageList:

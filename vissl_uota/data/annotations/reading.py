@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from vissl_uota.data.annotations import sidecars
+from vissl_uota.data.annotations.box_table import read_box_table
 from vissl_uota.data.annotations.coco_json import read_coco
 from vissl_uota.data.annotations.records import Annotations
-from vissl_uota.data.annotations.voc_xml import read_xml_files
+from vissl_uota.data.annotations.voc_xml import read_xml_files, xml_error
 from vissl_uota.data.annotations.yolo_text import read_label_files, read_yolo
 from vissl_uota.data.sources import folders
 from vissl_uota.errors import UsageError
-from vissl_uota.file_types import YAML_SUFFIXES
+from vissl_uota.file_types import TABLE_SUFFIXES, YAML_SUFFIXES
 
 
 def read_annotations(file: Path) -> Annotations:
@@ -19,6 +20,10 @@ def read_annotations(file: Path) -> Annotations:
     """
     if file.is_dir():
         return _read_folder(file)
+    if file.suffix.lower() in TABLE_SUFFIXES:
+        return read_box_table(file)
+    if file.suffix.lower() == ".xml":
+        raise xml_error(file)
     return read_yolo(file) if file.suffix.lower() in YAML_SUFFIXES else read_coco(file)
 
 

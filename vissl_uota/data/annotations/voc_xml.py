@@ -1,6 +1,7 @@
 """Pascal VOC's XML: a file for each image. Corners are taken as they are, as torchvision does."""
 
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -15,11 +16,12 @@ from vissl_uota.data.annotations.records import (
     seem_relative,
 )
 from vissl_uota.data.annotations.sidecars import Sidecars
-from vissl_uota.data.sources.limits import SMALL_FILE, read_limited
+from vissl_uota.data.sources.limits import LARGE_FILE, SMALL_FILE, read_limited, refuse_unfit
 from vissl_uota.data.sources.voc import ImageSets
 from vissl_uota.errors import UsageError, as_usage_error
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_OTHER_XML = rb"(?is)(\xef\xbb\xbf)?\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)?<(?!html)\w+[\s>:]"
 
 
 def read_xml_files(folder: Path, names: Iterable[str]) -> Annotations | None:
@@ -39,11 +41,20 @@ def read_xml_files(folder: Path, names: Iterable[str]) -> Annotations | None:
     return annotations
 
 
+def xml_error(file: Path) -> UsageError:
+    """Return the error for one XML file that is passed in place of a data set."""
+    refuse_unfit(file, LARGE_FILE, "XML")
+    return UsageError(
+        f"{file} is one XML file. For Pascal VOC, pass the folder that holds the images and their "
+        "XML files. From CVAT, export COCO, YOLO or Pascal VOC."
+    )
+
+
 def is_voc(file: Path) -> bool:
     """Return False for the XML that some cameras and scanners put beside an image."""
     with as_usage_error(f"Cannot read {file}", OSError), file.open("rb") as content:
         start = content.read(4096)
-    return b"<annotation" in start or b"<" not in start
+    return b"<annotation" in start or not re.match(_OTHER_XML, start)
 
 
 def _parsed(file: Path) -> Element:

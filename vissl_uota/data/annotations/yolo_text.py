@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from vissl_uota import console
 from vissl_uota.data.annotations.records import (
     MAX_RELATIVE,
     AnnotatedImage,
@@ -16,6 +17,7 @@ from vissl_uota.data.annotations.records import (
 )
 from vissl_uota.data.annotations.sidecars import Sidecars
 from vissl_uota.data.sources import yolo
+from vissl_uota.data.sources.conventions import is_ordinary
 from vissl_uota.data.sources.limits import SMALL_FILE, read_limited
 from vissl_uota.errors import UsageError, as_usage_error
 
@@ -50,9 +52,15 @@ def read_yolo(file: Path) -> Annotations:
 def read_label_files(folder: Path, names: Iterable[str]) -> Annotations | None:
     """Read the label files of the images that are named from `folder`, if they have any."""
     files = Sidecars(".txt").of_all(folder, names)
-    if not any(map(holds_boxes, files.values())):
+    filled = [file for file in files.values() if file.stat().st_size]
+    captions = filled and not any("labels" in e.parts[-3:] or holds_boxes(e) for e in filled)
+    if not files or captions:
         return None
     listed = _class_list(next(iter(files.values())).parent)
+    if filled and not listed.classes:
+        console.warn(
+            f"No classes.txt names the classes in {filled[0].parent}, so they are numbers."
+        )
     images = [
         AnnotatedImage(number, name, None, _instances(file, listed), source=file)
         for number, (name, file) in enumerate(files.items())
@@ -72,8 +80,8 @@ def _annotations(images: list[AnnotatedImage], listed: _ClassList, folder: Path)
 
 
 def _class_list(labels: Path) -> _ClassList:
-    """Find the classes' names among the label files, or up to two folders above them."""
-    places = (labels, *labels.parents[:2])
+    """Find the classes' names among the label files, above them, or above labels/train."""
+    places = (labels, *labels.parents[: 1 if is_ordinary(labels.parent.name) else 2])
     found = (f for place in places for name in _CLASS_LISTS for f in sorted(place.glob(name)))
     if not (file := next(found, None)):
         return _ClassList(None, {})

@@ -1,6 +1,5 @@
 """Finding where each image's boxes are: in a file that the user names, or in one nearby."""
 
-import mmap
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,11 +17,11 @@ from vissl_uota.data.annotations.yolo_text import holds_boxes
 from vissl_uota.data.collection import ALL, Collection
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import coco, nearby
-from vissl_uota.data.sources.conventions import parse_split
+from vissl_uota.data.sources.conventions import SPLITS, parse_split
 from vissl_uota.data.sources.entries import split_overlap_error
 from vissl_uota.data.sources.mask_pairs import absolute_paths
 from vissl_uota.errors import UsageError
-from vissl_uota.file_types import YAML_SUFFIXES
+from vissl_uota.file_types import TABLE_SUFFIXES, YAML_SUFFIXES
 
 _SAMPLE = 1000  # so many label files are opened to see whether any has a box
 
@@ -56,11 +55,15 @@ class Locator:
 
     def finds_any(self) -> bool:
         """Return whether there are boxes, without reading them all."""
-        if any(_mentions(file, b'"bbox"') for file in self._named if _is_json(file)):
+        if any(nearby.mentions(file, b'"bbox"') for file in self._named if _is_json(file)):
             return True
         if any(not (_is_json(file) or _is_yaml(file)) for file in self._named):
             return True
-        if any(not _is_yaml(file) for file in self._nearby(self._others)):
+        files = (file for file in self._nearby(self._others) if not _is_yaml(file))
+        if any(
+            nearby.mentions(e, b'"bbox"') if _is_json(e) else nearby.has_box_columns(e)
+            for e in files
+        ):
             return True
         images = self._images if any(map(_is_yaml, self._named)) else self._others
         for suffix, fits in ((".xml", is_voc), (".txt", holds_boxes)):
@@ -109,14 +112,14 @@ class Locator:
         return [] if len(self._named) == len(self._given.paths) else self._images
 
     def _nearby(self, images: list[str]) -> Iterator[Path]:
-        folders = {image.rpartition("/")[0].rpartition("/")[2] for image in images}
-        held_out = all(parse_split(folder)[0] in ("val", "test") for folder in folders)
+        own = set(map(Path, {image.rpartition("/")[0] for image in images}))
+        held_out = all(parse_split(each.name) in (("val", ""), ("test", "")) for each in own)
         named = {file.resolve() for file in self._named}
         for folder in nearby.folders_around(images, self._given.root):
-            for file in [*nearby.json_files(folder), *folder.glob("data.yaml")]:
-                needless = held_out and nearby.split_of_file(file) == "train"
-                if not needless and file.resolve() not in named and _may_hold_boxes(file):
-                    yield file
+            needless = ("train",) if held_out and folder not in own else ()
+            splits = [each for each in ("", *SPLITS) if each not in needless]
+            files = [*nearby.box_files(folder, splits), *folder.glob("data.yaml")]
+            yield from (file for file in files if file.resolve() not in named)
 
 
 def _is_json(file: Path) -> bool:
@@ -128,32 +131,8 @@ def _is_yaml(file: Path) -> bool:
 
 
 def _is_annotations(file: Path) -> bool:
-    return _is_json(file) or _is_yaml(file)
-
-
-def _mentions(file: Path, text: bytes) -> bool:
-    with (
-        suppress(OSError, ValueError),
-        file.open("rb") as opened,
-        mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as content,
-    ):
-        return content.find(text) >= 0
-    return False
-
-
-def _may_hold_boxes(file: Path) -> bool:
-    """Return whether to read a file that lies nearby. Predictions are not taken for the truth."""
-    if not _is_json(file):
-        return True
-    with suppress(OSError), file.open("rb") as opened:
-        start = opened.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
-        opened.seek(max(0, file.stat().st_size - 1024))
-        if start.startswith(b"["):
-            return False
-        if not (start.startswith(b"{") and opened.read().rstrip().endswith(b"}")):
-            return nearby.has_usual_name(file) or _mentions(file, b'"bbox"')  # to be refused
-    keys = (b'"bbox"', b'"image_id"', b'"file_name"')
-    return all(_mentions(file, key) for key in keys) and not _mentions(file, b'"score_threshold"')
+    is_table = file.suffix.lower() in TABLE_SUFFIXES and nearby.has_box_columns(file)
+    return is_table or _is_json(file) or _is_yaml(file)
 
 
 def _in_other_folders(images: list[str], found: dict[str, BoxSource]) -> list[str]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from vissl_uota.data.sources import conventions
+from vissl_uota.data.sources.box_columns import box_columns
 from vissl_uota.data.sources.conventions import column_for, is_split, normalize_title, parse_split
 from vissl_uota.data.sources.entries import LABEL_SEPARATOR, Entry, sorted_labels
 from vissl_uota.data.sources.formulas import without_apostrophe
@@ -97,7 +98,8 @@ class Columns:
         classes = list(filter(None, titles)) if one_hot else []
         titles = [] if one_hot else [each for each in titles if not _is_index(each)]
         labels, splits = (conventions.columns_for(role, titles) for role in ("label", "split"))
-        others = [each for each in titles if each not in labels + splits]
+        self._boxes = boxes.box if (boxes := box_columns(titles)) else ()
+        others = [each for each in titles if each not in (*labels, *splits, *self._boxes)]
         values = _distinct_values(others, records)
         self.label = next(iter(labels), None)
         # A column that is called just `label` or `split` is the one that is meant.
@@ -123,7 +125,7 @@ class Columns:
             if title not in values or any(map(is_image, values[title]))
         ]
         normalized = list(map(normalize_title, titles))
-        for title in self.used:
+        for title in (*self.used, *self._boxes):
             if title not in self.classes and normalized.count(normalize_title(title)) > 1:
                 raise UsageError(f"{place} is ambiguous: it has two columns called {title}.")
         for title in [each for each in self.flags if normalize_title(each) == "valid"]:
@@ -146,7 +148,9 @@ class Columns:
             roles.append("a blank split taken for train")
         if self.masks:
             roles.append(f"masks in {_quoted(self.masks)}")
-        if unread := [each for each in self.unread if each not in self.masks]:
+        if self._boxes:
+            roles.append(f"boxes in {_quoted(list(self._boxes))}")
+        if unread := [each for each in self.unread if each not in (*self.masks, *self._boxes)]:
             roles.append(f"{_quoted(unread)} not read")
         return ", ".join(roles)
 

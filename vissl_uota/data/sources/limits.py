@@ -9,6 +9,7 @@ from vissl_uota.errors import UsageError, as_usage_error
 MEGABYTE = 1_000_000
 LARGE_FILE = 1000 * MEGABYTE  # one with the boxes of a whole data set
 SMALL_FILE = 10 * MEGABYTE  # one with the boxes of an image, or with the names of classes
+YAML_FILE = MEGABYTE
 _STARTS = {
     "a zip archive or a workbook": rb"PK\x03\x04",
     "a gzip archive": rb"\x1f\x8b",
@@ -21,13 +22,24 @@ _STARTS = {
 }
 
 
+def kind_by_start(file: Path) -> str:
+    """Return what a file's first bytes show it to be, such as "a PDF", or "" for any other text."""
+    with as_usage_error(f"Cannot read {file}", OSError), file.open("rb") as content:
+        start = content.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
+    return next((kind for kind, pattern in _STARTS.items() if re.match(pattern, start)), "")
+
+
+def refuse_other_kind(file: Path, kind: str) -> None:
+    """Refuse a file that starts as another kind of file than `kind` does."""
+    if (other := kind_by_start(file)) not in ("", kind) and (kind, other) != ("YAML", "JSON"):
+        raise UsageError(f"{file} is {other}, though its name says that it is {kind}.")
+
+
 def refuse_unfit(file: Path, limit: int, kind: str) -> None:
-    """Refuse a file of over `limit` bytes, or one that starts as another kind than `kind` does."""
-    with as_usage_error(f"Cannot read the boxes in {file}", OSError), file.open("rb") as content:
-        size, start = file.stat().st_size, content.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
-    for other, pattern in _STARTS.items():
-        if other != kind and (kind, other) != ("YAML", "JSON") and re.match(pattern, start):
-            raise UsageError(f"{file} is not {kind}, as its name says, but {other}.")
+    """Refuse a file of over `limit` bytes, or one that is not of this `kind`."""
+    with as_usage_error(f"Cannot read the boxes in {file}", OSError):
+        size = file.stat().st_size
+    refuse_other_kind(file, kind)
     if size > limit:
         raise UsageError(
             f"{file} has {-(-size // MEGABYTE):,} MB, and the limit for such a file is "

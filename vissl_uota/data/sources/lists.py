@@ -14,13 +14,16 @@ from vissl_uota import console
 from vissl_uota.data.decoding import BROKEN_FILES, too_many_broken
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import folders
+from vissl_uota.data.sources.box_columns import box_columns
 from vissl_uota.data.sources.conventions import is_annotations_folder, is_split, parse_split
 from vissl_uota.data.sources.entries import LABEL_SEPARATOR, Entry, split_overlap_error, summary
+from vissl_uota.data.sources.foreign_paths import foreign_spellings, tails
 from vissl_uota.data.sources.formulas import without_apostrophe
+from vissl_uota.data.sources.limits import refuse_other_kind
 from vissl_uota.data.sources.members import Members
 from vissl_uota.data.sources.tables import ROBOFLOW_CLASSES, Table, open_table
 from vissl_uota.errors import UsageError, as_usage_error
-from vissl_uota.file_types import is_image
+from vissl_uota.file_types import TABLE_SUFFIXES, is_image
 
 # The lists that Hugging Face and Roboflow put beside the images, each with its column of paths.
 METADATA = dict.fromkeys(("metadata.csv", "metadata.jsonl"), b"file_name")
@@ -101,6 +104,8 @@ class ListedImages:
         table: Table | None = None,
     ) -> None:
         self._file, self.lines, self.missing = file, array("q"), dict[int, str]()
+        if file.suffix.lower() in TABLE_SUFFIXES and not table:
+            refuse_other_kind(file, "a table")
         with as_usage_error(f"{file} is not a list of image paths", *_MALFORMED):
             self._table = table or open_table(file)
             if beside_class_folders and not self._table.one_hot:
@@ -139,11 +144,14 @@ class ListedImages:
         first = list(islice(rows, _FIRST_ROWS))
         by_path = any(paths.find(entry.name)[1] for _, entry in first)
         absolute = all(entry.name.startswith("/") for _, entry in first)
-        search = None if by_path or absolute else _NameSearch(self._file)
+        of_boxes = box_columns(self._table.titles) is not None
+        search = None if by_path or (absolute and not of_boxes) else _NameSearch(self._file)
         for line, entry in chain(first, rows):
             place = f"{self._file}, line {line}"
             if not entry.name:
                 raise UsageError(f"{place}: the row names no file.")
+            if search and of_boxes:
+                entry = entry._replace(name=search.known_tail(entry.name))
             found, exists = search.find(entry, place) if search else paths.find(entry.name)
             if not exists:
                 self.missing[line] = found.name
@@ -238,6 +246,14 @@ class _NameSearch:
 
     def __str__(self) -> str:
         return f"images found by name in {os.path.commonpath(self._used or ['']) or '.'}/"
+
+    def known_tail(self, path: str) -> str:
+        """Return the longest end of another machine's path that is also the end of an image's."""
+        for tail in (each for spelt in foreign_spellings(path) for each in tails(spelt)):
+            namesakes = self._by_stem.get(_without_suffix(tail.rpartition("/")[2]), [])
+            if any(f"/{_as_long_as(tail, name)}".endswith(f"/{tail}") for name in namesakes):
+                return tail
+        return path
 
     def find(self, entry: Entry, place: str) -> tuple[Entry, bool]:
         """Return an image and whether it exists. Split and label decide among namesakes."""

@@ -12,9 +12,12 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.data.sources import folders, lists
 from vissl_uota.data.sources.conventions import is_split, parse_split
 from vissl_uota.data.sources.entries import Entry, ScanLog, split_overlap_error, summary
+from vissl_uota.data.sources.foreign_paths import tails
+from vissl_uota.data.sources.limits import YAML_FILE, read_limited
 from vissl_uota.errors import UsageError, as_usage_error
 
-_MALFORMED = (yaml.YAMLError, TypeError, ValueError)
+_MALFORMED = (yaml.YAMLError, TypeError, ValueError, OverflowError, RecursionError)
+_MOST_CLASSES, _DEEPEST = 100_000, 20
 
 
 class YoloData:
@@ -28,11 +31,13 @@ class YoloData:
 
     def __init__(self, file: Path) -> None:
         self.file, self.root = file, file.parent
-        with as_usage_error(f"Cannot read {file}", OSError):
-            content = file.read_bytes()
+        content = read_limited(file, YAML_FILE, "YAML")
         with as_usage_error(f"{file} is not YOLO's data.yaml", *_MALFORMED):
+            _refuse_nested_aliases(content, file)
             self._keys: dict[str, Any] = dict(yaml.safe_load(content) or {})
             names = self._keys.get("names") or range(int(self._keys.get("nc") or 0))
+            if isinstance(names, str) or len(names) > _MOST_CLASSES:
+                raise ValueError(f"its names must be a list of at most {_MOST_CLASSES:,} classes")
             pairs = names.items() if isinstance(names, dict) else enumerate(names)
             self.classes = {int(number): str(name) for number, name in pairs}
             points, numbers = self._keys.get("kpt_shape") or (0, 0)
@@ -76,7 +81,27 @@ class YoloData:
         place, base = place.replace("\\", "/"), self._keys.get("path")
         found = [self.root / str(base) / place] if base else []
         found += self.root / place.removeprefix("../"), self.root / place
-        return next(filter(Path.exists, found), None)
+        # The last step alone may be `images`, which holds all splits.
+        found += (self.root / tail for tail in tails(place) if any(map(is_split, _steps(tail))))
+        return next(filter(os.path.exists, found), None)
+
+
+def _steps(path: str) -> list[str]:
+    return path.removesuffix(".txt").split("/")
+
+
+def _refuse_nested_aliases(content: bytes, file: Path) -> None:
+    """Refuse aliases of lists, and deep nesting, with which a short file can fill the memory."""
+    anchors, depth = set(), 0
+    for event in yaml.parse(content, yaml.SafeLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            anchors.add(event.anchor)
+            depth += 1
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > _DEEPEST or (isinstance(event, yaml.AliasEvent) and event.anchor in anchors):
+            raise UsageError(
+                f"{file} is not YOLO's data.yaml: it nests lists deeply, or repeats them by alias."
+            )
 
 
 def _images_in(source: Path) -> Iterator[str]:
