@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torchvision.ops import box_iou
@@ -30,10 +29,10 @@ def with_all_scores(content: bytes) -> bytes:
     import onnx
 
     model = onnx.load_from_string(content)
-    model.graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(1, np.float32), "no_cut"))
-    for node in model.graph.node:
+    for place, node in reversed(list(enumerate(model.graph.node))):
         if node.op_type == "NonMaxSuppression":
-            node.input[4] = "no_cut"
+            lowest, node.input[4] = node.input[4], (zero := f"no_lowest_score_{place}")
+            model.graph.node.insert(place, onnx.helper.make_node("Sub", [lowest, lowest], [zero]))
     return model.SerializeToString()
 
 

@@ -58,7 +58,7 @@ def _runs(bright):
 
 def write_detector(backbone, file, learnt=(), classes=CLASSES, threshold=0.8, **reading):
     """One with random weights and scores of all sizes. `reading` changes its preprocessing."""
-    pretrained = open_model(backbone)
+    pretrained = open_model(backbone).with_channels(reading.get("channels", 3))
     reading |= {"size": SHAPE[0], "aspect": SHAPE[1] / SHAPE[0], "crop_share": None}
     pretrained = replace(pretrained, preprocessing=replace(pretrained.preprocessing, **reading))
     settings = {"classes": classes, "shape": list(SHAPE), "strides": [4, 8]}

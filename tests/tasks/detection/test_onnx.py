@@ -13,11 +13,11 @@ from vissl_uota.export.onnx_boxes import box_error
 from vissl_uota.tasks.detection.suppression import best_of_tiles
 
 onnxruntime = pytest.importorskip("onnxruntime")
-DEEP = {"ranges": ((1000.0, 5000.0),), "raw_channels": 1}
+DEEP_GREY = {"channels": 1, "ranges": ((1000.0, 5000.0),), "raw_channels": 1}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("reading", [DEEP | {"own_shares": (0.5,)}, {"tile": 32}], ids=str)
+@pytest.mark.parametrize("reading", [DEEP_GREY, {"tile": 32}], ids=["deep grey", "tiles"])
 def test_images_of_any_size_get_the_same_boxes(backbone, tmp_path, reading):
     model = write_detector(backbone, tmp_path / "model.safetensors", **reading)
     session = onnxruntime.InferenceSession(uota.export(model, "onnx", tmp_path / "model.onnx"))
