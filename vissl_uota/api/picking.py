@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from vissl_uota.api.arguments import Data, Intensity, Place, as_count, as_path
@@ -17,6 +19,8 @@ def pick(
     output: Place,
     *,
     masks: bool | None = None,
+    boxes: bool | None = None,
+    annotations: Place | Sequence[Place] | None = None,
     test: int = 0,
     seed: int = 0,
     split: str = "train",
@@ -32,11 +36,16 @@ def pick(
     Args:
         masks: Choose images to draw masks for. None does so if the data or the list has masks, or
             if the list was picked for them.
+        boxes: Choose images to draw boxes on. None does so if the data has boxes and no masks, if
+            `annotations` is given, or if the list was picked for boxes.
+        annotations: The boxes that were drawn so far, if they are not part of `data`. Their images
+            are not picked again, and inform the choice. Later rounds remember them.
         test: Also add so many random images, as the split val, for a fair test.
         split: The part of `data` to pick from. The other arguments are those of `evaluate`.
     """
     from vissl_uota.labelling.origin import Origin
-    from vissl_uota.labelling.rounds import add_mask_round, add_round, wants_masks
+    from vissl_uota.labelling.purpose import purpose_of
+    from vissl_uota.labelling.rounds import add_round
 
     count, test = as_count("count", count, 0, least=0), as_count("test", test, 0, least=0)
     seed = as_count("seed", seed, 0, least=0)
@@ -44,7 +53,9 @@ def pick(
         raise UsageError("Give a count of images to pick, or of random ones to test on.")
     reading = {"tile": as_count("tile", tile, 0), "size": as_count("size", size, 0)}
     file = as_path(output)
-    masks = wants_masks(file, data) if masks is None else masks
-    origin = Origin.of(model, data, split=split, intensity=intensity, masks=masks, **reading)
-    (add_mask_round if masks else add_round)(file, origin, data, count, test, seed)
+    several = [annotations] if isinstance(annotations, str | os.PathLike) else annotations or []
+    exports = [str(as_path(each)) for each in several]
+    purpose = purpose_of(file, data, masks, boxes, exports)
+    origin = Origin.of(model, data, split=split, intensity=intensity, **purpose, **reading)
+    add_round(file, origin, data, count, test, seed)
     return file

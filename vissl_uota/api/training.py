@@ -72,7 +72,7 @@ def inspect(
 
     Args:
         images: The most that are opened in each split.
-        output: An .html file, which gets a sheet of sample views, and of masks over their images.
+        output: An .html file, which gets a sheet of sample views, and of the masks or boxes.
         classes: The masks' class list, as docs/masks.md describes.
         ignore: The value of their pixels that belong to no class.
     """

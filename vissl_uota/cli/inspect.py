@@ -42,6 +42,8 @@ def _inspect(
     _tables(found["splits"])
     if "masks" in found:
         _mask_table(found["masks"]["splits"], found["masks"]["classes"])
+    if "boxes" in found:
+        _box_tables(found["boxes"])
     _name("cannot be read", [f"{path}: {why}" for path, why in found["unreadable"].items()])
     _name("are in more than one split", [" = ".join(each.values()) for each in found["duplicates"]])
     if any(each["opened"] < each["images"] for each in found["splits"].values()):
@@ -56,6 +58,7 @@ def _inspect(
         console.warn(problem)
     if "sheet" in found:
         shown = "masks over their images, and sample views" if "masks" in found else "sample views"
+        shown = f"images with their boxes, and {shown}" if "boxes" in found else shown
         console.say(f"Wrote {shown} of the recipe {found['recipe']} to {found['sheet']}")
 
 
@@ -97,6 +100,20 @@ def _mask_table(splits: dict[str, dict[str, Any]], classes: list[str]) -> None:
             rows.append([f"class {number}: {name}", *map(percent, shares)])
     rows.append(["ignored", *(percent(each["ignored"]) for each in figures)])
     console.table(["masks", *splits], rows)
+
+
+def _box_tables(boxes: dict[str, Any]) -> None:
+    from vissl_uota.report.box_tables import class_table, image_table, sizes_in_words
+
+    console.table(*image_table(boxes))
+    header, rows = class_table(boxes)
+    if len(rows) > _MOST_CLASSES:
+        console.say(f"There are {len(rows):,} classes of objects. These have the most boxes:")
+    console.table(header, rows[:_MOST_CLASSES])
+    if words := sizes_in_words(boxes):
+        console.say(words)
+    if advice := boxes.get("advice"):
+        console.warn(advice)
 
 
 def _span(ends: list[float]) -> str:

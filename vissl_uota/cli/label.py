@@ -30,6 +30,7 @@ def _port(text: str) -> int:
 def _label(file: Path, port: int, no_browser: bool) -> None:
     from vissl_uota.labelling.adviser import Adviser
     from vissl_uota.labelling.label_list import LabelList
+    from vissl_uota.labelling.origin import Origin
     from vissl_uota.labelling.server import serving
     from vissl_uota.labelling.watched_list import WatchedList
 
@@ -38,6 +39,12 @@ def _label(file: Path, port: int, no_browser: bool) -> None:
         raise UsageError(
             f"There is no list {file}. Make one with: "
             f"vissl-uota pick MODEL --data IMAGES --count 40 -o {output}"
+        )
+    if (origin := Origin.if_sound(file)) and origin.boxes:
+        raise UsageError(
+            f"{file} was picked for boxes, and `label` does not draw boxes: it gives each image a "
+            "class. Annotate the images in CVAT, Label Studio or the like, and give the export to "
+            "`detect`. For classes, make another list with `pick --no-boxes`."
         )
     watched = WatchedList(LabelList(file))
     adviser = Adviser(watched)

@@ -19,5 +19,11 @@ def add_commands(commands: shared.Commands) -> None:
         parser.add_argument(flag, type=int, default=0, metavar="N", help=meaning)
     meaning = "choose images to draw masks for (default: if there are masks, and no classes)"
     parser.add_argument("--masks", action=argparse.BooleanOptionalAction, help=meaning)
+    meaning = "choose images to draw boxes on (default: if there are boxes, and no masks)"
+    parser.add_argument("--boxes", action=argparse.BooleanOptionalAction, help=meaning)
+    meaning = "the boxes drawn so far, if they are not part of --data; may be repeated"
+    parser.add_argument(
+        "--annotations", type=shared.path, action="append", metavar="EXPORT", help=meaning
+    )
     shared.add_output(parser, "LIST.csv", "the list to add them to, which need not exist")
     parser.set_defaults(run=api.pick)

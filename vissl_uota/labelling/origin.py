@@ -3,7 +3,8 @@
 import json
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 from vissl_uota import console
 from vissl_uota.data.collection import as_data_argument
 from vissl_uota.data.listing import ImageList
-from vissl_uota.errors import as_usage_error
+from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.few_labels.source_run import is_trained_on
 from vissl_uota.files import absolute, atomic_write
 from vissl_uota.labelling.row_paths import portable, without_dots
@@ -32,6 +33,8 @@ class Origin(BaseModel):
         model_is_path: Which of the two it is.
         data: The paths of the images. A Dataset has none.
         masks: The images were picked to get masks, and not classes.
+        boxes: They were picked to get boxes.
+        annotations: The paths of the boxes that were drawn so far, if `data` does not hold them.
     """
 
     format_version: int = FORMAT_VERSION
@@ -43,6 +46,8 @@ class Origin(BaseModel):
     tile: int = 0
     size: int = 0
     masks: bool = False
+    boxes: bool = False
+    annotations: list[str] = []
 
     @classmethod
     def of(cls, model: str | os.PathLike[str], data: Any, **reading: Any) -> "Origin":
@@ -61,6 +66,13 @@ class Origin(BaseModel):
         check_version(origin.format_version, file)
         return origin._with_paths(lambda path: os.path.normpath(file.parent.resolve() / path))
 
+    @classmethod
+    def if_sound(cls, labels: Path) -> "Origin | None":
+        """Like `beside`, but pass over a damaged file, which the next round replaces."""
+        with suppress(UsageError):
+            return cls.beside(labels)
+        return None
+
     def write_beside(self, labels: Path) -> None:
         """Save it. Paths within the list's project are relative, so that it can be moved."""
         file = origin_file(labels)
@@ -77,24 +89,38 @@ class Origin(BaseModel):
         model = model.at_size(self.size) if self.size else model
         return adapt_for_fitting(model, images, self.intensity, self.tile)
 
-    def command(self, name: str, labels: Path, model: Pretrained, images: ImageList) -> str:
+    def command(
+        self,
+        name: str,
+        labels: Path,
+        model: Pretrained,
+        images: ImageList,
+        data: Sequence[str] = (),
+    ) -> str:
         """Return the command `name` that fits `model` to the list `labels`, ready for a shell.
 
-        `images` are those that were picked from.
+        Args:
+            images: Those that were picked from.
+            data: What to fit it to in place of the list.
         """
         named = short_path(self.model) if self.model_is_path else self.model
-        words = ["vissl-uota", name, named, "--data", short_path(labels)]
+        words = ["vissl-uota", name, named]
+        words += [word for path in data or [short_path(labels)] for word in ("--data", path)]
         if not is_trained_on(model, images):
             words += [word for path in self.data for word in ("--unlabelled", short_path(path))]
         for flag, value in (("size", self.size), ("tile", self.tile)):
             words += [f"--{flag}", str(value)] if value else []
         if self.intensity is not None:
             words += ["--range", *map(str, np.ravel(self.intensity))]
-        return shlex.join([*words, "-o", short_path(labels.with_suffix(".safetensors"))])
+        output = labels.with_suffix(".safetensors")
+        if output.resolve() == model.path.resolve():  # which would be refused
+            output = output.with_stem(f"{output.stem}_new")
+        return shlex.join([*words, "-o", short_path(output)])
 
     def _with_paths(self, change: Callable[[str], str]) -> "Origin":
         model = change(self.model) if self.model_is_path else self.model
-        return self.model_copy(update={"model": model, "data": list(map(change, self.data))})
+        paths = {key: list(map(change, getattr(self, key))) for key in ("data", "annotations")}
+        return self.model_copy(update={"model": model, **paths})
 
 
 def short_path(path: str | Path) -> str:

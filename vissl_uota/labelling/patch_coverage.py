@@ -1,4 +1,4 @@
-"""Which images to draw masks for: those that together show most kinds of patch.
+"""Which images to draw masks or boxes for: those that together show most kinds of patch.
 
 The patches of all images are clustered into kinds. A choice is worth the sum, over the kinds, of
 the logarithm of how many such patches it holds. So a few patches of something new, such as a

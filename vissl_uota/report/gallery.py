@@ -1,6 +1,7 @@
 """The paper's Figure 1 on the user's images: originals with their crop boxes, and ranked views."""
 
 import io
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from vissl_uota.data.boxes.boxed_images import BoxedImages
+from vissl_uota.data.boxes.drawing import draw_boxes
 from vissl_uota.data.decoding import REDUCTIONS, BrokenImage
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.masks import MaskedImages, overlay
@@ -17,7 +20,7 @@ from vissl_uota.data.views.crops import Crop
 from vissl_uota.report.sample import ViewSample
 from vissl_uota.report.subject_sample import Mapped
 
-_ORIGINAL_SIDE, _VIEW_SIDE = 320, 128
+_ORIGINAL_SIDE, _VIEW_SIDE, _BOXED_SIDE = 320, 128, 1024
 
 
 @dataclass
@@ -57,6 +60,15 @@ class ShownMask:
     name: str
     image: bytes
     overlay: bytes
+
+
+@dataclass
+class ShownBoxes:
+    """An image on a page under its boxes, with how many of them each class has."""
+
+    name: str
+    jpeg: bytes
+    counts: dict[str, int]
 
 
 def shown_image(
@@ -107,6 +119,31 @@ def shown_masks(masked: MaskedImages) -> list[ShownMask]:
             jpegs = (_as_jpeg(each, 2 * _ORIGINAL_SIDE) for each in pictures)
             shown.append(ShownMask(masked.images.name(row), *jpegs))
     return shown
+
+
+def shown_boxes(boxed: BoxedImages, count: int) -> list[ShownBoxes]:
+    """Show a sample of images with their boxes. Broken ones are left out."""
+    names, shown = [each.name for each in boxed.classes], []
+    for row in _with_every_class(boxed)[:count]:
+        with suppress(BrokenImage):
+            with boxed.images.open(row) as photo:
+                picture = Image.fromarray(to_displayable_rgb(photo.pixels()))
+            picture.thumbnail((_BOXED_SIDE, _BOXED_SIDE))  # first, or thin lines would fade
+            boxes, labels, _ = boxed.objects[row]
+            scale = np.tile(picture.size / boxed.sizes[row], 2)
+            drawn = draw_boxes(np.asarray(picture), boxes * scale, labels, names)
+            counts = dict(Counter(names[label] for label in labels).most_common())
+            shown.append(ShownBoxes(boxed.images.name(row), _as_jpeg(drawn, _BOXED_SIDE), counts))
+    return shown
+
+
+def _with_every_class(boxed: BoxedImages) -> list[int]:
+    """Shuffle the rows, and begin with the first to show each class and the first negative."""
+    rows, firsts = np.random.RandomState(0).permutation(len(boxed)).tolist(), dict[int, int]()
+    for row in rows:
+        for label in boxed.objects[row].labels.tolist() or [-1]:
+            firsts.setdefault(label, row)
+    return list(dict.fromkeys([*firsts.values(), *rows]))
 
 
 def _show(sample: ViewSample, image: int, views: list[int]) -> ShownImage:
