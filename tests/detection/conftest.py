@@ -1,10 +1,16 @@
 import json
+import shutil
 
 import cv2
 import numpy as np
 import pytest
+import timm
+import torch
+from safetensors.torch import save_file
 
+from tests.detection.test_detect import command
 from tests.support import succeed, tiny
+from vissl_uota.cli import main
 from vissl_uota.data.scenes import numbered_scene
 
 
@@ -18,6 +24,37 @@ def resnet50_run(scenes, tmp_path_factory):
         *("config.DATA.TRAIN.DATA_LIMIT=24", "config.DATA.TRAIN.TRANSFORMS.4.std=[0.2,0.25,0.3]"),
     )
     return run
+
+
+@pytest.fixture(scope="session")
+def resnet18(tmp_path_factory):
+    file = tmp_path_factory.mktemp("resnet18") / "backbone.safetensors"
+    torch.manual_seed(0)
+    save_file(timm.create_model("resnet18", num_classes=0).state_dict(), file)
+    return file
+
+
+@pytest.fixture
+def data(own_data, tmp_path):
+    return shutil.copytree(own_data, tmp_path / "data")
+
+
+@pytest.fixture
+def prepared(resnet18, tmp_path, monkeypatch):
+    """`prepared(flags, options)`: the config that the ranks would get, for the folder `out`."""
+    configs = []
+
+    def launch(*_, args):
+        configs.append(args[0])
+        (tmp_path / "out/metrics.json").write_text("{}")
+
+    monkeypatch.setattr("vissl_uota.detection.launch.launch", launch)
+
+    def prepare(flags, options=()):
+        main([*map(str, command("faster", resnet18, tmp_path / "out", *flags, options=options))])
+        return configs[-1]
+
+    return prepare
 
 
 @pytest.fixture(scope="session")

@@ -1,50 +1,18 @@
 """What `detect` must not overwrite, score or misread. Most tests stop before the first step."""
 
 import json
-import shutil
 
 import cv2
 import numpy as np
 import pytest
-import timm
 import torch
-from safetensors.torch import save_file
 
 from tests.detection.test_detect import command, last_metrics, needs_detectron2, own_flags
 from tests.support import refusal, succeed
-from vissl_uota.cli import main
 from vissl_uota.models import weight_files
 
 pytestmark = needs_detectron2
 ONE_STEP = ["SOLVER.MAX_ITER", "1"]
-
-
-@pytest.fixture(scope="module")
-def resnet18(tmp_path_factory):
-    file = tmp_path_factory.mktemp("resnet18") / "backbone.safetensors"
-    torch.manual_seed(0)
-    save_file(timm.create_model("resnet18", num_classes=0).state_dict(), file)
-    return file
-
-
-@pytest.fixture
-def data(own_data, tmp_path):
-    return shutil.copytree(own_data, tmp_path / "data")
-
-
-@pytest.fixture
-def prepared(resnet18, tmp_path, monkeypatch):
-    """`prepared(flags, options)`: the config that the ranks would get, for the folder `out`."""
-    configs = []
-    monkeypatch.setattr(
-        "vissl_uota.detection.launch.launch", lambda *_, args: configs.append(args[0])
-    )
-
-    def prepare(flags, options=()):
-        main([*map(str, command("faster", resnet18, tmp_path / "out", *flags, options=options))])
-        return configs[-1]
-
-    return prepare
 
 
 def edit(file, change):

@@ -120,7 +120,7 @@ def test_trains_resumes_and_evaluates(resnet50_run, own_data, shared_data, tmp_p
         ("mask", None, [], "datasets/coco/annotations/instances_train2017.json"),
         ("keypoint", "boxes.json", [], "has none"),
         ("mask", "boxes.json", [], "needs a segmentation"),
-        ("faster", "0.png", [], "not COCO JSON"),
+        ("faster", "0.png", [], "0.png is an image"),
         ("faster", "all.json", ["MODEL.RESNETS.STRIDE_IN_1X1", "True"], "3x3"),
         ("faster", "all.json", ["MODEL.RESNETS.DEPTH", "101"], "res4.6.conv1.weight is missing"),
         ("faster", "all.json", ["SOLVER.MAX_ITERS", "1"], "Did you mean SOLVER.MAX_ITER"),
@@ -131,13 +131,6 @@ def test_refuses(resnet50_run, own_data, tmp_path, task, data, options, cause):
     arguments = command(task, resnet50_run, tmp_path / "out", *flags, options=options)
     assert cause in refusal(*arguments, cwd=tmp_path)
     assert not (tmp_path / "out").exists()
-
-
-@needs_detectron2
-def test_refuses_a_backbone_that_is_no_resnet(trained, own_data, tmp_path):
-    assert "uota_convnet" in refusal(
-        *command("mask", trained("swav"), tmp_path, *own_flags(own_data))
-    )
 
 
 @needs_detectron2

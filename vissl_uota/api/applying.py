@@ -14,10 +14,13 @@ from vissl_uota.api.arguments import (
     opened_model,
     optional_result,
 )
+from vissl_uota.detection.recognition import detector_checkpoint, require_detectron2
 from vissl_uota.errors import UsageError
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
+    from types import ModuleType
+
     import numpy as np
     from torch import nn
 
@@ -45,6 +48,8 @@ def predict(
     `[height, width]`, or in its place the `mask_file` and the `overlay_file` that were asked for.
     A detector's has lists of the `boxes` (left, top, right, bottom) that reach the threshold, their
     `labels` and their `scores`, best first, and the `overlay_file` if one was asked for.
+    A folder or checkpoint of `finetune_detectron2` is a detector too, and may add COCO's
+    `segmentation` and `keypoints`.
 
     Args:
         output: A CSV file, a segmenter's folder or a detector's COCO JSON, for the predictions.
@@ -53,6 +58,8 @@ def predict(
             the weaker boxes in `output`, since COCO's AP needs them.
     """
     given, to = _destination(data, output, draw, threshold)
+    if checkpoint := detector_checkpoint(as_path(classifier)):
+        return _with_detectron2(classifier).predict(checkpoint, given.select(split), intensity, to)
     workflow, model, images = _to_predict(classifier, given, split, intensity, to)
     return workflow.predict(model, images, to)
 
@@ -67,8 +74,17 @@ def predictions_as_text(
 ) -> str:
     """Return what the command `predict` prints when it is given nowhere to write."""
     given, to = _destination(data, None, None, threshold)
+    if checkpoint := detector_checkpoint(as_path(classifier)):
+        return _with_detectron2(classifier).as_text(checkpoint, given.select(split), intensity, to)
     workflow, model, images = _to_predict(classifier, given, split, intensity, to)
     return workflow.as_text_for(model, images, to)
+
+
+def _with_detectron2(detector: Place) -> ModuleType:
+    require_detectron2(f"{detector} is a finetuned R-CNN, which")
+    from vissl_uota.detection import predicting
+
+    return predicting
 
 
 def _destination(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 from vissl_uota import console
+from vissl_uota.detection.recognition import detector_checkpoint
 from vissl_uota.errors import UsageError
 from vissl_uota.files import write_result
 
@@ -30,6 +31,11 @@ def opened_model(model: Place, size: int | None = None) -> Pretrained:
     from vissl_uota.models.loading import open_model
 
     size = as_count("size", size, 0)
+    if as_path(model).is_dir() and detector_checkpoint(as_path(model)):
+        raise UsageError(
+            f"{model} holds a detector of detectron2. `predict` runs it, and `detect --config-file "
+            "FILE --eval-only` scores it. No other command takes it."
+        )
     opened = open_model(model)
     console.note(f"Loaded {opened}")
     return opened.at_size(size) if size else opened

@@ -1,7 +1,6 @@
 """`detect`: the light detector, or with `--config-file` detectron2's own command line."""
 
 import argparse
-import importlib.util
 from functools import partial
 from typing import Any
 
@@ -61,7 +60,8 @@ def _add_detectron2(parser: argparse.ArgumentParser) -> Flags:
     group.add_argument("--dist-url", default="auto", metavar="tcp://HOST:PORT")
     for split in ("train", "val"):
         group.add_argument(f"--{split}-images", type=shared.path, metavar="DIR")
-        group.add_argument(f"--{split}-json", type=shared.path, metavar="FILE")
+        meaning = "COCO JSON, YOLO's data.yaml, a CSV, or a folder of Pascal VOC's XML"
+        group.add_argument(f"--{split}-json", type=shared.path, metavar="FILE", help=meaning)
     return _flags_of(group)
 
 
@@ -85,7 +85,8 @@ def _detect(
         mixed = f"{[*ours, 'MODEL'][0]} is for the light detector, and {theirs[0]} for detectron2."
         raise UsageError(f"{mixed} {_FORMS}")
     if options["config_file"] is not None:
-        _with_detectron2(opts=words, **{name: options[name] for name in other})
+        flags = {name: options[name] for name in other}
+        api.finetune_detectron2(model=None, output=None, options=words, **flags)
     elif theirs or words:
         given = theirs[0] if theirs else " ".join(words[:2])
         raise UsageError(f"Without --config-file first, `detect` does not take {given}. {_FORMS}")
@@ -93,17 +94,3 @@ def _detect(
         raise UsageError(f"`detect` needs MODEL, --data and -o, or else --config-file. {_FORMS}")
     else:
         shared.run_fit(api.fit_detector, model=model, **{name: options[name] for name in light})
-
-
-def _with_detectron2(**options: Any) -> None:
-    if importlib.util.find_spec("detectron2") is None:
-        raise UsageError(
-            "This command needs detectron2. Install it from conda-forge (the project's "
-            "environment.yml makes an environment with everything), or from its repository:\n"
-            "  pip install --no-build-isolation "
-            "git+https://github.com/facebookresearch/detectron2.git\n"
-            "It is not on PyPI: packages there with a similar name are not by its makers."
-        )
-    from vissl_uota.detection.launch import detect
-
-    detect(argparse.Namespace(**options))

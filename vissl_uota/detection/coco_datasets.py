@@ -1,8 +1,9 @@
-"""Giving detectron2 its data: the built-in COCO, or the user's own in COCO's format."""
+"""Giving detectron2 its data: the built-in COCO, or the user's own in any format."""
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -15,9 +16,14 @@ from detectron2.data.datasets import register_coco_instances
 from pycocotools.cocoeval import Params
 
 from vissl_uota import console
-from vissl_uota.data.annotations import Annotations, Instance, read_coco
+from vissl_uota.data.annotations import Annotations, Category, Instance, read_annotations, read_coco
+from vissl_uota.data.boxes.boxed_images import BoxClass
+from vissl_uota.data.image_stats import ImageStats
 from vissl_uota.data.listing import ImageList
-from vissl_uota.errors import UsageError
+from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.detection.labels import Labels
+from vissl_uota.detection.other_formats import as_coco
+from vissl_uota.errors import UsageError, first_few
 from vissl_uota.evaluation.duplicates import UNREADABLE, pixel_digests
 
 # As in left_arrow, turnRight or "Keep Left", but not in bright or cleft.
@@ -42,8 +48,10 @@ class CustomDataset:
 
     @classmethod
     def read(cls, split: str, root: Path, file: Path) -> "CustomDataset":
-        """Read the COCO JSON `file`, and check it against the images in `root`."""
-        annotations = read_coco(file)
+        """Read the annotations in `file`, and check them against the images in `root`."""
+        annotations = read_annotations(file)
+        if annotations.folder is not None:
+            annotations = as_coco(annotations, file, split, root)
         if orphans := annotations.orphans:
             console.warn(f"Leaving out {orphans} object(s) of images that {file} lacks.")
         if not annotations.instances:
@@ -58,7 +66,9 @@ class CustomDataset:
         if missing := [name for name in names if not (root / name).is_file()]:
             example = f"such as {missing[0]}"
             raise UsageError(f"{len(missing)} images of {file} are not in {root}, {example}.")
-        digests = pixel_digests(ImageList.of(root, names))
+        files = ImageList.of(root, names)
+        channels = ImageStats.collect(files, Preprocessing(), large_sample=False).network_channels()
+        digests = pixel_digests(files.read_as(Preprocessing(channels)))
         dataset = cls(split, root.absolute(), annotations, digests).only(digests != UNREADABLE)
         if not dataset.annotations.instances:
             raise UsageError(f"{file} has annotations only for images that cannot be read.")
@@ -92,6 +102,26 @@ class CustomDataset:
         unseen = self.only(~seen)
         return unseen if unseen.annotations.instances else None
 
+    def numbered_as(self, classes: list[BoxClass]) -> "CustomDataset":
+        """Return it with these `classes`, if its own are among them by name, and else unchanged.
+
+        A format that only names its classes numbers those that occur, which may be fewer.
+        """
+        own = {console.printable(each.name): each for each in self.annotations.categories}
+        ids = {each.name: each.id for each in classes}
+        if len(ids) < len(classes) or own.keys() - ids.keys():
+            return self
+        new = {n: own.get(n, Category(id, n))._replace(id=id) for n, id in ids.items()}
+
+        def renumbered(instance: Instance) -> Instance:
+            assert instance.category is not None
+            return instance._replace(category=new[console.printable(instance.category.name)])
+
+        images = self.annotations.images
+        images = [each._replace(instances=list(map(renumbered, each.instances))) for each in images]
+        annotations = replace(self.annotations, images=images, categories=[*new.values()])
+        return replace(self, annotations=annotations)
+
     def refuse_other_run(self, folder: Path) -> None:
         """Refuse to resume the run in `folder` if it began without some of these objects.
 
@@ -121,9 +151,15 @@ class CustomDataset:
         return ImageList.of(self.root, (each.file_name for each in self.annotations.images))
 
     @property
-    def classes(self) -> list[tuple[int, str]]:
+    def classes(self) -> list[BoxClass]:
         """Each class's id and name, sorted by id. detectron2 prints the names as they are."""
-        return sorted((e.id, console.printable(e.name)) for e in self.annotations.categories)
+        categories = self.annotations.categories
+        return sorted(BoxClass(each.id, console.printable(each.name)) for each in categories)
+
+    @property
+    def labels(self) -> Labels:
+        """What a detector that is trained on it calls its outputs."""
+        return Labels(self.classes, self.keypoint_names)
 
     @property
     def keypoint_names(self) -> list[str]:
@@ -146,11 +182,17 @@ class CustomDataset:
         content = {"info": {}, "images": images, "annotations": objects, "categories": classes}
         return json.dumps(content)
 
-    def register(self, folder: Path) -> None:
-        """Add it to detectron2's catalog. `folder` holds the copy that `as_json` gave."""
+    @contextmanager
+    def registered(self, folder: Path) -> Iterator[None]:
+        """Inside, it is in detectron2's catalog. `folder` holds the copy that `as_json` gave."""
         names = self.keypoint_names
         metadata = {"keypoint_names": names, "keypoint_flip_map": _mirrored(names)} if names else {}
         register_coco_instances(self.name, metadata, str(folder / self.file_name), str(self.root))
+        try:
+            yield
+        finally:
+            DatasetCatalog.remove(self.name)
+            MetadataCatalog.remove(self.name)
 
 
 def use_custom_data(
@@ -166,8 +208,9 @@ def use_custom_data(
     """
     given = [each for each in (train, val) if each]
     if given[0].classes != given[-1].classes:
-        odd = sorted(set(given[0].classes) ^ set(given[-1].classes))
-        raise UsageError(f"The training and validation JSON differ in their categories: {odd[:5]}")
+        names = [{each.name for each in dataset.classes} for dataset in given]
+        odd = first_few(sorted(names[0] ^ names[-1])) or "their ids"
+        raise UsageError(f"--train-json and --val-json differ in their categories: {odd}.")
     cfg.DATASETS.TRAIN, cfg.DATASETS.TEST = ((each.name,) if each else () for each in (train, val))
     cfg.MODEL.ROI_HEADS.NUM_CLASSES = len(given[0].classes)
     for dataset in given:

@@ -14,9 +14,16 @@ from vissl_uota.process import loader_workers
 _PATHS = ("MODEL.WEIGHTS", "OUTPUT_DIR")
 
 
+def default_config() -> CfgNode:
+    """Return detectron2's defaults, with the one key that `timm_backbone.py` adds."""
+    cfg = get_cfg()
+    cfg.MODEL.BACKBONE.ARCHITECTURE = ""
+    return cfg
+
+
 def load_config(name: str, opts: list[str]) -> CfgNode:
     """Load a config by file or shipped name, and apply `opts`: KEY, VALUE, KEY, VALUE, ..."""
-    cfg, file = get_cfg(), find_config(name)
+    cfg, file = default_config(), find_config(name)
     if len(opts) % 2 or any(key.startswith("-") for key in opts[::2]):
         raise UsageError(f"Options are KEY VALUE pairs, after all flags. These are not: {opts}")
     known = [key.replace("/", ".") for key in flatten_results_dict(cfg)]

@@ -1,8 +1,11 @@
-"""`vissl-uota detect`: checks everything, then trains or evaluates by detectron2's launcher."""
+"""`detect --config-file`: checks everything, then trains or evaluates by detectron2's launcher."""
 
 import json
-from argparse import Namespace
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from detectron2.config import CfgNode
@@ -15,30 +18,50 @@ from detectron2.utils.logger import setup_logger
 from vissl_uota import console
 from vissl_uota.detection.coco_datasets import CustomDataset, check_builtin_data, use_custom_data
 from vissl_uota.detection.config import find_config, load_config
-from vissl_uota.detection.output_folder import LAST, OutputFolder
+from vissl_uota.detection.labels import Labels
+from vissl_uota.detection.output_folder import OutputFolder
+from vissl_uota.detection.recognition import LAST
 from vissl_uota.detection.starting_weights import StartingWeights, choose_weights
 from vissl_uota.detection.trainer import Trainer
 from vissl_uota.devices import gpu_fault, no_gpu_cause
 from vissl_uota.errors import UotaError, UsageError
+from vissl_uota.process import patched
 
 _TASKS = {"bbox": "box", "segm": "mask", "keypoints": "keypoint"}
+_LOG_LINE = logging.Formatter("[%(asctime)s] %(name)s %(levelname)s: %(message)s", "%m/%d %H:%M:%S")
 
 
-def detect(options: Namespace) -> None:
-    """Check the config, the data and the weights, then train or evaluate a detector.
+class Request(NamedTuple):
+    """The flags of `detect --config-file`, and its KEY VALUE pairs as the list `opts`."""
 
-    `options` holds the flags of `vissl-uota detect`, and its KEY VALUE pairs as the list `opts`.
-    """
+    config_file: str
+    opts: list[str]
+    train_images: Path | None
+    train_json: Path | None
+    val_images: Path | None
+    val_json: Path | None
+    resume: bool
+    eval_only: bool
+    num_gpus: int
+    num_machines: int
+    machine_rank: int
+    dist_url: str
+
+
+def detect(options: Request) -> dict[str, float]:
+    """Check the config, the data and the weights, train or evaluate, and return the figures."""
     cfg = load_config(options.config_file, options.opts)
     processes = _processes(cfg, options)
     given, training = options.opts[::2], not options.eval_only
     train, val = _custom_datasets(options)
+    if not (first := train or val):
+        check_builtin_data([*(cfg.DATASETS.TRAIN if training else ()), *cfg.DATASETS.TEST])
+    images = first.files if first else None
+    weights = choose_weights(cfg, options.resume, options.eval_only, given, images)
+    train, val = _in_one_order(train, val, weights.labels)
     if own := [dataset for dataset in (train, val) if dataset]:
         use_custom_data(cfg, train, val, given)
-    else:
-        check_builtin_data([*(cfg.DATASETS.TRAIN if training else ()), *cfg.DATASETS.TEST])
-    images = train.files if train else None
-    weights = choose_weights(cfg, options.resume, options.eval_only, given, images)
+    weights.check_fit(cfg)
 
     path = Path(cfg.OUTPUT_DIR)
     inputs = [find_config(options.config_file), options.train_json, options.val_json]
@@ -46,15 +69,19 @@ def detect(options: Namespace) -> None:
     if training:
         if train and (path / LAST).is_file():
             train.refuse_other_run(path)
-        folder.save_config(cfg, weights.preprocessing)
+        labels = train.labels if train else Labels.in_catalog(next(iter(cfg.DATASETS.TRAIN), ""))
+        folder.save_config(cfg, weights.preprocessing, labels)
     for dataset in own:
         if training or dataset is val:
             folder.write(dataset.file_name, dataset.as_json())
     machines = options.num_machines, options.machine_rank, options.dist_url
     launch(_run, processes, *machines, args=(cfg, own, weights, options))
+    if options.machine_rank:
+        return {}
+    return json.loads((path / "metrics.json").read_text().splitlines()[-1])
 
 
-def _processes(cfg: CfgNode, options: Namespace) -> int:
+def _processes(cfg: CfgNode, options: Request) -> int:
     device, processes = cfg.MODEL.DEVICE, max(1, options.num_gpus)
     gpus = 0 if device == "cpu" else torch.cuda.device_count()
     if device != "cpu" and not gpus:
@@ -74,7 +101,7 @@ def _processes(cfg: CfgNode, options: Namespace) -> int:
     return processes
 
 
-def _custom_datasets(options: Namespace) -> tuple[CustomDataset | None, CustomDataset | None]:
+def _custom_datasets(options: Request) -> tuple[CustomDataset | None, CustomDataset | None]:
     """Return the training and the validation set. No image is in both."""
     train = _custom_dataset("train", options.train_images, options.train_json)
     val = _custom_dataset("val", options.val_images, options.val_json)
@@ -88,6 +115,17 @@ def _custom_datasets(options: Namespace) -> tuple[CustomDataset | None, CustomDa
     return train, val
 
 
+def _in_one_order(
+    train: CustomDataset | None, val: CustomDataset | None, known: Labels | None
+) -> tuple[CustomDataset | None, CustomDataset | None]:
+    """Match the sets' classes by name to each other's, and to those of a detector that goes on."""
+    if not (first := train or val):
+        return None, None
+    if known and [each.name for each in known.classes] != [each.name for each in first.classes]:
+        first = first.numbered_as(known.classes)
+    return (first, val and val.numbered_as(first.classes)) if train else (None, first)
+
+
 def _custom_dataset(split: str, images: Path | None, file: Path | None) -> CustomDataset | None:
     if (images is None) != (file is None):
         raise UsageError(f"--{split}-images and --{split}-json go together.")
@@ -95,35 +133,55 @@ def _custom_dataset(split: str, images: Path | None, file: Path | None) -> Custo
 
 
 def _run(
-    cfg: CfgNode, own: list[CustomDataset], weights: StartingWeights, options: Namespace
+    cfg: CfgNode, own: list[CustomDataset], weights: StartingWeights, options: Request
 ) -> None:
     folder = Path(cfg.OUTPUT_DIR)
-    for name in ("detectron2", "fvcore"):
-        setup_logger(str(folder / "log.txt"), comm.get_rank(), name=name).propagate = False
-    seed_all_rng(None if cfg.SEED < 0 else cfg.SEED + comm.get_rank())
-    Trainer.preprocessing = weights.preprocessing
-    for dataset in own:
-        dataset.register(folder)
-
-    if options.eval_only:
-        detector = Trainer.build_model(cfg)
-        weights.load_into(detector)
-        results = Trainer.test(cfg, detector)
-    else:
-        trainer = Trainer(cfg)
-        if options.resume and trainer.checkpointer.has_checkpoint():
-            trainer.resume_or_load(resume=True)
+    with ExitStack() as undo:
+        undo.enter_context(_logging_to(folder))
+        undo.enter_context(patched(Trainer, "preprocessing", weights.preprocessing))
+        for dataset in own:
+            undo.enter_context(dataset.registered(folder))
+        seed_all_rng(None if cfg.SEED < 0 else cfg.SEED + comm.get_rank())
+        if options.eval_only:
+            weights.load_into(detector := Trainer.build_model(cfg))
+            results = Trainer.test(cfg, detector)
         else:
-            weights.load_into(trainer.checkpointer.model)
-        try:
-            trainer.train()
-        except FloatingPointError as problem:
-            raise UotaError(f"{problem}\nLower SOLVER.BASE_LR.") from problem
-        results = getattr(trainer, "_last_eval_results", None)
-        if results is None:  # resumed at its end
-            results = Trainer.test(cfg, trainer.model)
+            results = _train(cfg, weights, options.resume)
     if comm.is_main_process():
         _report(results, cfg.DATASETS.TEST, folder)
+
+
+def _train(cfg: CfgNode, weights: StartingWeights, resume: bool) -> dict[str, dict]:
+    trainer = Trainer(cfg)
+    if resume and trainer.checkpointer.has_checkpoint():
+        trainer.resume_or_load(resume=True)
+    else:
+        weights.load_into(trainer.checkpointer.model)
+    try:
+        trainer.train()
+    except FloatingPointError as problem:
+        raise UotaError(f"{problem}\nLower SOLVER.BASE_LR.") from problem
+    except SystemExit as problem:  # detectron2's way to fail this one check
+        raise UotaError("The figures differ from TEST.EXPECTED_RESULTS.") from problem
+    results = getattr(
+        trainer, "_last_eval_results", None
+    )  # there are none if it resumed at its end
+    return Trainer.test(cfg, trainer.model) if results is None else results
+
+
+@contextmanager
+def _logging_to(folder: Path) -> Iterator[None]:
+    """Inside, detectron2 logs to the console and to log.txt. Its own set-up would be for good."""
+    rank = comm.get_rank()
+    with ExitStack() as undo:
+        file = logging.FileHandler(folder / f"log.txt{f'.rank{rank}' if rank else ''}")
+        undo.enter_context(closing(file)).setFormatter(_LOG_LINE)
+        for logger in map(logging.getLogger, ("detectron2", "fvcore")):
+            undo.callback(logger.setLevel, logger.level)
+            undo.enter_context(patched(logger, "handlers", [file]))
+            undo.enter_context(patched(logger, "propagate", False))
+            setup_logger.__wrapped__(distributed_rank=rank, name=logger.name)
+        yield
 
 
 def _report(results: dict[str, dict], datasets: tuple[str, ...], folder: Path) -> None:

@@ -11,20 +11,19 @@ from detectron2.config import CfgNode
 from detectron2.utils.file_io import PathManager
 
 from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.detection.labels import Labels
+from vissl_uota.detection.recognition import CHECKPOINTS, CONFIG, LAST
 from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.files import write_result
-from vissl_uota.runs.migrations import upgrade_preprocessing
 
-CONFIG, LAST = "config.yaml", "last_checkpoint"
-_PREPROCESSING = "# Images are read as "  # a comment, because detectron2 refuses keys that it lacks
+# Comments in the config, because detectron2 refuses keys that it lacks.
+PREPROCESSING, LABELS = "# Images are read as ", "# Its outputs are called "
 _MARK = "# vissl-uota detect\n"  # the first line of the config and of the log
 _OUR_LOG = re.compile(rf"{_MARK}|\[[\d/]+ [\d:]+\] (d2|detectron2|fvcore)\b".encode())
 _RESULTS = (
     *("log.txt", "metrics.json", "own_train.json", "own_val.json"),
     *("inference/instances_predictions.pth", "inference/coco_instances_results.json"),
 )
-_BAD_JSON = (KeyError, TypeError, ValueError)
-_CHECKPOINTS = ("model_final.pth", f"model_{'[0-9]' * 7}.pth")
 
 
 class OutputFolder:
@@ -54,16 +53,22 @@ class OutputFolder:
             with write_result(path, signature=b"") as file:
                 file.write(text.encode())
 
-    def save_config(self, cfg: CfgNode, preprocessing: Preprocessing) -> None:
-        """Write config.yaml, which has the pixel scale and preprocessing that checkpoints lack."""
-        self.write(CONFIG, f"{_MARK}{_PREPROCESSING}{preprocessing.as_json()}\n{cfg.dump()}")
+    def save_config(
+        self, cfg: CfgNode, preprocessing: Preprocessing, labels: Labels | None
+    ) -> None:
+        """Write config.yaml, which has all that a checkpoint lacks to be rebuilt and used."""
+        cfg, comments = cfg.clone(), f"{_MARK}{PREPROCESSING}{preprocessing.as_json()}\n"
+        comments += f"{LABELS}{labels.as_json()}\n" if labels else ""
+        if not cfg.MODEL.BACKBONE.ARCHITECTURE:  # so a ResNet's opens in detectron2 alone
+            del cfg.MODEL.BACKBONE["ARCHITECTURE"]
+        self.write(CONFIG, comments + cfg.dump())
 
     def _files_at_risk(self, training: bool) -> list[str]:
         found = [self.path / name for name in _RESULTS if _start_of(self.path / name)]
         if (self.path / LAST).is_file() or _OUR_LOG.match(_start_of(self.path / "log.txt")):
             found = [file for file in found if self._is_input(file)]
         if training and not (self.path / LAST).is_file():
-            found += [file for name in _CHECKPOINTS for file in self.path.glob(name)]
+            found += [file for name in CHECKPOINTS for file in self.path.glob(name)]
             start = _start_of(config := self.path / CONFIG)
             if start and (self._is_input(config) or not start.startswith(_MARK.encode())):
                 found.append(config)
@@ -88,13 +93,6 @@ class AtomicPathManager:
             return
         with write_result(Path(path), signature=b"") as file:
             yield file if "b" in mode else codecs.getwriter("utf-8")(file)
-
-
-def stored_preprocessing(config: Path) -> Preprocessing:
-    """Read the preprocessing from the config.yaml of a finetuned detector."""
-    found = re.search(f"^{_PREPROCESSING}(.*)", config.read_text(), re.MULTILINE)
-    with as_usage_error(f"In {config}, the line on how images are read is damaged", *_BAD_JSON):
-        return upgrade_preprocessing(found[1] if found else None)
 
 
 def _start_of(file: Path) -> bytes:

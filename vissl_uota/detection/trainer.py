@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import random
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from detectron2.engine import DefaultTrainer
 from detectron2.evaluation import COCOEvaluator
 from detectron2.utils.logger import log_first_n
 
-from vissl_uota.data.decoding import BrokenImage, read_image
+from vissl_uota.data.decoding import BrokenImage, open_image
 from vissl_uota.data.preprocessing import FULL, Preprocessing
 from vissl_uota.detection.output_folder import AtomicPathManager
 from vissl_uota.errors import UotaError
@@ -22,6 +23,14 @@ from vissl_uota.process import patched
 
 Record = dict[str, Any]
 _SPARES = 200
+
+
+def resizable(pixels: np.ndarray) -> np.ndarray:
+    """Return a copy of uint8 `[height, width, channels]` that detectron2 resizes band by band.
+
+    It gives uint8 to Pillow, which takes the last of 2 or 4 channels for opacity, and refuses more.
+    """
+    return pixels.astype(np.uint8 if pixels.shape[2] in (1, 3) else np.float32)
 
 
 class Mapper(data.DatasetMapper):
@@ -51,10 +60,14 @@ class Mapper(data.DatasetMapper):
         raise UotaError(f"None of {len(self.spares)} training images can be read, such as {cause}")
 
     def _map(self, record: Record) -> Record:
-        def read_rgb(file_name: str, format: str) -> np.ndarray:
-            return np.array(read_image(Path(file_name), self.preprocessing))
+        def read(file_name: str, format: str) -> np.ndarray:
+            with open_image(Path(file_name), self.preprocessing) as photo:
+                return resizable(photo.pixels())
 
-        with patched(data.detection_utils, "read_image", read_rgb):
+        with patched(data.detection_utils, "read_image", read), warnings.catch_warnings():
+            warnings.filterwarnings(
+                "ignore", ".*not writable"
+            )  # a grey image, straight from Pillow
             return super().__call__(record)
 
 
@@ -83,7 +96,9 @@ class Trainer(DefaultTrainer):
     @classmethod
     def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Any:
         """Build detectron2's usual test loader, with our `Mapper`."""
-        mapper = Mapper(cfg, is_train=False)
+        plain = cfg.clone()
+        plain.MODEL.KEYPOINT_ON = False  # or it looks up the flips of a training set, even of none
+        mapper = Mapper(plain, is_train=False)
         mapper.preprocessing = cls.preprocessing
         return data.build_detection_test_loader(cfg, dataset_name, mapper=mapper)
 

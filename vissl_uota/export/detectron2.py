@@ -39,7 +39,7 @@ def detectron2_weights(model: Pretrained) -> dict[str, Tensor]:
 
 def detectron2_settings(model: Pretrained) -> dict[str, object]:
     """Return the options of detectron2 that build and feed this ResNet."""
-    normalization = model.preprocessing.normalization
+    mean, std = pixel_scale(model)
     block: Any = model.network.get_submodule("layer1.0")
     bottleneck, groups = hasattr(block, "conv3"), block.conv2.groups
     blocks = sum(isinstance(layer, type(block)) for layer in model.network.modules())
@@ -50,6 +50,12 @@ def detectron2_settings(model: Pretrained) -> dict[str, object]:
         "MODEL.RESNETS.WIDTH_PER_GROUP": block.conv2.out_channels // groups,
         "MODEL.RESNETS.STRIDE_IN_1X1": False,
         "INPUT.FORMAT": "RGB",
-        "MODEL.PIXEL_MEAN": [round(255 * value, 4) for value in normalization.mean],
-        "MODEL.PIXEL_STD": [round(255 * value, 4) for value in normalization.std],
+        "MODEL.PIXEL_MEAN": mean,
+        "MODEL.PIXEL_STD": std,
     }
+
+
+def pixel_scale(model: Pretrained) -> list[list[float]]:
+    """Return the mean and the standard deviation of each channel, for pixels from 0 to 255."""
+    own = model.preprocessing.normalization
+    return [[round(255 * value, 4) for value in each] for each in (own.mean, own.std)]
