@@ -99,6 +99,13 @@ def test_the_export_may_be_more_data(teacher, frames, tmp_path, export):
     assert sorted(names_in(listed) + done) == sorted(each.stem for each in frames.iterdir())
 
 
+def test_the_classes_in_a_table_of_boxes_are_not_those_of_images(teacher, frames, tmp_path):
+    table = as_csv(some(frames, "red00", "red01"), tmp_path / "export")
+    table.write_text(table.read_text().replace("thing", "other", 1))
+    listed = uota.pick(teacher, [frames, table], 0, tmp_path / "list.csv", test=1)
+    assert Origin.beside(listed).boxes
+
+
 def test_the_originals_of_roboflows_copies_count_as_annotated(teacher, frames, tmp_path):
     Image.open(frames / "red00.png").save(copy := tmp_path / "red00_png.rf.0a1b2c.jpg")
     boxes = as_yolo([copy], tmp_path / "export")

@@ -7,8 +7,10 @@ from vissl_uota import console
 from vissl_uota.data.boxes.finding import has_boxes
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.masks import has_masks
+from vissl_uota.data.sources.nearby import has_box_columns
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.mask_trials import has_classes, is_for_masks
+from vissl_uota.file_types import TABLE_SUFFIXES
 from vissl_uota.labelling.label_list import LabelList
 from vissl_uota.labelling.origin import Origin
 
@@ -54,6 +56,9 @@ def _has_only_masks(given: Collection, listed: Path | None) -> bool:
 def _has_only_boxes(given: Collection) -> bool:
     if not has_boxes(given) or has_masks(given):
         return False
+    tables = (path for path in given.paths if path.suffix.lower() in TABLE_SUFFIXES)
+    if any(map(has_box_columns, tables)):  # whose labels are those of objects, and not of images
+        return True
     if classes := has_classes(given):
         console.note(
             f"{given} has both classes and boxes, and the classes are used. --boxes picks images "
