@@ -80,3 +80,16 @@ def test_an_object_of_an_unlisted_category_is_refused(tmp_path):
     content["categories"].pop()
     with pytest.raises(UsageError, match=r"a\.json gives an object in a\.png no class"):
         read(save(pictures(tmp_path) / "a.json", content))
+
+
+def test_boxes_that_no_image_gets_are_named(tmp_path, capsys):
+    content = coco_content()
+    content["annotations"].append({"image_id": 99, "category_id": 0, "bbox": [1, 2, 3, 4]})
+    save(pictures(tmp_path, ["a.png", "empty.png"]) / "a.json", content)
+    assert list(read(tmp_path)) == ["a.png", "empty.png"]
+    assert "b c.png" in (text := said(capsys)) and "1 box(es) in" in text
+
+
+def test_a_null_character_in_a_file_name_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="without a file_name"):
+        read(save(pictures(tmp_path) / "a.json", coco_content(spell=lambda name: f"\0{name}")))

@@ -60,7 +60,7 @@ def _parse_coco(content: bytes, file: Path) -> Annotations:
         size = float(each.get("width") or 0), float(each.get("height") or 0)
         name = each["file_name"]
         image = AnnotatedImage(each["id"], name, size if min(size) > 0 else None, [])
-        if not path_parts(name):
+        if not path_parts(name) or "\0" in name:
             raise UsageError(f"{file} gives the id {image.id} to an image without a file_name.")
         if images.setdefault(_key(image.id), image) != image:
             raise UsageError(f"{file} gives the id {image.id} to several images.")

@@ -125,6 +125,9 @@ def find_boxes(given: Collection, split: str | None = None) -> BoxData:
         raise UsageError(f"Every box to learn from in {given} is a crowd, or marked as difficult.")
     if unseen := [each.name for place, each in enumerate(classes) if place not in learnt]:
         console.warn(f"No train image has a box of {first_few(unseen)}. Those cannot be learnt.")
+    spellings = Counter(each.name.casefold() for each in classes)
+    if alike := [each.name for each in classes if spellings[each.name.casefold()] > 1]:
+        console.warn(f"The classes {first_few(alike)} differ only by letter case, and stay apart.")
     return BoxData(train, val, part.unannotated or None, splits.about("train", train))
 
 

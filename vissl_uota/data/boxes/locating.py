@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from vissl_uota import console
 from vissl_uota.data.annotations import AnnotatedImage, Annotations, read_annotations
 from vissl_uota.data.annotations.reading import read_sidecars
 from vissl_uota.data.annotations.sidecars import Sidecars
@@ -20,7 +21,7 @@ from vissl_uota.data.sources import coco, nearby
 from vissl_uota.data.sources.conventions import SPLITS, parse_split
 from vissl_uota.data.sources.entries import split_overlap_error
 from vissl_uota.data.sources.mask_pairs import absolute_paths
-from vissl_uota.errors import UsageError
+from vissl_uota.errors import UsageError, first_few
 from vissl_uota.file_types import TABLE_SUFFIXES, YAML_SUFFIXES
 
 _SAMPLE = 1000  # so many label files are opened to see whether any has a box
@@ -94,10 +95,10 @@ class Locator:
 
     def coco_sources(self) -> dict[str, BoxSource]:
         """Like `sources`, but only for COCO JSON. Files nearby that cannot be used are left out."""
-        found = _in_files(filter(_is_json, self._named))
+        found = _in_files(filter(_is_json, self._named), report=False)
         with suppress(UsageError):
             files = filter(_is_json, self._nearby(self._others))
-            found |= _in_files(files, set(map(os.path.realpath, self._others)), found)
+            found |= _in_files(files, set(map(os.path.realpath, self._others)), found, False)
         return found
 
     @cached_property
@@ -150,15 +151,30 @@ def _sources(file: Path, content: Annotations) -> Iterator[tuple[str, BoxSource]
 
 
 def _in_files(
-    files: Iterable[Path], wanted: set[str] | None = None, known: Iterable[str] = ()
+    files: Iterable[Path],
+    wanted: set[str] | None = None,
+    known: Container[str] = (),
+    report: bool = True,
 ) -> dict[str, BoxSource]:
     """Read annotation files. Only the `wanted` images count, unless they are `known` already."""
     found: dict[str, BoxSource] = {}
     for file in files:
-        for path, source in _sources(file, read_annotations(file)):
+        sources = list(_sources(file, content := read_annotations(file)))
+        if report:
+            _warn_of_lost(file, content, [path for path, _ in sources if wanted is not None])
+        for path, source in sources:
             if path not in known and (wanted is None or path in wanted):
                 found[path] = _agreed(path, found[path], source) if path in found else source
     return found
+
+
+def _warn_of_lost(file: Path, content: Annotations, paths: list[str]) -> None:
+    """Name the boxes that no image gets. The listing has named a passed file's missing images."""
+    if missing := [path for path in paths if not os.path.isfile(path)]:  # noqa: PTH113
+        count = f"{len(missing):,} of the {len(paths):,} image(s)"
+        console.warn(f"{count} that {file} annotates do not exist: {first_few(missing, 3)}.")
+    if content.orphans:
+        console.warn(f"{content.orphans:,} box(es) in {file} are of images that it does not list.")
 
 
 def _agreed(path: str, one: BoxSource, other: BoxSource) -> BoxSource:

@@ -13,7 +13,7 @@ def foreign_spellings(path: str) -> tuple[str, str, str]:
 
     Label Studio calls a local file /data/local-files/?d=a%20b.jpg, and an upload 1f3a9c2e-a.jpg.
     """
-    decoded = unquote(path.rpartition("?d=")[2].partition("?")[0]) or path
+    decoded = unquote(path.rpartition("?d=")[2].partition("?")[0]).replace("\0", "%00") or path
     plain, decoded = (unicodedata.normalize("NFC", e).replace("\\", "/") for e in (path, decoded))
     return plain, decoded, _UPLOAD_PREFIX.sub("", decoded)
 
