@@ -201,7 +201,7 @@ def _corners(instance: Instance) -> tuple[float, ...]:
 
 
 def _has_area(boxes: np.ndarray) -> np.ndarray:
-    return (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
+    return (boxes[:, 2] > boxes[:, 0]) & (boxes[:, 3] > boxes[:, 1])
 
 
 def _same_shape(one: tuple[float, ...], other: tuple[float, ...]) -> bool:

@@ -68,8 +68,8 @@ class Locator:
             return True
         images = self._images if any(map(_is_yaml, self._named)) else self._others
         for suffix, fits in ((".xml", is_voc), (".txt", holds_boxes)):
-            files = filter(None, map(Sidecars(suffix).of, map(Path, images)))
-            if any(map(fits, islice(files, _SAMPLE))):
+            own = filter(None, map(Sidecars(suffix).of, map(Path, images)))
+            if any(map(fits, islice(own, _SAMPLE))):
                 return True
         return False
 
