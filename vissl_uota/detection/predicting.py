@@ -1,5 +1,6 @@
 """A finetuned detector of detectron2 on new images, in the form that `predict` writes and draws."""
 
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -87,7 +88,8 @@ def _labels(stored: StoredConfig, checkpoint: Path) -> Labels:
 def _findings(cfg: CfgNode, detector: nn.Module, images: ImageList) -> Iterator[Finding]:
     resize = T.AugmentationList(detection_utils.build_augmentation(cfg, is_train=False))
     for (row,), (record,) in read_batches(images, partial(_record, resize), per_batch=1):
-        with torch.no_grad():
+        with torch.no_grad(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "torch.meshgrid")  # of a call in detectron2
             (found,) = detector([record])
         yield _finding(row, found["instances"].to("cpu"))
 
