@@ -14,7 +14,9 @@ _CHECKED_BOXES = 100  # in each image
 
 def translations() -> dict[Any, Callable[..., Any]]:
     """Return the exporter's `custom_translation_table`."""
-    from onnxscript import opset18 as op
+    import onnxscript
+
+    op: Any = onnxscript.opset18
 
     def surviving_scores(boxes: Any, scores: Any) -> Any:
         limits = (op.Constant(value_floats=[each]) for each in (NMS_IOU, LOWEST_SCORE))

@@ -27,8 +27,8 @@ def compare_detectors(
 ) -> list[Row]:
     """Return the figures of the detector in each file. docs/shipping.md explains the keys."""
     names = [[each.name for each in classes_of(file)] for file in files]
-    for file, own in zip(files, names, strict=True):
-        if set(own) != set(names[0]):
+    for file, listed in zip(files, names, strict=True):
+        if set(listed) != set(names[0]):
             raise UsageError(
                 f"{files[0].name} and {file.name} have different classes, so their scores cannot "
                 "be compared. Score each alone."
@@ -42,8 +42,8 @@ def compare_detectors(
     if all(each.crowd.all() for each in boxed.objects):
         raise UsageError(f"The images of {given} that can test it have no box, so there is no AP.")
     scores = []
-    for model, own in zip(models, names, strict=True):
-        places = list(map(names[0].index, own))
+    for model, listed in zip(models, names, strict=True):
+        places = list(map(names[0].index, listed))
         found = {row: _in_order(each, places) for row, each in predicted_boxes(model, boxed.images)}
         scores.append(score_boxes(boxed, found, threshold_of(model)))
     rows = [

@@ -45,7 +45,7 @@ class Finding(NamedTuple):
     def reaching(self, threshold: float) -> "Finding":
         """Keep the boxes whose score is at least `threshold`."""
         kept = np.flatnonzero(self.detections.reach(threshold))
-        extras = {key: [values[place] for place in kept] for key, values in self.extras.items()}
+        extras = {key: [values[n] for n in kept.tolist()] for key, values in self.extras.items()}
         return self._replace(detections=self.detections.only(kept), extras=extras)
 
 
