@@ -14,11 +14,11 @@ from torch import Tensor
 from vissl_uota.data.preprocessing import Shape
 from vissl_uota.models.backbone import Backbone
 from vissl_uota.models.timm_models import fixed_input_size
+from vissl_uota.tasks.finetuning import relit
 from vissl_uota.tasks.segmentation.samples import Samples
 
 _SIDE_SHARE, _LEAST_SIDE, _MOST_SIDE = 2 / 3, 96, 384
 _ZOOM, _STRETCH = (0.85, 1.3), 1.15
-_BRIGHTNESS = 1.25
 # So many of the crops show a class that is drawn with equal chances, however rare it is.
 _AIMED_SHARE = 0.5
 
@@ -60,9 +60,7 @@ def draw_crops(
         torch.from_numpy(np.array(each[list(numbers)])).to(device)
         for each in (samples.pixels, samples.targets)
     )
-    factors = _BRIGHTNESS ** rng.uniform(-1, 1, (2, count, 1, 1, 1))
-    gain, gamma = torch.tensor(factors, dtype=torch.float32, device=device)
-    levels = (gain * (cut(pixels.movedim(3, 1), "bilinear") / 255) ** gamma).clamp(max=1)
+    levels = relit(cut(pixels.movedim(3, 1), "bilinear") / 255, rng)
     if targets.is_floating_point():
         return Crops(levels, cut(targets, "bilinear"))
     return Crops(levels, cut(targets[:, None], "nearest")[:, 0].long())

@@ -14,7 +14,7 @@ from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Task
 from vissl_uota.tasks.fitting import FitOptions
 from vissl_uota.tasks.progress_file import ProgressFile
-from vissl_uota.tasks.segmentation.finetuning import finetune, step_count
+from vissl_uota.tasks.segmentation.finetuning import finetune_segmenter, step_count
 from vissl_uota.tasks.segmentation.input_size import sized_for
 from vissl_uota.tasks.segmentation.mask_roles import MaskRoles
 from vissl_uota.tasks.segmentation.probing import start_as_probe
@@ -52,7 +52,7 @@ def fit_segmenter(
     )
     tuned = copy.deepcopy(probe, {id(model.file): model.file})
     saved = ProgressFile(progress, _identity(probe, steps, labelled, unlabelled))
-    finetune(tuned, labelled, unlabelled, steps, saved)
+    finetune_segmenter(tuned, labelled, unlabelled, steps, saved)
     return better_of(probe, tuned, roles)
 
 

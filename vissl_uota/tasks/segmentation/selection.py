@@ -6,6 +6,7 @@ from vissl_uota.evaluation.frozen_maps import FrozenMaps
 from vissl_uota.evaluation.mask_probe import MaskProbe
 from vissl_uota.evaluation.mask_scores import area_figures, paired_gain
 from vissl_uota.evaluation.mask_trials import folds
+from vissl_uota.tasks.finetuning import has_diverged
 from vissl_uota.tasks.segmentation.mask_roles import MaskRoles
 from vissl_uota.tasks.segmentation.scoring import figures_of, measure_areas
 from vissl_uota.tasks.task_model import TaskModel
@@ -18,7 +19,7 @@ def better_of(probe: TaskModel, tuned: TaskModel, roles: MaskRoles) -> TaskModel
 
     Only a lead beyond the paired interval counts, so the choice hardly flatters the score.
     """
-    if not all(each.isfinite().all() for each in tuned.state_dict().values()):
+    if has_diverged(tuned):
         console.warn("Finetuning diverged, so the probe is kept.")
         tuned = probe
     if not roles.val:

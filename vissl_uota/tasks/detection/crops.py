@@ -1,0 +1,83 @@
+"""The random crops that a detector is finetuned on."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vissl_uota.data.boxes.boxed_images import BoxClass, Objects
+from vissl_uota.data.preprocessing import Shape
+from vissl_uota.models.backbone import Backbone
+from vissl_uota.models.timm_models import fixed_input_size
+from vissl_uota.tasks.detection.samples import Samples
+
+_LEAST_SIDE, _MOST_SIDE, _ROOM = 128, 320, 1.5  # a crop is so many times a large box
+_ZOOM, _STRETCH = 1.4, 1.2
+_AIMED_SHARE = 0.7  # of the crops are aimed at an object. The others show the usual background.
+_LEAST_VISIBLE = 0.5  # of an object's area, for it to count. Less is neither object nor background.
+_SIDED = re.compile(r"left|right|clockwise|^\w\w?$", re.IGNORECASE)
+
+
+class Cropper(NamedTuple):
+    """Cuts crops of `shape`, at about the scale at which the whole input is seen."""
+
+    shape: Shape
+    mirrors: bool
+
+    def draw(self, samples: Samples, rng: np.random.Generator) -> tuple[np.ndarray, Objects]:
+        """Return a crop as uint8 `[height, width, channels]`, and the objects in its pixels."""
+        number, spot = _draw_spot(samples, rng)
+        pixels, sides = samples.pixels[number], np.array(self.shape[::-1])
+        stretch = _STRETCH ** (rng.uniform(-0.5, 0.5) * np.array([1, -1]))
+        scales = samples.zooms[number] * _ZOOM ** rng.uniform(-1, 1) * stretch
+        spare = pixels.shape[1::-1] * scales - sides
+        corner = spot * scales - sides * rng.uniform(0.15, 0.85, 2)
+        shifts = -corner.clip(spare.clip(max=0), spare.clip(min=0))
+        if self.mirrors and rng.random() < 0.5:
+            scales[0], shifts[0] = -scales[0], sides[0] - shifts[0]
+        objects = _moved(samples.objects[number], scales, shifts, sides)
+        return _warped(pixels, scales, shifts, self.shape), objects
+
+
+def crop_shape(backbone: Backbone, shape: Shape, large: float) -> Shape:
+    """Return the least shape that shows boxes of the side `large`, within an input of `shape`."""
+    if fixed_input_size(backbone.model):
+        return shape
+    cell = max(backbone.channels)
+    side = cell * math.ceil(min(max(_ROOM * large, _LEAST_SIDE), _MOST_SIDE) / cell)
+    return min(side, shape[0]), min(side, shape[1])
+
+
+def may_mirror(classes: Sequence[BoxClass]) -> bool:
+    """Tell whether no class seems to change in a mirror, as a left turn or a letter does."""
+    return not any(_SIDED.search(each.name) for each in classes)
+
+
+def _draw_spot(samples: Samples, rng: np.random.Generator) -> tuple[int, np.ndarray]:
+    """Return a sample's number, and an x and a y in it. Rare classes get more than their share."""
+    if samples.spots and rng.random() < _AIMED_SHARE:
+        chances = np.sqrt([len(each) for each in samples.spots])
+        spot = rng.choice(samples.spots[rng.choice(len(chances), p=chances / chances.sum())])
+        return int(spot[0]), (spot[1:3] + spot[3:]) / 2
+    number = int(rng.integers(len(samples)))
+    return number, rng.random(2) * samples.pixels[number].shape[1::-1]
+
+
+def _moved(objects: Objects, scales: np.ndarray, shifts: np.ndarray, sides: np.ndarray) -> Objects:
+    corners = np.sort(objects.boxes.reshape(-1, 2, 2) * scales + shifts, 1)
+    inside = corners.clip(0, sides)
+    visible = np.ptp(inside, 1).prod(1) / np.ptp(corners, 1).prod(1)
+    fills_it = np.ptp(inside, 1).prod(1) > _LEAST_VISIBLE * sides.prod()
+    crowd = objects.crowd | ((visible < _LEAST_VISIBLE) & ~fills_it)
+    moved = Objects(inside.reshape(-1, 4).astype(np.float32), objects.labels, crowd)
+    return moved.only(visible > 0)
+
+
+def _warped(pixels: np.ndarray, scales: np.ndarray, shifts: np.ndarray, shape: Shape) -> np.ndarray:
+    """Beyond the image, a crop is grey. OpenCV counts from the first pixel's centre."""
+    matrix = np.column_stack([np.diag(scales), shifts + (scales - 1) / 2])
+    groups = np.split(pixels, range(4, pixels.shape[2], 4), 2)  # it warps four channels at most
+    return np.dstack([cv2.warpAffine(g, matrix, shape[::-1], borderValue=[128] * 4) for g in groups])
