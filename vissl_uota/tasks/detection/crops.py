@@ -1,6 +1,5 @@
 """The random crops that a detector is finetuned on."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,32 +13,50 @@ from vissl_uota.models.backbone import Backbone
 from vissl_uota.models.timm_models import fixed_input_size
 from vissl_uota.tasks.detection.samples import Samples
 
-_LEAST_SIDE, _MOST_SIDE, _ROOM = 128, 320, 1.5  # a crop is so many times a large box
+# Small crops show more objects for their cost. Their side is so many times that of a large box.
+_LEAST_SIDE, _MOST_SIDE, _ROOM = 96, 320, 1.15
 _ZOOM, _STRETCH = 1.4, 1.2
 _AIMED_SHARE = 0.7  # of the crops are aimed at an object. The others show the usual background.
-_LEAST_VISIBLE = 0.5  # of an object's area, for it to count. Less is neither object nor background.
+# Of an object's area, for it to count. Less is neither object nor background. At a half, the
+# detector learns to box parts of objects.
+_LEAST_VISIBLE = 0.8
 _SIDED = re.compile(r"left|right|clockwise|^\w\w?$", re.IGNORECASE)
 
 
 class Cropper(NamedTuple):
-    """Cuts crops of `shape`, at about the scale at which the whole input is seen."""
+    """Cuts crops of `shape`, at about the scale at which the whole input is seen.
+
+    Attributes:
+        padding: The level of each channel beyond an image's edges.
+    """
 
     shape: Shape
     mirrors: bool
+    padding: Sequence[int]
 
     def draw(self, samples: Samples, rng: np.random.Generator) -> tuple[np.ndarray, Objects]:
         """Return a crop as uint8 `[height, width, channels]`, and the objects in its pixels."""
-        number, spot = _draw_spot(samples, rng)
+        number, (start, end) = _draw_spot(samples, rng)
         pixels, sides = samples.pixels[number], np.array(self.shape[::-1])
         stretch = _STRETCH ** (rng.uniform(-0.5, 0.5) * np.array([1, -1]))
         scales = samples.zooms[number] * _ZOOM ** rng.uniform(-1, 1) * stretch
         spare = pixels.shape[1::-1] * scales - sides
-        corner = spot * scales - sides * rng.uniform(0.15, 0.85, 2)
+        corner = start * scales - (sides - (end - start) * scales) * rng.random(2)
         shifts = -corner.clip(spare.clip(max=0), spare.clip(min=0))
         if self.mirrors and rng.random() < 0.5:
             scales[0], shifts[0] = -scales[0], sides[0] - shifts[0]
         objects = _moved(samples.objects[number], scales, shifts, sides)
-        return _warped(pixels, scales, shifts, self.shape), objects
+        return self._warped(pixels, scales, shifts), objects
+
+    def _warped(self, pixels: np.ndarray, scales: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+        """OpenCV counts from the first pixel's centre, and warps four channels at most."""
+        matrix = np.column_stack([np.diag(scales), shifts + (scales - 1) / 2])
+        groups = (slice(first, first + 4) for first in range(0, pixels.shape[2], 4))
+        size, padding = self.shape[::-1], self.padding
+        warped = [
+            cv2.warpAffine(pixels[..., g], matrix, size, borderValue=padding[g]) for g in groups
+        ]
+        return np.dstack(warped)
 
 
 def crop_shape(backbone: Backbone, shape: Shape, large: float) -> Shape:
@@ -47,7 +64,7 @@ def crop_shape(backbone: Backbone, shape: Shape, large: float) -> Shape:
     if fixed_input_size(backbone.model):
         return shape
     cell = max(backbone.channels)
-    side = cell * math.ceil(min(max(_ROOM * large, _LEAST_SIDE), _MOST_SIDE) / cell)
+    side = cell * round(min(max(_ROOM * large, _LEAST_SIDE), _MOST_SIDE) / cell)
     return min(side, shape[0]), min(side, shape[1])
 
 
@@ -57,27 +74,21 @@ def may_mirror(classes: Sequence[BoxClass]) -> bool:
 
 
 def _draw_spot(samples: Samples, rng: np.random.Generator) -> tuple[int, np.ndarray]:
-    """Return a sample's number, and an x and a y in it. Rare classes get more than their share."""
+    """Return a sample's number, and the corners of a box in it. Rare classes are favoured."""
     if samples.spots and rng.random() < _AIMED_SHARE:
         chances = np.sqrt([len(each) for each in samples.spots])
         spot = rng.choice(samples.spots[rng.choice(len(chances), p=chances / chances.sum())])
-        return int(spot[0]), (spot[1:3] + spot[3:]) / 2
+        return int(spot[0]), spot[1:].reshape(2, 2)
     number = int(rng.integers(len(samples)))
-    return number, rng.random(2) * samples.pixels[number].shape[1::-1]
+    return number, np.tile(rng.random(2) * samples.pixels[number].shape[1::-1], (2, 1))
 
 
 def _moved(objects: Objects, scales: np.ndarray, shifts: np.ndarray, sides: np.ndarray) -> Objects:
     corners = np.sort(objects.boxes.reshape(-1, 2, 2) * scales + shifts, 1)
     inside = corners.clip(0, sides)
     visible = np.ptp(inside, 1).prod(1) / np.ptp(corners, 1).prod(1)
-    fills_it = np.ptp(inside, 1).prod(1) > _LEAST_VISIBLE * sides.prod()
-    crowd = objects.crowd | ((visible < _LEAST_VISIBLE) & ~fills_it)
+    # An object that is longer than the crop can show no more than the crop's length.
+    at_best = (sides / np.ptp(corners, 1)).clip(max=1).prod(1)
+    crowd = objects.crowd | (visible < _LEAST_VISIBLE * at_best)
     moved = Objects(inside.reshape(-1, 4).astype(np.float32), objects.labels, crowd)
     return moved.only(visible > 0)
-
-
-def _warped(pixels: np.ndarray, scales: np.ndarray, shifts: np.ndarray, shape: Shape) -> np.ndarray:
-    """Beyond the image, a crop is grey. OpenCV counts from the first pixel's centre."""
-    matrix = np.column_stack([np.diag(scales), shifts + (scales - 1) / 2])
-    groups = np.split(pixels, range(4, pixels.shape[2], 4), 2)  # it warps four channels at most
-    return np.dstack([cv2.warpAffine(g, matrix, shape[::-1], borderValue=[128] * 4) for g in groups])

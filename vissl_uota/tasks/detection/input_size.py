@@ -13,7 +13,7 @@ from vissl_uota.models.loading import Pretrained
 from vissl_uota.models.timm_models import fixed_input_size
 
 # In the input's pixels: what small objects should measure, and below which they are often missed.
-_SMALL, _TOO_SMALL = 16, 8
+_SMALL, _TOO_SMALL = 13, 8
 _LARGE = 192  # large objects grow beyond this only to keep small ones from being too small
 _LEAST_SIDE, _TILE_SIDE, _MOST_SIDE = 224, 640, 1024
 _MOST_ZOOM, _MOST_OBLONG = 2, 8
@@ -93,7 +93,7 @@ def chosen_input(
 
 def chosen_strides(extremes: Extremes) -> list[int]:
     """Return the levels for boxes of these sizes in the input. Few labels are best kept on few."""
-    wanted = {4: extremes.small < 12, 8: True, 16: extremes.large > 128, 32: extremes.large > 256}
+    wanted = {4: extremes.small < 24, 8: True, 16: extremes.large > 160, 32: extremes.large > 320}
     return [stride for stride, is_wanted in wanted.items() if is_wanted]
 
 

@@ -13,7 +13,9 @@ from vissl_uota.models.pyramid import STRIDE, WIDTH, Pyramid, cells_of, normed_c
 
 LEVELS = (4, 8, 16, 32)  # the strides that a detector may have
 _HEAD_WIDTH, _HEAD_CONVOLUTIONS = 64, 2
-_UNIT = 4  # distances to a box's sides are predicted in so many strides
+# The head's outputs are logarithms of the distances to a box's sides, as in FCOS's paper. Plain
+# distances, as torchvision takes them, jump by more than a small object's size at each early step.
+_LEAST_DISTANCE, _DOUBLING, _FIRST_OUTPUT, _MOST_OUTPUT = 1 / 16, 2.0, 10.0, 22.0
 
 
 class Candidates(NamedTuple):
@@ -57,9 +59,10 @@ class DetectionNetwork(nn.Module):
         """Return the candidates in images of this `shape`, in the order of `cell_centres`."""
         joined = self.pyramid(maps, shape)
         found = zip(*(level(joined, maps, shape) for level in self.levels), strict=True)
-        distances, logits = (torch.cat(each, 1).float() for each in found)
+        outputs, logits = (torch.cat(each, 1).float() for each in found)
+        distances = _LEAST_DISTANCE * 2 ** (outputs.clamp(max=_MOST_OUTPUT) / _DOUBLING)
         centres, strides = cell_centres(shape, self.strides).to(logits.device).split(2, 1)
-        before, after = (distances * strides * _UNIT).split(2, 2)
+        before, after = (distances * strides).split(2, 2)
         return Candidates(torch.cat([centres - before, centres + after], 2), logits)
 
 
@@ -80,7 +83,7 @@ class _Level(nn.Module):
         layers = {"num_convs": _HEAD_CONVOLUTIONS, "norm_layer": nn.BatchNorm2d}
         self.classes = FCOSClassificationHead(_HEAD_WIDTH, 1, classes, **layers)
         self.boxes = FCOSRegressionHead(_HEAD_WIDTH, 1, **layers)
-        nn.init.constant_(self.boxes.bbox_reg.bias, 0.5)  # from zero, its ReLU would often be dead
+        nn.init.constant_(self.boxes.bbox_reg.bias, _FIRST_OUTPUT)
 
     def forward(
         self, joined: Tensor, maps: Mapping[int, Tensor], shape: Shape
@@ -90,5 +93,6 @@ class _Level(nn.Module):
         cells = cells_of(shape, self.stride)
         own = resized(self.own(maps[self.own_stride]), cells)
         level = F.relu(resized(self.context(joined), cells) + own)
-        distances, quality = self.boxes([level])
-        return distances, self.classes([level]) + quality
+        with torch.autocast(level.device.type, enabled=False):  # bfloat16 is too coarse for boxes
+            outputs, quality = self.boxes([level.float()])
+        return outputs, self.classes([level]) + quality

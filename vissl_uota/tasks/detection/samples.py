@@ -9,7 +9,6 @@ import numpy as np
 from vissl_uota.data.boxes.boxed_images import BoxedImages, Objects
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.crops import Crop, cut
-from vissl_uota.evaluation.features import read_batches
 from vissl_uota.tasks.detection.input_size import input_scales
 
 
@@ -29,17 +28,15 @@ class Samples:
 
     @classmethod
     def of(cls, boxed: BoxedImages) -> "Samples":
-        """Read the images. They are stored no larger than they are, and than the input has them."""
-        rows, shapes = list[int](), list[tuple[int, ...]]()
+        """Read the images, and shrink those that the input shrinks. None is enlarged here."""
+        shapes = []
         with tempfile.TemporaryFile() as file:
-            for (row,), (pixels,) in read_batches(boxed.images, _shrunk, 1, quiet=True):
-                file.write(pixels.tobytes())
-                rows.append(row)
+            for row in range(len(boxed)):
+                file.write((pixels := _shrunk(boxed.images, row)).tobytes())
                 shapes.append(pixels.shape)
             file.flush()
             values = np.asarray(np.memmap(file, np.uint8, "r"))
         parts = np.split(values, np.prod(shapes, 1).cumsum()[:-1])
-        boxed = boxed.only(rows)
         shrinking = np.array(shapes)[:, 1::-1] / boxed.sizes
         pairs = zip(boxed.objects, np.tile(shrinking, 2).astype(np.float32), strict=True)
         return cls(
@@ -50,6 +47,12 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    def without(self, rows: list[int]) -> "Samples":
+        """Return the other samples."""
+        kept = np.delete(np.arange(len(self)), rows).tolist()
+        pixels, objects = [self.pixels[n] for n in kept], [self.objects[n] for n in kept]
+        return Samples(pixels, objects, self.zooms[kept])
 
     @cached_property
     def spots(self) -> list[np.ndarray]:

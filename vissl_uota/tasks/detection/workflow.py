@@ -13,6 +13,7 @@ from vissl_uota.errors import UsageError
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Task
 from vissl_uota.tasks.detection.comparison import compare_detectors
+from vissl_uota.tasks.detection.fitting import fit_detector
 from vissl_uota.tasks.detection.predicting import boxes_and_shapes, classes_of, threshold_of
 from vissl_uota.tasks.detection.whole_images import boxes_at_own_size
 from vissl_uota.tasks.detection.writing import BoxFinder, Finding, boxes_as_text, write_boxes
@@ -50,7 +51,7 @@ class BoxWorkflow(Workflow):
     ) -> TaskModel:
         if options.suspects:
             raise UsageError("A detector doubts no label, so it writes no suspects.")
-        raise NotImplementedError
+        return fit_detector(task, model, data, options, progress)
 
     def evaluate(
         self, models: Sequence[Pretrained], given: Collection, options: EvalOptions
