@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from tests.support import IMAGES, refusal, succeed, tiny
-from vissl_uota.data.decoding import BrokenImage, open_image, read_image
+from vissl_uota.data.decoding import BrokenImage, open_image
 from vissl_uota.data.finding import find_images
 from vissl_uota.data.scenes import numbered_scene
 from vissl_uota.runs import epochs
@@ -23,7 +23,8 @@ def decode(path):
     with open_image(path) as photo:
         pixels = photo.pixels()
         assert pixels.shape == (photo.height, photo.width, 3) and pixels.dtype == np.uint8
-    assert np.abs(pixels - np.asarray(read_image(path), int)).max() <= 1
+    with open_image(path) as photo:
+        assert np.abs(pixels - np.asarray(photo.rgb(), int)).max() <= 1
     return pixels
 
 

@@ -14,7 +14,7 @@ from torchvision.transforms import RandomResizedCrop
 
 import vissl_uota.vissl_ext  # noqa: F401
 from tests.support import DEVICES, composed
-from vissl_uota.data.decoding import open_image, read_image
+from vissl_uota.data.decoding import open_image
 from vissl_uota.data.preprocessing import Normalization
 from vissl_uota.data.scenes import numbered_scene
 from vissl_uota.data.views import batch, buffers, device, opencv
@@ -80,7 +80,7 @@ def views(request, shared_data):
     if request.param == "scenes":
         return [numbered_scene(number, seed=0, size=96)[0] for number in range(8)]
     files = sorted((shared_data("imagenet_full200") / "images").glob("*/*"))[::25]
-    return [np.asarray(read_image(file).resize((96, 96))) for file in files]
+    return [np.asarray(Image.open(file).convert("RGB").resize((96, 96))) for file in files]
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)

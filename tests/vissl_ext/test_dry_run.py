@@ -8,6 +8,7 @@ from tests.tasks.segmentation.patches import new_segmenter
 from tests.vissl_ext.dry_run import dry_run, pretended_gpu
 from vissl_uota.models.loading import open_model
 from vissl_uota.tasks.classification import Classifier
+from vissl_uota.tasks.detection.task import Detector
 from vissl_uota.tasks.segmentation.losses import mask_loss, pseudo_label_loss
 from vissl_uota.tasks.task_model import TaskModel
 
@@ -72,6 +73,15 @@ def test_a_segmenter_gives_logits(trained, gpus):
     with pretended_gpu():
         logits = model.to("cuda")(torch.zeros(2, 3, 32, 48, device="cuda"))
     assert logits.shape == (2, 3, 16, 24) and logits.is_cuda
+
+
+def test_a_detector_gives_boxes_and_scores(trained, gpus):
+    settings = {"classes": [[1, "car"]], "shape": [32, 48], "strides": [4, 8, 16]}
+    model = TaskModel(open_model(trained("swav")), Detector, settings, torch.zeros(0).long())
+    gpus(1, AMPERE)
+    with pretended_gpu():
+        outputs = model.to("cuda")(torch.zeros(2, 3, 32, 48, device="cuda"))
+    assert outputs.shape == (2, 96 + 24 + 6, 5) and outputs.is_cuda
 
 
 def test_a_segmenters_losses_stay_on_the_device(gpus):

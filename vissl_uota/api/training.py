@@ -102,7 +102,7 @@ def write_report(
 ) -> Path:
     """Write the run's report.html, with a sample of so many `images` of `data` or of its own.
 
-    Their subjects are taken from `boxes` (COCO JSON or YOLO), or else mapped by `teacher`.
+    Their subjects are taken from the annotations `boxes`, or else mapped by `teacher`.
     """
     from vissl_uota.data.collection import Collection
     from vissl_uota.report.page import write_page

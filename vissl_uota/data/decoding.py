@@ -234,12 +234,6 @@ def refuse_missing_extras(names: Iterable[str]) -> None:
                 import_extra(library, extra, f"{name}: this format")
 
 
-def read_image(path: Path, preprocessing: Preprocessing = FULL) -> Image.Image:
-    """Decode one file to an upright PIL image in RGB."""
-    with open_image(path, preprocessing) as photo:
-        return photo.rgb()
-
-
 def _orientation(image: Image.Image) -> int:
     with suppress(SyntaxError, TypeError, ValueError):  # damaged metadata around whole pixels
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))

@@ -115,6 +115,15 @@ def test_a_data_yaml_from_another_machine(tmp_path):
     assert read(save(tmp_path / "data.yaml", text)) == SCENES
 
 
+def test_cvats_yolo_lists_begin_with_a_folder_that_is_not_there(tmp_path):
+    pictures(tmp_path / "images/train")
+    yolo_labels(tmp_path / "labels/train")
+    lines = (f"data/images/train/{each.name}\n" for each in sorted(tmp_path.glob("images/*/*")))
+    save(tmp_path / "train.txt", "".join(lines))
+    save(tmp_path / "data.yaml", "path: .\ntrain: train.txt\nnames: {0: van, 1: car, 2: bike}")
+    assert read(tmp_path / "data.yaml") == read(tmp_path) == SCENES
+
+
 def test_captions_and_a_cameras_xml_are_no_boxes(tmp_path):
     pictures(tmp_path)
     save(tmp_path / "a.txt", "2 cars on a road")

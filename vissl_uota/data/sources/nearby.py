@@ -77,7 +77,7 @@ def mentions(file: Path, text: bytes) -> bool:
 
 
 def _may_be_coco(file: Path) -> bool:
-    """Return whether to read a file that lies  Predictions are not taken for the truth."""
+    """Tell whether to read a JSON file that nobody named. Predictions are not the truth."""
     with suppress(OSError), file.open("rb") as opened:
         start = opened.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
         opened.seek(max(0, file.stat().st_size - 1024))

@@ -109,7 +109,9 @@ def _images_in(source: Path) -> Iterator[str]:
         yield from folders.walk(source, log=(log := ScanLog()))
         log.report_skipped(source)
     else:
-        yield from lists.read_list(source).names()
+        # CVAT begins each line with a folder data/ that its export lacks.
+        prefix = "" if (source.parent / "data").exists() else "data/"
+        yield from lists.read_list(source, (prefix, "")).names()
 
 
 def labels_file(image: Path) -> Path:

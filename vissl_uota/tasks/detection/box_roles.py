@@ -9,6 +9,8 @@ from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.image_roles import rows_to_test_on
+from vissl_uota.tasks.scoring import digests_as_fitted
+from vissl_uota.tasks.task_model import learnt_by_backbone
 
 _WAITING_SHARE, _FEWEST_WAITING, _MOST_WAITING = 0.15, 2, 100
 
@@ -19,11 +21,13 @@ class BoxRoles:
 
     Attributes:
         train: Those whose boxes are learnt, and `digests` has the digests of their pixels.
+        known: bool for each of those: the backbone was finetuned on it earlier.
         val: Those to test on, if there are any.
     """
 
     train: BoxedImages
     digests: np.ndarray
+    known: np.ndarray
     val: BoxedImages | None
 
     @classmethod
@@ -36,13 +40,17 @@ class BoxRoles:
             raise UsageError(
                 f"There are {len(rows):,} distinct annotated image(s), too few for {shots} shot(s)."
             )
+        known = np.zeros(len(boxed), bool)
+        if len(earlier := learnt_by_backbone(model).numpy()):
+            known = np.isin(digests_as_fitted(model, boxed.images), earlier)
         if 0 < shots < len(rows):
             drawn = _drawn(boxed, rows, shots)
-            rows, val = drawn, val or boxed.only(np.setdiff1d(rows, drawn))
+            rows, val = drawn, val or boxed.only(np.setdiff1d(rows[~known[rows]], drawn))
         if val:
             val = val.read_as(model.preprocessing)
             val = val.only(rows_to_test_on(model, val.images, digests[rows]))
-        return cls(boxed.only(rows), digests[rows], val if val and _counts(val).any() else None)
+        val = val if val and _counts(val).any() else None
+        return cls(boxed.only(rows), digests[rows], known[rows], val)
 
     def waiting_rows(self) -> list[int]:
         """Return the training images that stand in for a missing val split, for part of the fit.
@@ -54,7 +62,7 @@ class BoxRoles:
             return []
         counts, rows = _counts(self.train), list[int]()
         left = counts.sum(0)
-        for row in np.random.RandomState(0).permutation(len(counts)).tolist():
+        for row in np.random.RandomState(0).permutation(np.flatnonzero(~self.known)).tolist():
             if len(rows) < wanted and (2 * (left - counts[row]) >= counts.sum(0)).all():
                 left -= counts[row]
                 rows.append(row)

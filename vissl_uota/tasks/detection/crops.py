@@ -14,7 +14,7 @@ from vissl_uota.models.timm_models import fixed_input_size
 from vissl_uota.tasks.detection.samples import Samples
 
 # Small crops show more objects for their cost. Their side is so many times that of a large box.
-_LEAST_SIDE, _MOST_SIDE, _ROOM = 96, 320, 1.15
+_LEAST_SIDE, _ROOM = 96, 1.15
 _ZOOM, _STRETCH = 1.4, 1.2
 _AIMED_SHARE = 0.7  # of the crops are aimed at an object. The others show the usual background.
 # Of an object's area, for it to count. Less is neither object nor background. At a half, the
@@ -64,7 +64,7 @@ def crop_shape(backbone: Backbone, shape: Shape, large: float) -> Shape:
     if fixed_input_size(backbone.model):
         return shape
     cell = max(backbone.channels)
-    side = cell * round(min(max(_ROOM * large, _LEAST_SIDE), _MOST_SIDE) / cell)
+    side = cell * round(max(_ROOM * large, _LEAST_SIDE) / cell)
     return min(side, shape[0]), min(side, shape[1])
 
 

@@ -24,16 +24,15 @@ def fit_detector(
 ) -> TaskModel:
     """Return the detector, and print how well it does. `progress` keeps its state meanwhile."""
     if isinstance(options.unlabelled, ImageList):
-        console.warn(
-            "The unlabelled images are not used, because learning from its own guesses did not "
-            "make a detector better. Train pretrain/distil_dense_uota on them, and pass that run."
+        console.note(
+            "A detector takes only its intensity range from the unlabelled images. It learns from "
+            "them through a run of pretrain/distil_dense_uota."
         )
     roles = BoxRoles.of(start, data, options.shots)
     start = sized_for(start, roles.train, options.size_given, options.tile_given)
     train = roles.train.read_as(start.preprocessing)
     model = _new_detector(task, start, train, torch.from_numpy(roles.digests))
-    # A backbone that was finetuned before may know any of the training images.
-    waiting = [] if model.finetuned else roles.waiting_rows()
+    waiting = roles.waiting_rows()
 
     def test_on_waiting() -> None:
         figures = _set_threshold(model, train.only(waiting))

@@ -51,7 +51,13 @@ def sized_for(
         chosen = chosen_input(own, boxed, cell, size_given, tile_given)
     else:
         chosen = own if tile_given else _fixed_input(replace(own, tile=None), boxed)
-    if (small := extremes_in_input(chosen, boxed).small) < _TOO_SMALL - 1:
+    small, large = extremes_in_input(chosen, boxed)
+    if chosen.tile and large > chosen.size / 2:
+        console.warn(
+            f"The large objects are over half as long as a tile of {chosen.tile} pixels, so many "
+            "will be found in parts. Give a larger --tile."
+        )
+    if small < _TOO_SMALL - 1:
         cure = "Leave out --size and --tile, and both are chosen to suit the boxes."
         console.warn(
             f"The small objects are only about {small:.0f} pixels wide in the network's input, so "
@@ -67,24 +73,28 @@ def chosen_input(
     size_given: bool = False,
     tile_given: bool = False,
 ) -> Preprocessing:
-    """Return the input for these boxes. Its sides are multiples of `cell`, unless they are given.
+    """Return the input for these boxes.
 
+    Its sides are multiples of `cell`, also where a size is given. Otherwise the backbone would pad
+    or cut an edge, and its maps would not lie as they do on the crops that it learns from.
     Whole images are read if they fit the largest input at the scale that their boxes need.
     """
     in_files = Extremes.of(_sides(boxed), boxed)
     scale = min(in_files.scale, _MOST_ZOOM)
     if tile_given and preprocessing.tile:
-        side = _rounded(min(max(preprocessing.tile * scale, _LEAST_SIDE), _MOST_SIDE), cell)
-        return preprocessing if size_given else replace(preprocessing, size=side, aspect=1.0)
+        suited = min(max(preprocessing.tile * scale, _LEAST_SIDE), _MOST_SIDE)
+        side = _rounded(preprocessing.size if size_given else suited, cell)
+        return replace(preprocessing, size=side, aspect=1.0)
     width, height = np.exp(np.median(np.log(boxed.sizes), 0))
     aspect = min(max(width / height, 1 / _MOST_OBLONG), _MOST_OBLONG)
     if size_given:
-        return _whole(preprocessing, min(preprocessing.shape), aspect, cell)
+        return _whole(preprocessing, _rounded(min(preprocessing.shape), cell), aspect, cell)
     usual = _whole(preprocessing, _LEAST_SIDE, aspect, 1)
     short = _LEAST_SIDE * max(extremes_in_input(usual, boxed).scale, 1)
     short, oblong = min(short, _MOST_ZOOM * min(width, height)), max(aspect, 1 / aspect)
+    squeezed = max(width / height, height / width) > 2 * _MOST_OBLONG  # a strip needs tiles
     tile = round(max(_TILE_SIDE / scale, _BOXES_A_TILE * in_files.large))
-    if short * math.sqrt(oblong) <= _MOST_SIDE or tile >= max(width, height):
+    if (short * math.sqrt(oblong) <= _MOST_SIDE and not squeezed) or tile >= max(width, height):
         short = min(short, _MOST_SIDE / math.sqrt(oblong))
         return _whole(preprocessing, _rounded(short, cell), aspect, cell)
     side = _rounded(min(tile * scale, _MOST_SIDE), cell)

@@ -1,7 +1,7 @@
 """A step's crops, laid side by side as one image.
 
-In a small crop alone, every cell of a deep map is near an edge, unlike in a whole image. On
-thermal frames, joining the crops doubled the AP50 of a short fit.
+In a small crop alone, every cell of a deep map is near an edge, unlike in the whole images
+that the detector will be shown.
 """
 
 import math
