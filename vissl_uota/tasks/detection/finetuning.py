@@ -85,7 +85,7 @@ def finetune_detector(
 
 def _step_count(samples: Samples, mosaics: Mosaics, epochs: int) -> int:
     areas = np.prod([each.shape[:2] for each in samples.pixels], 1) * samples.zooms.prod(1)
-    an_epoch = areas.sum() / (mosaics.count * math.prod(mosaics.shape))
+    an_epoch = areas.sum() / (mosaics.batch * math.prod(mosaics.shape))
     steps = math.ceil((epochs or _EPOCHS) * an_epoch)
     steps = steps if epochs else min(max(steps, _FEWEST_STEPS), _MOST_STEPS)
     console.say(f"Finetuning for {steps:,} step(s), which are {steps / an_epoch:,.1f} epoch(s).")

@@ -21,10 +21,10 @@ _PIXELS_A_STEP, _FEWEST_CROPS, _MOST_CROPS = 150_000, 2, 16
 
 
 class Mosaics(NamedTuple):
-    """Draws batches of `count` images, each of which is a grid of `rows` by `columns` crops."""
+    """Draws batches of `batch` images, each of which is a grid of `rows` by `columns` crops."""
 
     cropper: Cropper
-    count: int
+    batch: int
     rows: int
     columns: int
 
@@ -45,13 +45,13 @@ class Mosaics(NamedTuple):
     def draw(
         self, samples: Samples, rng: np.random.Generator, device: torch.device
     ) -> tuple[Tensor, list[Objects]]:
-        """Return images `[count, channels, *shape]` from 0 to 1, and each one's objects."""
-        grid = self.count, self.rows, self.columns
+        """Return images `[batch, channels, *shape]` from 0 to 1, and each one's objects."""
+        grid = self.batch, self.rows, self.columns
         crops = {place: self.cropper.draw(samples, rng) for place in np.ndindex(grid)}
         pixels = torch.from_numpy(np.stack([each for each, _ in crops.values()])).to(device)
         levels = relit(pixels.movedim(3, 1) / 255, rng).unflatten(0, grid)
         images = levels.permute(0, 3, 1, 4, 2, 5).flatten(4, 5).flatten(2, 3)
-        parts: list[list[Objects]] = [[] for _ in range(self.count)]
+        parts: list[list[Objects]] = [[] for _ in range(self.batch)]
         for (number, row, column), (_, objects) in crops.items():
             corner = np.multiply((column, row), self.cropper.shape[::-1], dtype=np.float32)
             parts[number].append(objects._replace(boxes=objects.boxes + np.tile(corner, 2)))
