@@ -50,7 +50,9 @@ def taught(monkeypatch, tmp_path):
 
     def segment(model, data, **options):
         found = []
-        monkeypatch.setattr(fitting, "finetune", lambda _, __, samples, *___: found.append(samples))
+        monkeypatch.setattr(
+            fitting, "finetune_segmenter", lambda _, __, samples, *___: found.append(samples)
+        )
         uota.fit_segmenter(model, data, tmp_path / "m.safetensors", size=64, **options)
         seeds, right = {patches(n, SHAPE)[0].tobytes(): n for n in range(40)}, {}
         for pixels, mask in zip(found[0].pixels, found[0].masks(), strict=True) if found[0] else ():

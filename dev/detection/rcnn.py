@@ -1,6 +1,6 @@
 """A row of docs/results/detectron2.csv: a short Faster R-CNN schedule, scored on held-out images.
 
-    python dev/detectron2/measure.py DATA MODEL OUTPUT --name NAME
+    python dev/detection/rcnn.py DATA MODEL OUTPUT --name NAME
 
 DATA is in Pascal VOC's layout, with the lists train.txt and test.txt in ImageSets/Main. The MODEL
 `random` is a ResNet-18 that has learnt nothing. It needs detectron2.
