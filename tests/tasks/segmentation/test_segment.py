@@ -37,7 +37,7 @@ def test_finetuning_beats_the_probe_and_the_printed_score_is_evals(backbone, spl
     probe, tuned = map(float, re.findall(r"is ([\d.]+) ±", said(capsys)))
     assert tuned > max(80, probe + 3)
     assert uota.evaluate(model, split)["miou"] == pytest.approx(tuned, abs=0.06)
-    assert open_model(model).preprocessing.shape[0] == 48
+    assert open_model(model).preprocessing.shape[0] == 64  # whole cells of the backbone
 
 
 @pytest.mark.parametrize(("shape", "seen"), [((50, 100), (32, 64)), ((150, 40), (128, 32))])

@@ -25,6 +25,7 @@ def sized_for(model: Pretrained, masked: MaskedImages, size_given: bool) -> Pret
 
     Warns of classes that stay too fine to be seen.
     """
+    model = model if fixed_input_size(model.network) else _in_whole_cells(model)
     sample, short = masked.sample(_MASKS), min(model.preprocessing.shape)
     free = not (model.preprocessing.tile or fixed_input_size(model.network))
     model = _with_short_side(model, masked, short) if free else model
@@ -44,6 +45,14 @@ def sized_for(model: Pretrained, masked: MaskedImages, size_given: bool) -> Pret
 def resized_mask(mask: np.ndarray, shape: Shape) -> np.ndarray:
     """Stretch a mask over `shape`, taking the class at each new pixel's centre."""
     return cv2.resize(mask, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def _in_whole_cells(model: Pretrained) -> Pretrained:
+    """Otherwise the backbone pads or cuts an edge, and its maps lie elsewhere than on the crops."""
+    cell = max(model.backbone.channels)
+    height, width = (cell * max(1, round(side / cell)) for side in model.preprocessing.shape)
+    preprocessing = replace(model.preprocessing, size=height, aspect=width / height)
+    return replace(model, preprocessing=preprocessing)
 
 
 def _with_short_side(model: Pretrained, masked: MaskedImages, short: int) -> Pretrained:
