@@ -258,3 +258,8 @@ def planned(*arguments):
     from vissl_uota.planning.plan import plan_run
 
     return plan_run(composed(*arguments))
+
+
+def said(capsys):
+    """All that was printed since the last call, on one line."""
+    return " ".join("".join(capsys.readouterr()).split())

@@ -129,6 +129,11 @@ def shape_of(size: int, aspect: float) -> Shape:
     return size, max(1, round(size * aspect))
 
 
+def whole_cells(side: float, cell: int) -> int:
+    """Round a side to the nearest multiple of a backbone's `cell`, and to at least one."""
+    return cell * max(1, round(side / cell))
+
+
 def _frozen(value: Any) -> Any:
     if isinstance(value, dict):
         return Normalization(tuple(value["mean"]), tuple(value["std"]))

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from vissl_uota.data.decoding import Pixels
-from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.data.preprocessing import Preprocessing, whole_cells
 from vissl_uota.data.views.crops import Crop, cut
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.features import as_input
@@ -47,7 +47,7 @@ class FrozenMaps:
         """Resize an image or a tile to the model's short side, and to a whole number of cells."""
         short, cell = min(photo.width, photo.height), self.strides[0]
         height, width = (
-            cell * max(1, round(min(self.preprocessing.shape) * min(side, _MOST_OBLONG) / cell))
+            whole_cells(min(self.preprocessing.shape) * min(side, _MOST_OBLONG), cell)
             for side in (photo.height / short, photo.width / short)
         )
         whole = Crop(0, 0, photo.width, photo.height, height, width / height)

@@ -14,7 +14,7 @@ from pycocotools.cocoeval import COCOeval
 from safetensors.torch import load_file
 
 import vissl_uota as uota
-from tests.support import ROOT
+from tests.support import ROOT, said
 from tests.tasks.detection.shapes import scene, write_scenes
 from vissl_uota.cli import main
 from vissl_uota.models.loading import open_model
@@ -34,10 +34,6 @@ def split(tmp_path):
     write_scenes(tmp_path / "split/train", range(8))
     write_scenes(tmp_path / "split/val", range(20, 26))
     return tmp_path / "split"
-
-
-def said(capsys):
-    return " ".join("".join(capsys.readouterr()).split())
 
 
 def fit(backbone, data, **options):

@@ -13,7 +13,7 @@ from PIL import Image
 from safetensors.torch import load_file
 
 import vissl_uota as uota
-from tests.support import ROOT
+from tests.support import ROOT, said
 from tests.tasks.segmentation.patches import patches, write_masked
 from vissl_uota.cli import main
 from vissl_uota.models.loading import open_model
@@ -26,10 +26,6 @@ def split(tmp_path):
     write_masked(tmp_path / "split/train", range(4))
     write_masked(tmp_path / "split/val", range(10, 14))
     return tmp_path / "split"
-
-
-def said(capsys):
-    return " ".join("".join(capsys.readouterr()).split())
 
 
 def test_finetuning_beats_the_probe_and_the_printed_score_is_evals(backbone, split, capsys):

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vissl_uota.data.boxes.boxed_images import BoxClass, Objects
-from vissl_uota.data.preprocessing import Shape
+from vissl_uota.data.preprocessing import Shape, whole_cells
 from vissl_uota.models.backbone import Backbone
 from vissl_uota.models.timm_models import fixed_input_size
 from vissl_uota.tasks.detection.samples import Samples
@@ -64,7 +64,7 @@ def crop_shape(backbone: Backbone, shape: Shape, large: float) -> Shape:
     if fixed_input_size(backbone.model):
         return shape
     cell = max(backbone.channels)
-    side = cell * round(max(_ROOM * large, _LEAST_SIDE) / cell)
+    side = whole_cells(max(_ROOM * large, _LEAST_SIDE), cell)
     return min(side, shape[0]), min(side, shape[1])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from vissl_uota import console
 from vissl_uota.data.boxes.boxed_images import BoxedImages
-from vissl_uota.data.preprocessing import Preprocessing
+from vissl_uota.data.preprocessing import Preprocessing, whole_cells
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.models.timm_models import fixed_input_size
 
@@ -83,12 +83,12 @@ def chosen_input(
     scale = min(in_files.scale, _MOST_ZOOM)
     if tile_given and preprocessing.tile:
         suited = min(max(preprocessing.tile * scale, _LEAST_SIDE), _MOST_SIDE)
-        side = _rounded(preprocessing.size if size_given else suited, cell)
+        side = whole_cells(preprocessing.size if size_given else suited, cell)
         return replace(preprocessing, size=side, aspect=1.0)
     width, height = np.exp(np.median(np.log(boxed.sizes), 0))
     aspect = min(max(width / height, 1 / _MOST_OBLONG), _MOST_OBLONG)
     if size_given:
-        return _whole(preprocessing, _rounded(min(preprocessing.shape), cell), aspect, cell)
+        return _whole(preprocessing, whole_cells(min(preprocessing.shape), cell), aspect, cell)
     usual = _whole(preprocessing, _LEAST_SIDE, aspect, 1)
     short = _LEAST_SIDE * max(extremes_in_input(usual, boxed).scale, 1)
     short, oblong = min(short, _MOST_ZOOM * min(width, height)), max(aspect, 1 / aspect)
@@ -96,8 +96,8 @@ def chosen_input(
     tile = round(max(_TILE_SIDE / scale, _BOXES_A_TILE * in_files.large))
     if (short * math.sqrt(oblong) <= _MOST_SIDE and not squeezed) or tile >= max(width, height):
         short = min(short, _MOST_SIDE / math.sqrt(oblong))
-        return _whole(preprocessing, _rounded(short, cell), aspect, cell)
-    side = _rounded(min(tile * scale, _MOST_SIDE), cell)
+        return _whole(preprocessing, whole_cells(short, cell), aspect, cell)
+    side = whole_cells(min(tile * scale, _MOST_SIDE), cell)
     return replace(preprocessing, tile=tile, size=side, aspect=1.0)
 
 
@@ -142,10 +142,6 @@ def _whole(preprocessing: Preprocessing, short: int, aspect: float, cell: int) -
 def _sides(boxed: BoxedImages) -> np.ndarray:
     boxes = np.concatenate([each.boxes[~each.crowd] for each in boxed.objects])
     return boxes[:, 2:] - boxes[:, :2]
-
-
-def _rounded(side: float, cell: int) -> int:
-    return cell * max(1, round(side / cell))
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from vissl_uota.data.preprocessing import Shape
+from vissl_uota.data.preprocessing import Shape, whole_cells
 from vissl_uota.models.backbone import Backbone
 from vissl_uota.models.timm_models import fixed_input_size
 from vissl_uota.tasks.finetuning import relit
@@ -41,7 +41,7 @@ def crop_shape(backbone: Backbone, shape: Shape) -> Shape:
         return shape
     cell = max(backbone.channels)
     side = min(max(min(shape) * _SIDE_SHARE, _LEAST_SIDE), _MOST_SIDE)
-    side = cell * max(1, round(side / cell))
+    side = whole_cells(side, cell)
     return min(side, shape[0]), min(side, shape[1])
 
 

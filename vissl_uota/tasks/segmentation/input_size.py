@@ -8,7 +8,7 @@ import numpy as np
 
 from vissl_uota import console
 from vissl_uota.data.masks import IGNORE, MaskedImages
-from vissl_uota.data.preprocessing import Shape
+from vissl_uota.data.preprocessing import Shape, whole_cells
 from vissl_uota.errors import first_few
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.models.timm_models import fixed_input_size
@@ -50,7 +50,7 @@ def resized_mask(mask: np.ndarray, shape: Shape) -> np.ndarray:
 def _in_whole_cells(model: Pretrained) -> Pretrained:
     """Otherwise the backbone pads or cuts an edge, and its maps lie elsewhere than on the crops."""
     cell = max(model.backbone.channels)
-    height, width = (cell * max(1, round(side / cell)) for side in model.preprocessing.shape)
+    height, width = (whole_cells(side, cell) for side in model.preprocessing.shape)
     preprocessing = replace(model.preprocessing, size=height, aspect=width / height)
     return replace(model, preprocessing=preprocessing)
 
