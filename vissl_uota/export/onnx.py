@@ -3,6 +3,7 @@
 import warnings
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,10 +13,10 @@ from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.evaluation.features import pool_tiles
 from vissl_uota.export import onnx_boxes
 from vissl_uota.export.onnx_input import FromPixels, example_images
+from vissl_uota.export.onnx_metadata import metadata_of
 from vissl_uota.extras import import_extra
 from vissl_uota.files import write_result
 from vissl_uota.models.backbone import Features
-from vissl_uota.models.description import input_description
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.detection.suppression import ScoredBoxes
 from vissl_uota.tasks.detection.whole_images import candidates_at_own_size
@@ -27,8 +28,23 @@ from vissl_uota.tasks.task_model import TaskModel, is_task_model
 _TOLERANCE = 1e-3
 
 
+class Converted(NamedTuple):
+    """An ONNX file's bytes, and in words what it takes and gives."""
+
+    content: bytes
+    about: str
+
+
 def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     """Write the file, and return what it takes and gives. `novelty` is a second output."""
+    with write_result(output, model.path) as file:
+        converted = convert(model, novelty)
+        file.write(converted.content)
+    return converted.about
+
+
+def convert(model: Pretrained, novelty: bool = False) -> Converted:
+    """Convert a backbone or a task model, and check the result against PyTorch."""
     for module in ("onnx", "onnxscript", "onnxruntime"):
         runtime = import_extra(module, "onnx", "The format onnx")
     task_model = TaskModel.stored_in(model) if novelty or is_task_model(model) else None
@@ -44,9 +60,7 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     traced, tried = (example_images(model.preprocessing, n, whole.any_size) for n in (2, 3))
     with torch.no_grad():  # before tracing, since a backbone measures its maps on first use
         expected = whole.expected(tried)
-    facts, axes = input_description(model.preprocessing), {0: "n"}
-    if task_model:
-        facts = task_model.head.metadata() | facts | {"task": task_model.head.name}
+    facts, axes = metadata_of(model, task_model), {0: "n"}
     if novelty:
         facts["unknown_above"] = str(UNKNOWN_ABOVE)
     if whole.any_size:
@@ -54,17 +68,15 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
         axes |= {1: "height", 2: "width"}
     if whole.batch_is_one_image:
         facts["batch"] = "tiles_of_one_image"
-    with write_result(output, model.path) as file:
-        try:
-            content = _converted(whole, traced, axes, whole.names, facts)
-            found = _run(runtime, whole.for_check(content), tried)
-        except Exception as problem:  # the exporter, protobuf and the runtime each have their own
-            cause = str(problem.__cause__ or problem).strip().splitlines()[0]
-            raise UotaError(f"{model.architecture} cannot be put into ONNX: {cause}") from problem
-        error = whole.error(found, expected)
-        if not error < _TOLERANCE:
-            raise UotaError(f"In onnxruntime, {model.architecture} is off by {error:.1e}.")
-        file.write(content)
+    try:
+        content = _converted(whole, traced, axes, whole.names, facts)
+        found = _run(runtime, whole.for_check(content), tried)
+    except Exception as problem:  # the exporter, protobuf and the runtime each have their own
+        cause = str(problem.__cause__ or problem).strip().splitlines()[0]
+        raise UotaError(f"{model.architecture} cannot be put into ONNX: {cause}") from problem
+    error = whole.error(found, expected)
+    if not error < _TOLERANCE:
+        raise UotaError(f"In onnxruntime, {model.architecture} is off by {error:.1e}.")
     kind = "uint8 RGB" if model.preprocessing.channels == 3 else "uint8"
     if model.preprocessing.raw_channels:
         kind = f"raw float32 ({model.preprocessing.describe_ranges()})"
@@ -76,7 +88,8 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     gives = " and ".join(f"`{name}` [{axes}]" for name, axes in outputs)
     if whole.batch_is_one_image:
         gives += ", for the n tiles of one image"
-    return f"from {takes} to {gives}. onnxruntime agrees with PyTorch to {error:.0e}"
+    about = f"from {takes} to {gives}. onnxruntime agrees with PyTorch to {error:.0e}"
+    return Converted(content, about)
 
 
 def _run(runtime: ModuleType, content: bytes, images: Tensor) -> list[np.ndarray]:
