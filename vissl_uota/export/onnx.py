@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UotaError, UsageError
 from vissl_uota.evaluation.features import pool_tiles
 from vissl_uota.export import onnx_boxes
@@ -43,8 +44,13 @@ def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
     return converted.about
 
 
-def convert(model: Pretrained, novelty: bool = False) -> Converted:
-    """Convert a backbone or a task model, and check the result against PyTorch."""
+def convert(model: Pretrained, novelty: bool = False, images: ImageList | None = None) -> Converted:
+    """Convert a backbone or a task model, and check the result against PyTorch.
+
+    Args:
+        novelty: Give a classifier's novelty as a second output.
+        images: Real images to check on.
+    """
     for module in ("onnx", "onnxscript", "onnxruntime"):
         runtime = import_extra(module, "onnx", "The format onnx")
     task_model = TaskModel.stored_in(model) if novelty or is_task_model(model) else None
