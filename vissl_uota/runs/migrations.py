@@ -159,16 +159,24 @@ def upgrade_comparison(facts: dict[str, Any]) -> dict[str, Any]:
 
 def upgrade_export(content: dict[str, Any], path: Path) -> dict[str, Any]:
     """An export or a task model: its description, and its tensors under "state_dict"."""
-    if "format_version" in content:
-        check_version(int(content["format_version"]), path)
-        return _with_blank_novelty(content)
-    mean, std = (tuple(json.loads(content[key])) for key in ("mean", "std"))
-    stored, size = upgrade_preprocessing(content.get("reading")), int(content["image_size"])
+    upgraded = upgrade_description(content, path)
+    if "format_version" not in content and "classes" in content:
+        upgraded = _as_task_model(upgraded)
+    return _with_blank_novelty(upgraded)
+
+
+def upgrade_description(facts: dict[str, Any], path: Path) -> dict[str, Any]:
+    """What an export says of its input and its task. An ONNX file has this as its metadata."""
+    if "format_version" in facts:
+        check_version(int(facts["format_version"]), path)
+        return facts
+    mean, std = (tuple(json.loads(facts[key])) for key in ("mean", "std"))
+    stored, size = upgrade_preprocessing(facts.get("reading")), int(facts["image_size"])
     preprocessing = replace(stored, size=size, normalization=Normalization(mean, std))
-    if "view" not in content:  # version 0.1 showed its models the central crop
+    if "view" not in facts:  # version 0.1 showed its models the central crop
         preprocessing = replace(preprocessing, crop_share=PAPER_CROP_SHARE)
-    content = content | {"reading": preprocessing.as_json()}
-    return _with_blank_novelty(_as_task_model(content)) if "classes" in content else content
+    task = {"task": "classifier"} if "classes" in facts else {}
+    return facts | task | {"reading": preprocessing.as_json()}
 
 
 def upgrade_ledger(record: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -218,7 +226,7 @@ def _as_task_model(classifier: dict[str, Any]) -> dict[str, Any]:
         "classes": json.loads(classifier["classes"]),
         "tile_pooling": classifier.get("tile_pooling", "mean"),
     }
-    added = {"task": "classifier", "task_settings": json.dumps(settings), "state_dict": tensors}
+    added = {"task_settings": json.dumps(settings), "state_dict": tensors}
     return {"finetuned": "false", **classifier, **added}
 
 
