@@ -11,7 +11,7 @@ from tests.support import composed, planned, succeed, tiny
 from vissl_uota.cli import main
 from vissl_uota.config.machine import fitted_to_machine
 from vissl_uota.data.finding import find_images
-from vissl_uota.evaluation.features import read_batches
+from vissl_uota.evaluation.reading import read_batches
 from vissl_uota.process import preserved_process_state
 
 
@@ -64,7 +64,7 @@ def test_a_call_keeps_within_a_limit_that_was_set_after_the_imports(monkeypatch)
 
 
 def test_reading_for_features_starts_no_workers_beyond_the_limit(scenes, monkeypatch):
-    monkeypatch.setattr("vissl_uota.evaluation.features.core_count", lambda: 8)
+    monkeypatch.setattr("vissl_uota.evaluation.reading.core_count", lambda: 8)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     batches = read_batches(find_images(scenes / "val"), lambda *_: os.getpid())

@@ -1,13 +1,21 @@
-"""What this machine can compute with: its cores, their number formats, and GPUs that work."""
+"""What this machine can compute with: its cores, their number formats, and GPUs that work.
+
+PyTorch is imported late, since running an ONNX file needs only the cores.
+"""
+
+from __future__ import annotations
 
 import re
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import joblib
-import torch
 
 from vissl_uota import console
+
+if TYPE_CHECKING:
+    import torch
 
 _INSTALL = "https://pytorch.org/get-started/locally lists the builds"
 
@@ -28,6 +36,8 @@ def gpu_fault(count: int) -> str | None:
 
     No CUDA context is made, so a launcher that asks takes no memory from its ranks.
     """
+    import torch
+
     build = f"PyTorch {torch.__version__}"
     try:
         with warnings.catch_warnings():
@@ -57,6 +67,8 @@ def gpu_fault(count: int) -> str | None:
 
 def no_gpu_cause() -> str:
     """Return a sentence on why PyTorch finds no GPU, to append to a message, or ""."""
+    import torch
+
     if torch.backends.cuda.is_built():
         return ""
     return f" This PyTorch, {torch.__version__}, is a build without CUDA ({_INSTALL})."
@@ -64,6 +76,8 @@ def no_gpu_cause() -> str:
 
 def best_device() -> torch.device:
     """Return the first GPU if it works, and otherwise the CPU."""
+    import torch
+
     if not torch.cuda.device_count():
         return torch.device("cpu")
     if fault := gpu_fault(1):

@@ -61,10 +61,11 @@ def environment(variables: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def preserved_process_state() -> Iterator[None]:
+def preserved_process_state(with_torch: bool = True) -> Iterator[None]:
     """Restore the environment, logging, random state and thread counts after the block.
 
-    Inside, the libraries' log goes nowhere until a run opens its log.txt.
+    Inside, the libraries' log goes nowhere until a run opens its log.txt. A block that needs
+    no PyTorch is spared its import without `with_torch`.
     """
     with ExitStack() as undo:
         undo.enter_context(environment({}))
@@ -75,6 +76,8 @@ def preserved_process_state() -> Iterator[None]:
         undo.callback(setattr, sys, "excepthook", sys.excepthook)  # a process group wraps it
         _preserve_logging(undo)
         _preserve_numerics(undo)
+        if with_torch:
+            _preserve_torch(undo)
         started_by = multiprocessing.get_start_method(allow_none=True)
         undo.callback(multiprocessing.set_start_method, started_by, force=True)
         if threading.current_thread() is threading.main_thread():  # a DataLoader leaves a handler
@@ -99,20 +102,24 @@ def _preserve_logging(undo: ExitStack) -> None:
 def _preserve_numerics(undo: ExitStack) -> None:
     import cv2
     import numpy as np
-    import torch
 
     undo.callback(random.setstate, random.getstate())
     undo.callback(np.random.set_state, np.random.get_state())
+    undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+    cv2.setNumThreads(allowed_threads(cv2.getNumThreads()))  # it never reads the variables
+    if (threads := allowed_threads(cores := os.cpu_count() or 1)) < cores:
+        os.environ.setdefault("TIFFFILE_NUM_THREADS", str(threads))
+
+
+def _preserve_torch(undo: ExitStack) -> None:
+    import torch
+
     gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
     undo.enter_context(torch.random.fork_rng(gpus))
     undo.callback(torch.set_num_threads, torch.get_num_threads())
-    undo.callback(cv2.setNumThreads, cv2.getNumThreads())
-    # PyTorch reads the variables only when it loads, and OpenCV never does.
+    # PyTorch reads the variables only when it loads.
     if (threads := allowed_threads(torch.get_num_threads())) < torch.get_num_threads():
         torch.set_num_threads(threads)
-    cv2.setNumThreads(allowed_threads(cv2.getNumThreads()))
-    if (threads := allowed_threads(cores := os.cpu_count() or 1)) < cores:
-        os.environ.setdefault("TIFFFILE_NUM_THREADS", str(threads))
     for flag in ("benchmark", "deterministic"):
         undo.callback(setattr, torch.backends.cudnn, flag, getattr(torch.backends.cudnn, flag))
     undo.enter_context(torch.inference_mode(False))  # which also turns gradients on

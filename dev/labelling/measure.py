@@ -28,7 +28,7 @@ from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.labelling.label_list import Change, LabelList
 from vissl_uota.models.backbone import Features
 from vissl_uota.models.loading import open_model
-from vissl_uota.tasks.novelty import UNKNOWN_ABOVE
+from vissl_uota.tasks.class_predictions import UNKNOWN_ABOVE
 from vissl_uota.tasks.task_model import TaskModel, adapt_for_fitting
 
 Figures = dict[str, float]

@@ -157,7 +157,7 @@ def test_other_commands_say_what_takes_it(tmp_path):
 
 def test_masks_and_keypoints_are_drawn_where_they_are():
     from vissl_uota.detection.drawing import draw_masks_and_keypoints
-    from vissl_uota.tasks.detection.predicting import Detections
+    from vissl_uota.tasks.detection.detections import Detections
     from vissl_uota.tasks.detection.writing import Finding
 
     mask = np.zeros((40, 60), np.uint8, order="F")

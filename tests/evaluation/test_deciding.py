@@ -49,7 +49,7 @@ def test_a_folder_with_no_split_scores_what_scikit_learn_does(trained, scenes, s
 def test_several_models_get_the_draws_that_each_gets_alone(trained, scenes):
     models, flags = (
         [trained("swav"), trained("moco")],
-        ["--data", scenes, "--shots", 2, "--draws", 3],
+        ["--data", scenes, "--shots", 2, "--draws", 3, "--no-convert"],
     )
     rows = json.loads(succeed("eval", *models, *flags, "--json").out)
     alone = evaluate(models[1], scenes, shots=2, draws=3)

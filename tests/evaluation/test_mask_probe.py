@@ -80,7 +80,9 @@ def test_backbones_get_the_same_draws_and_a_paired_gain(teacher, tmp_path):
     tensors = load_file(shutil.copytree(teacher, blind) / "model.safetensors")
     tensors["patch_embed.proj.weight"].zero_()
     save_file(tensors, blind / "model.safetensors")
-    first, same, worse = uota.evaluate([teacher, teacher, blind], data, shots=2, draws=2)
+    first, same, worse = uota.evaluate(
+        [teacher, teacher, blind], data, shots=2, draws=2, convert=False
+    )
     assert (first["train_images"], first["val_images"], first["draws"]) == (2, 5, 2)
     assert first["miou"] > 55 and first["iou"]["green"] is None
     assert (same["gain"], same["gain_interval"]) == (0, 0)

@@ -216,7 +216,7 @@ def test_the_best_epoch_is_kept_by_labels_from_another_folder(teacher, scenes, t
     (start / "config.json").write_text(
         (teacher / "config.json").read_text().replace("bicubic", "bilinear")
     )
-    rows = evaluate([start, run, run / "model_best.torch"], scenes, knn_only=True)
+    rows = evaluate([start, run, run / "model_best.torch"], scenes, knn_only=True, convert=False)
     assert [row["knn_top1"] for row in rows] == [curve[0], curve[-1], max(curve)]
     succeed("report", run, "--images", 8)
 

@@ -155,7 +155,8 @@ def test_measurements_go_from_files_to_onnx(trained, scenes, tmp_path, change, c
     assert f"{channels} channel(s), black to white is" in out and "Before training" in out
     assert uota.load_backbone(run).layers[0].in_channels == channels
     assert "data:image/jpeg" in uota.write_report(run, images=8).read_text()
-    assert uota.evaluate([run, trained("swav")], data, knn_only=True)[0]["val_images"] == 31
+    rows = uota.evaluate([run, trained("swav")], data, knn_only=True, convert=False)
+    assert rows[0]["val_images"] == 31
 
     sorter = uota.fit_classifier(run, data, tmp_path / "sorter.safetensors")
     assert open_model(sorter).preprocessing == open_model(run).preprocessing

@@ -35,11 +35,12 @@ def test_a_classifier_is_scored_as_it_predicts(sorter, scenes, part):
 
 
 def test_a_classifier_beside_a_backbone_keeps_its_own_score(sorter, trained, scenes):
-    first, second = evaluate([trained("swav"), sorter], scenes)
+    first, second = evaluate([trained("swav"), sorter], scenes, convert=False)
     assert second["top1"] == evaluate(sorter, scenes)["top1"]
     assert second["gain"] == pytest.approx(second["top1"] - first["linear_top1"], abs=0.02)
     assert (
-        f"{second['top1']:.2f} ±" in succeed("eval", trained("swav"), sorter, "--data", scenes).out
+        f"{second['top1']:.2f} ±"
+        in succeed("eval", trained("swav"), sorter, "--data", scenes, "--no-convert").out
     )
 
 
@@ -167,7 +168,7 @@ def test_the_hint_after_training_compares_at_one_size(teacher, scenes, tmp_path)
     settings = f"model={teacher}", "size=24", "epochs=1", "batch=4", f"output={tmp_path}/run"
     said = succeed("train", "config=pretrain/adapt_uota", f"data={flat}", *settings).out
     hint = said.partition("vissl-uota eval")[2].splitlines()[0].replace("LABELLED", str(scenes))
-    rows = json.loads(succeed("eval", *hint.split(), "--json").out)
+    rows = json.loads(succeed("eval", *hint.split(), "--json", "--no-convert").out)
     assert [row["size"] for row in rows] == [24, 24]
 
 

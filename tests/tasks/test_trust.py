@@ -121,7 +121,9 @@ def test_other_names_for_its_classes_are_refused(home, teacher, tmp_path, names,
 def test_eval_says_whether_the_new_classifier_is_better(home):
     said = succeed("eval", "old", "new", "--data", "new_data", cwd=home)
     assert "new is better than old on these 30 images: it gets 10 right" in words(said.out)
-    first, old, same = evaluate([home / "new", home / "old", home / "new"], home / "new_data")
+    first, old, same = evaluate(
+        [home / "new", home / "old", home / "new"], home / "new_data", convert=False
+    )
     assert "verdict" not in first and (same["verdict"], same["p_value"]) == ("unclear", 1)
     assert (old["verdict"], old["newly_right"], old["newly_wrong"]) == ("worse", 0, 10)
 

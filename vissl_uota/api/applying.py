@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from vissl_uota.api.arguments import (
     Data,
@@ -11,11 +13,14 @@ from vissl_uota.api.arguments import (
     Place,
     as_count,
     as_path,
+    opened_file,
     opened_model,
     optional_result,
+    refuse_for_features,
 )
 from vissl_uota.detection.recognition import detector_checkpoint, require_detectron2
 from vissl_uota.errors import UsageError
+from vissl_uota.file_types import is_onnx
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
@@ -26,11 +31,9 @@ if TYPE_CHECKING:
 
     from vissl_uota.data.collection import Collection
     from vissl_uota.data.listing import ImageList
-    from vissl_uota.tasks.task_model import TaskModel
-    from vissl_uota.tasks.workflow import Destination, Workflow
+    from vissl_uota.tasks.workflow import Destination, Opened
 
 
-@preserved_process_state()
 def predict(
     classifier: Place,
     data: Data,
@@ -41,7 +44,7 @@ def predict(
     draw: Place | None = None,
     threshold: float | str | None = None,
 ) -> list[dict[str, Any]]:
-    """Apply any task model, and return a dict for each readable image, with its `path`.
+    """Apply any task model or its ONNX file. Return a dict for each image, with its `path`.
 
     A classifier's has `label`, `confidence`, `novelty` from 0 to 1, and `unknown`, which is True
     for an image unlike those it was fitted to. A segmenter's has `mask`, the class numbers as uint8
@@ -57,11 +60,9 @@ def predict(
         threshold: A detector's least score, or "auto" for its own. None is its own too, but keeps
             the weaker boxes in `output`, since COCO's AP needs them.
     """
-    given, to = _destination(data, output, draw, threshold)
-    if checkpoint := detector_checkpoint(as_path(classifier)):
-        return _with_detectron2(classifier).predict(checkpoint, given.select(split), intensity, to)
-    workflow, model, images = _to_predict(classifier, given, split, intensity, to)
-    return workflow.predict(model, images, to)
+    with _preserved_for(classifier):
+        given, to = _destination(data, output, draw, threshold)
+        return _predictor(classifier, given, split, intensity, to).write()
 
 
 def predictions_as_text(
@@ -73,11 +74,13 @@ def predictions_as_text(
     threshold: float | str | None = None,
 ) -> str:
     """Return what the command `predict` prints when it is given nowhere to write."""
-    given, to = _destination(data, None, None, threshold)
-    if checkpoint := detector_checkpoint(as_path(classifier)):
-        return _with_detectron2(classifier).as_text(checkpoint, given.select(split), intensity, to)
-    workflow, model, images = _to_predict(classifier, given, split, intensity, to)
-    return workflow.as_text_for(model, images, to)
+    with _preserved_for(classifier):
+        given, to = _destination(data, None, None, threshold)
+        return _predictor(classifier, given, split, intensity, to).as_text()
+
+
+def _preserved_for(model: Place) -> AbstractContextManager[None]:
+    return preserved_process_state(with_torch=not is_onnx(as_path(model)))
 
 
 def _with_detectron2(detector: Place) -> ModuleType:
@@ -109,21 +112,49 @@ def _as_threshold(value: float | str | None) -> float | Literal["auto"] | None:
     raise UsageError(f"threshold must be a score from 0 to 1, or auto, but is {value!r}.")
 
 
-def _to_predict(
+class _Predictor(NamedTuple):
+    """The two things that `predict` can do, with all their arguments."""
+
+    write: Callable[[], list[dict[str, Any]]]
+    as_text: Callable[[], str]
+
+    @classmethod
+    def of(cls, write: Callable[..., Any], as_text: Callable[..., str], *given: Any) -> _Predictor:
+        return cls(partial(write, *given), partial(as_text, *given))
+
+
+def _predictor(
     model: Place, given: Collection, split: str, intensity: Intensity, to: Destination
-) -> tuple[Workflow, TaskModel, ImageList]:
+) -> _Predictor:
+    from vissl_uota.models.exported import Exported
+
+    if checkpoint := detector_checkpoint(as_path(model)):
+        rcnn = _with_detectron2(model)
+        arguments = checkpoint, given.select(split), intensity, to
+        return _Predictor.of(rcnn.predict, rcnn.as_text, *arguments)
+    opened = opened_file(model)
+    if isinstance(opened, Exported):
+        from vissl_uota.export.onnx_predicting import as_text, predict, task_name
+
+        name = task_name(opened)
+        _check_threshold(to, name == "detector", f"{opened.name} is a {name}")
+        images = given.select(split)
+        return _Predictor.of(predict, as_text, opened.for_images(images, intensity), images, to)
     from vissl_uota.tasks.table_workflow import workflow_of
     from vissl_uota.tasks.task_model import TaskModel, task_of
 
-    opened = opened_model(model)
     workflow = workflow_of(task := task_of(opened))
-    if to.threshold is not None and not workflow.takes_threshold:
-        raise UsageError(
-            f"{opened.name} is a {task.name}, and only a detector's boxes are cut at a score. "
-            "Leave out --threshold."
-        )
+    _check_threshold(to, workflow.takes_threshold, f"{opened.name} is a {task.name}")
     images = given.select(split)
-    return workflow, TaskModel.for_images(opened, images, intensity), images
+    ready = TaskModel.for_images(opened, images, intensity)
+    return _Predictor.of(workflow.predict, workflow.as_text_for, ready, images, to)
+
+
+def _check_threshold(to: Destination, is_taken: bool, about: str) -> None:
+    if to.threshold is not None and not is_taken:
+        raise UsageError(
+            f"{about}, and only a detector's boxes are cut at a score. Leave out --threshold."
+        )
 
 
 @preserved_process_state()
@@ -145,20 +176,38 @@ def embed(
     import numpy as np
 
     from vissl_uota.data.collection import Collection
+
+    opened, given = opened_file(model, size), Collection(data)
+    images = given.select(split)
+    extract = _extractor(opened, images, intensity, as_count("tile", tile, 0))
+    with optional_result(output, opened, given, b"paths.npy") as file:
+        rows, features = extract()
+        paths = [str(images.path(row)) for row in rows]
+        if file:
+            np.savez(file, paths=np.array(paths), features=features)
+    return paths, features
+
+
+def _extractor(
+    model: Opened, images: ImageList, intensity: Intensity, tile: int
+) -> Callable[[], tuple[list[int], np.ndarray]]:
+    """Check that the model can read `images`, and return what gives their rows and features."""
     from vissl_uota.devices import best_device
     from vissl_uota.evaluation.adaptation import adapt_to_images
     from vissl_uota.evaluation.features import extract_features
+    from vissl_uota.models.exported import Exported
 
-    opened, given, device = opened_model(model, size), Collection(data), best_device()
-    images = given.select(split)
-    opened = adapt_to_images(opened, images, intensity, as_count("tile", tile, 0), fitting=False)
-    network, images = opened.network.to(device), images.read_as(opened.preprocessing)
-    with optional_result(output, opened, given, b"paths.npy") as file:
-        found = extract_features(network, images, device)
-        paths = [str(images.path(row)) for row in found.rows.tolist()]
-        if file:
-            np.savez(file, paths=np.array(paths), features=found.values.numpy())
-    return paths, found.values.numpy()
+    if isinstance(model, Exported):
+        refuse_for_features(model)
+        return partial(model.for_images(images, intensity, tile).features, images)
+    adapted, device = adapt_to_images(model, images, intensity, tile, fitting=False), best_device()
+
+    def extract() -> tuple[list[int], np.ndarray]:
+        network = adapted.network.to(device)
+        found = extract_features(network, images.read_as(adapted.preprocessing), device)
+        return found.rows.tolist(), found.values.numpy()
+
+    return extract
 
 
 @preserved_process_state()

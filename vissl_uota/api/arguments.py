@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 from vissl_uota import console
 from vissl_uota.detection.recognition import detector_checkpoint
 from vissl_uota.errors import UsageError
+from vissl_uota.file_types import is_onnx
 from vissl_uota.files import write_result
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
     from vissl_uota.config.assignments import Assignment
     from vissl_uota.data.collection import Collection
+    from vissl_uota.models.exported import Exported
     from vissl_uota.models.loading import Pretrained
 
 Place = str | os.PathLike[str]
@@ -41,6 +43,31 @@ def opened_model(model: Place, size: int | None = None) -> Pretrained:
     return opened.at_size(size) if size else opened
 
 
+def opened_file(model: Place, size: int | None = None) -> Pretrained | Exported:
+    """Open a model as `opened_model` does, or else an ONNX file."""
+    if not is_onnx(as_path(model)):
+        return opened_model(model, size)
+    from vissl_uota.export.onnx_model import OnnxModel
+
+    opened = OnnxModel.open(as_path(model), os.fspath(model))
+    if as_count("size", size, 0) not in (0, opened.preprocessing.size):
+        raise UsageError(
+            f"{model} was exported at {opened.preprocessing.size} pixels, and an ONNX file's size "
+            "is fixed. Leave out --size, or export it again."
+        )
+    console.note(f"Loaded {opened}")
+    return opened
+
+
+def refuse_for_features(model: Exported) -> None:
+    """Refuse a task model's ONNX file where its backbone is needed."""
+    if task := model.description.get("task"):
+        raise UsageError(
+            f"{model.name} is a {task} in ONNX, which does not give its backbone's features. Pass "
+            "the task model that it was exported from."
+        )
+
+
 def as_settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Assignment]:
     """Return the overrides, followed by the shortcuts that are given."""
     from vissl_uota.config.assignments import from_python
@@ -55,7 +82,10 @@ def as_settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Ass
 
 
 def optional_result(
-    output: Place | None, model: Pretrained, data: Collection, signature: bytes | None = None
+    output: Place | None,
+    model: Pretrained | Exported,
+    data: Collection,
+    signature: bytes | None = None,
 ) -> AbstractContextManager[BinaryIO | None]:
     """Open `output` as `write_result` does. Without one, the block gets None."""
     if output is None:

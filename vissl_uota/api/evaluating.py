@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from vissl_uota.api.arguments import Data, Intensity, Place, as_count, opened_model
+from vissl_uota import console
+from vissl_uota.api.arguments import (
+    Data,
+    Intensity,
+    Place,
+    as_count,
+    opened_file,
+    refuse_for_features,
+)
 from vissl_uota.errors import UsageError
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
-    from vissl_uota.models.loading import Pretrained
-    from vissl_uota.tasks.workflow import Workflow
+    from vissl_uota.models.exported import Exported
+    from vissl_uota.tasks.workflow import Opened, Workflow
 
 
 @preserved_process_state()
@@ -29,12 +38,13 @@ def evaluate(
     shots: int | None = None,
     draws: int | None = None,
     per_class: bool = False,
+    convert: bool = True,
 ) -> Any:
     """Score a model on labelled images, and return a dict. For several, return a list of dicts.
 
     A task model is scored as it is, and a backbone by kNN and a linear probe. `shots` and
     `knn_only` ask for those, so with them a task model stands for its backbone. On masks, a
-    backbone is scored by a linear probe on its feature maps.
+    backbone is scored by a linear probe on its feature maps. An ONNX file is run in onnxruntime.
 
     Args:
         data: Labelled images, or images with masks or boxes, with or without splits.
@@ -45,10 +55,13 @@ def evaluate(
         masks: Score on masks, and not on classes. None does so if the data has only masks.
         shots: Learn from so many images a class, or masks, and average over `draws` choices.
         per_class: Add each class's accuracy, and the confusion matrix.
+        convert: In a comparison, convert models to ONNX in memory, so that `latency_ms` is that of
+            onnxruntime. False saves those seconds, and times PyTorch.
     """
     from vissl_uota.data.boxes.finding import has_boxes
     from vissl_uota.data.collection import Collection
     from vissl_uota.evaluation import mask_trials, splits
+    from vissl_uota.models.exported import Exported
     from vissl_uota.tasks.segmentation.backbone_comparison import compare_on_masks
     from vissl_uota.tasks.segmentation.workflow import MaskWorkflow
     from vissl_uota.tasks.task_model import is_task_model
@@ -62,9 +75,15 @@ def evaluate(
     if masks and knn_only:
         raise UsageError("kNN needs classes, so knn_only cannot be used with masks.")
     shots, draws = as_count("shots", shots, 0), as_count("draws", draws, 0)
-    opened = [opened_model(each, size) for each in models]
+    opened = [opened_file(each, size) for each in models]
     tile = as_count("tile", tile, 0)
     options = EvalOptions(split, intensity, tile, knn_only, shots, draws, per_class)
+    exports = [each for each in opened if isinstance(each, Exported)]
+    _check_exports(exports, options.backbones_only)
+    if exports or len(opened) > 1:
+        from vissl_uota.export.latency import costs
+
+        options = options._replace(costs=partial(costs, convert=convert))
     given, scored = Collection(data, labelled=True), [] if options.backbones_only else opened
     workflow = _workflow_for(scored)
     if fitted := next(filter(is_task_model, scored), None):
@@ -81,7 +100,14 @@ def evaluate(
             "one to each backbone with `detect`, and pass those without --shots or --knn-only."
         )
     if masks and not fitted:
-        rows = compare_on_masks(opened, given, options._replace(draws=draws or mask_trials.DRAWS))
+        if exports:
+            raise UsageError(
+                f"{exports[0].name} gives no feature maps, so it cannot be scored on masks. Pass "
+                "the model that it was exported from."
+            )
+        backbones = [each for each in opened if not isinstance(each, Exported)]
+        options = options._replace(draws=draws or mask_trials.DRAWS)
+        rows = compare_on_masks(backbones, given, options)
     else:
         options = options._replace(draws=draws or splits.DRAWS)
         rows = workflow.evaluate(opened, given, options)
@@ -90,7 +116,18 @@ def evaluate(
     return [{"model": os.fspath(name), **row} for name, row in zip(models, rows, strict=True)]
 
 
-def _workflow_for(models: list[Pretrained]) -> Workflow:
+def _check_exports(exports: list[Exported], backbones_only: bool) -> None:
+    for each in exports:
+        if backbones_only:
+            refuse_for_features(each)
+        if each.learnt is None and "task" in each.description:
+            console.note(
+                f"{each.name} does not record its training images, so the score is too high if "
+                "they are among these. Export it again, and they are left out."
+            )
+
+
+def _workflow_for(models: list[Opened]) -> Workflow:
     """Return the one that scores all the task models among `models`, or the one for backbones."""
     from vissl_uota.tasks.table_workflow import TABLE, workflow_of
     from vissl_uota.tasks.task_model import is_task_model, task_of

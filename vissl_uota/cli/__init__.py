@@ -22,5 +22,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     given = vars(options)
-    with console.exit_on_failure(), preserved_process_state():
+    with console.exit_on_failure(), preserved_process_state(given.pop("with_torch", True)):
         given.pop("run")(**given)

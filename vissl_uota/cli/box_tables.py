@@ -3,6 +3,7 @@
 from typing import Any
 
 from vissl_uota import console
+from vissl_uota.cli.cost_columns import cost_cells, cost_titles, say_costs
 from vissl_uota.errors import how_many
 
 Row = dict[str, Any]
@@ -25,6 +26,7 @@ def show_box_scores(names: list[str], rows: list[Row]) -> None:
     console.table(titles, cells)
     if several:
         _show_gains(names, rows)
+    say_costs(rows)
     _show_classes(rows)
     if crowded := first["crowded_images"]:
         console.say(
@@ -37,9 +39,8 @@ def _show_gains(names: list[str], rows: list[Row]) -> None:
     cells = []
     for number, (name, row) in enumerate(zip(names, rows, strict=True), 1):
         gain = "" if row is rows[0] else f"{row['gain']:+.1f} ± {row['gain_interval']:.1f}"
-        cost = f"{row['parameters'] / 1e6:.1f} M", f"{row['latency_ms']:.1f} ms"
-        cells.append([f"{number}  {name}", gain, str(row["size"]), *cost])
-    console.table(["model", "AP50 vs first", "pixels", "parameters", "latency"], cells)
+        cells.append([f"{number}  {name}", gain, *cost_cells(row, rows)])
+    console.table(["model", "AP50 vs first", *cost_titles(rows)], cells)
 
 
 def _show_classes(rows: list[Row]) -> None:

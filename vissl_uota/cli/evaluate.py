@@ -8,8 +8,10 @@ from typing import Any
 from vissl_uota import api, console
 from vissl_uota.cli import options as shared
 from vissl_uota.cli.box_tables import show_box_scores
+from vissl_uota.cli.cost_columns import cost_cells, cost_titles, say_costs
 from vissl_uota.cli.mask_tables import show_mask_scores
 from vissl_uota.errors import how_many
+from vissl_uota.file_types import is_onnx
 
 Row = dict[str, Any]
 _OTHERS = ("balanced_top1", "top5")
@@ -30,6 +32,8 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--knn-only", action="store_true", help="leave out the linear probe")
     meaning = "compare backbones on masks (default: if there are masks, and no classes)"
     parser.add_argument("--masks", action=argparse.BooleanOptionalAction, help=meaning)
+    meaning = "in a comparison, time PyTorch, and save the seconds of converting models to ONNX"
+    parser.add_argument("--no-convert", dest="convert", action="store_false", help=meaning)
     parser.set_defaults(run=_evaluate)
 
 
@@ -66,11 +70,12 @@ def _evaluate(
             for kind in _kinds(found)
         ]
         console.table(["", "top-1 %", "balanced %", "top-5 %"], cells)
+    say_costs(rows)
     for name, row in zip(model, rows, strict=True) if by_class else ():
         console.say(f"By class, {_KINDS[_kinds(row)[-1]]}: {name}")
         show_classes(row, whole=per_class)
         if "ece" in row:
-            _show_confidence(row)
+            _show_confidence(row, is_onnx(shared.path(name)))
     for row in rows:
         if "verdict" in row:
             console.say(_verdict(row, rows[0]))
@@ -78,7 +83,7 @@ def _evaluate(
         console.say("These are too few labels to tell how well a model does. Label more.")
 
 
-def _show_confidence(row: Row) -> None:
+def _show_confidence(row: Row, exported: bool) -> None:
     console.say("With the least sure images set aside:")
     cells = [
         [f"{cut['kept']:.0f}", f"{cut['confidence']:.4f}", f"{cut['top1']:.1f}"]
@@ -90,7 +95,8 @@ def _show_confidence(row: Row) -> None:
         "calibration error)."
     )
     if row["unknown"] is None:
-        console.say("It flags no images as unknown. Run `classify` again to get that.")
+        remedy = "Export it with --novelty" if exported else "Run `classify` again"
+        console.say(f"It flags no images as unknown. {remedy} to get that.")
     else:
         console.say(f"It flags {row['unknown']:.1f}% of these images as unknown.")
 
@@ -133,7 +139,7 @@ def _side_by_side(rows: list[Row]) -> None:
     for row in rows:
         balanced = f"{row[_kinds(row)[-1] + 'balanced_top1']:.2f}"
         gain = "" if row is rows[0] else f"{row['gain']:+.1f} ± {row['gain_interval']:.1f}"
-        cost = str(row["size"]), f"{row['parameters'] / 1e6:.1f} M", f"{row['latency_ms']:.1f} ms"
+        cost = cost_cells(row, rows)
         cells.append([row["model"], *(_top1(row, kind) for kind in kinds), balanced, gain, *cost])
     titles = ["model", *(f"{_KINDS[kind].split()[0]} %" for kind in kinds), "balanced %"]
-    console.table([*titles, "vs first", "pixels", "parameters", "latency"], cells)
+    console.table([*titles, "vs first", *cost_titles(rows)], cells)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from vissl_uota import console
+from vissl_uota.cli.cost_columns import cost_cells, cost_titles, say_costs
 
 Row = dict[str, Any]
 
@@ -15,13 +16,13 @@ def show_mask_scores(names: list[str], rows: list[Row]) -> None:
         for name, row in zip(names, rows, strict=True)
     ]
     if several := len(rows) > 1:
-        titles += ["vs first", "pixels", "parameters", "latency"]
+        titles += ["vs first", *cost_titles(rows)]
         for number, (line, row) in enumerate(zip(cells, rows, strict=True), 1):
             gain = "" if row is rows[0] else f"{row['gain']:+.1f} ± {row['gain_interval']:.1f}"
-            cost = f"{row['parameters'] / 1e6:.1f} M", f"{row['latency_ms']:.1f} ms"
             line[0] = f"{number}  {line[0]}"
-            line += [gain, str(row["size"]), *cost]
+            line += [gain, *cost_cells(row, rows)]
     console.table(titles, cells)
+    say_costs(rows)
     if "iou" in rows[0]:
         titles = [f"IoU % of {n + 1}" for n in range(len(rows))] if several else ["IoU %"]
         by_class = [[name, *(_iou(row["iou"][name]) for row in rows)] for name in rows[0]["iou"]]

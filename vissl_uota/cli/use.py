@@ -39,7 +39,7 @@ def add_commands(commands: shared.Commands) -> None:
     parser.set_defaults(run=partial(shared.run_fit, api.fit_segmenter))
 
     parser = commands.add_parser("predict", help="write images' labels, masks or boxes")
-    meaning = "a file that `classify`, `segment` or `detect` wrote"
+    meaning = "a file that `classify`, `segment` or `detect` wrote, or its ONNX export"
     parser.add_argument("classifier", metavar="TASK_MODEL", help=meaning)
     shared.add_input(parser, fixed=True)
     meaning = "a CSV or COCO JSON file (default: the standard output), or a folder for masks"
@@ -48,7 +48,7 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--draw", type=shared.path, metavar="FOLDER", help=meaning)
     meaning = "leave out a detector's boxes below this score, or with auto below its own threshold"
     parser.add_argument("--threshold", metavar="SCORE|auto", help=meaning)
-    parser.set_defaults(run=_predict)
+    parser.set_defaults(run=_predict, with_torch=False)
 
     parser = commands.add_parser("embed", help="write the backbone's features of images")
     shared.add_model(parser)

@@ -27,9 +27,9 @@ from vissl_uota.detection.stored_detector import StoredConfig, detector_tensors
 from vissl_uota.detection.trainer import resizable
 from vissl_uota.devices import best_device
 from vissl_uota.errors import UsageError, how_many
-from vissl_uota.evaluation.features import read_batches
+from vissl_uota.evaluation.reading import read_batches
 from vissl_uota.models.weight_files import WeightsFile, load_strictly
-from vissl_uota.tasks.detection.predicting import Detections
+from vissl_uota.tasks.detection.detections import Detections
 from vissl_uota.tasks.detection.writing import BoxFinder, Finding, boxes_as_text, write_boxes
 from vissl_uota.tasks.workflow import Destination, Row
 

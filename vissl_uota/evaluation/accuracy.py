@@ -17,6 +17,7 @@ from vissl_uota.evaluation.labelled_features import LabelledFeatures
 from vissl_uota.evaluation.linear import fit_probe
 from vissl_uota.evaluation.splits import DRAWS, LabelledData, Trial, trials_of
 from vissl_uota.intervals import mean_and_margin, percent
+from vissl_uota.models.exported import Exported
 from vissl_uota.models.loading import Pretrained
 
 
@@ -38,7 +39,7 @@ class Scores(NamedTuple):
 
 
 def score_backbone(
-    model: Pretrained,
+    model: Pretrained | Exported,
     data: LabelledData,
     linear: bool = True,
     shots: int | None = None,

@@ -1,14 +1,21 @@
 """Fitting a model's input to the images that it is about to be given."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vissl_uota import console
 from vissl_uota.data.image_stats import ImageStats, with_range
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.errors import UsageError
-from vissl_uota.models.loading import Pretrained
+
+if TYPE_CHECKING:
+    from vissl_uota.models.exported import Exported
+    from vissl_uota.models.loading import Pretrained
+
+Model = TypeVar("Model", "Pretrained", "Exported")
 
 _FLAT = 0.1  # the share of the model's range that the images must fill
 _UNCLIPPED = 0.5  # the share of the images' range that must lie within the model's
@@ -17,19 +24,19 @@ _LOOKED_AT_FOR_STACKS = 16
 
 
 def adapt_to_images(
-    model: Pretrained,
+    model: Model,
     images: ImageList,
     intensity: Any = None,
     tile: int | None = None,
     adapt: bool = True,
     fitting: bool = True,
-) -> Pretrained:
+) -> Model:
     """Return the model with the channels and the intensity range that suit `images`.
 
     Args:
         intensity: The range that the user asks for. Without it, the stored one holds if it fits.
         tile: The side of tiles that the user asks for.
-        adapt: A first layer for grey or RGB may be adapted to other channels.
+        adapt: A first layer for grey or RGB may be adapted to other channels. Not in an export.
         fitting: A probe is about to be fitted to `images`, so a range may be chosen from them.
             Otherwise, and without `adapt`, no image's features depend on the other images.
     """
@@ -46,7 +53,7 @@ def adapt_to_images(
     stats = ImageStats.collect(images, preprocessing, large_sample=may_choose_range)
 
     if adapt and preprocessing.channels in (1, 3) and (channels := stats.network_channels()) != 3:
-        model = replace(model, preprocessing=preprocessing).with_channels(channels)
+        model = replace(model, preprocessing=preprocessing).with_channels(channels)  # type: ignore[attr-defined]
         preprocessing = model.preprocessing
         console.note(f"The first layer of {model.name} is adapted to {channels} channels.")
         if not asked and not preprocessing.full:

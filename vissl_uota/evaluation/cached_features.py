@@ -16,13 +16,8 @@ from torch import Tensor
 from vissl_uota.data.listing import ImageList
 from vissl_uota.devices import best_device
 from vissl_uota.evaluation.duplicates import digest_of
-from vissl_uota.evaluation.features import (
-    POOLINGS,
-    as_input,
-    pool_tiles,
-    read_batches,
-    test_view,
-)
+from vissl_uota.evaluation.features import POOLINGS, as_input, pool_tiles
+from vissl_uota.evaluation.reading import read_batches, test_view
 from vissl_uota.locations import cache_folder
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.row_cache import RowCache, key_of

@@ -6,7 +6,7 @@ import numpy as np
 
 from vissl_uota import console
 from vissl_uota.data.listing import ImageList
-from vissl_uota.evaluation.features import read_batches
+from vissl_uota.evaluation.reading import read_batches
 
 UNREADABLE = 0
 

@@ -10,6 +10,7 @@ from vissl_uota.devices import best_device
 from vissl_uota.evaluation.features import POOLINGS, extract_features
 from vissl_uota.evaluation.linear import tune
 from vissl_uota.evaluation.splits import LabelledData
+from vissl_uota.models.exported import Exported
 from vissl_uota.models.loading import Pretrained
 
 
@@ -29,10 +30,17 @@ class LabelledFeatures:
 
     @classmethod
     def of(
-        cls, model: Pretrained, data: LabelledData, role: str, poolings: Sequence[str] = POOLINGS
+        cls,
+        model: Pretrained | Exported,
+        data: LabelledData,
+        role: str,
+        poolings: Sequence[str] = POOLINGS,
     ) -> "LabelledFeatures":
         """Pass the images of the `role` "train" or "val" through the model."""
         device, images = best_device(), data.images[role].read_as(model.preprocessing)
+        if isinstance(model, Exported):
+            rows, values = model.features(images)
+            return cls(torch.from_numpy(values), data.labels[role][rows])
         network = model.network.to(device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
         poolings = poolings if model.preprocessing.tile else ("mean",)
         found = extract_features(network, images, device, poolings=poolings)

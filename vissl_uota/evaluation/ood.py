@@ -12,8 +12,8 @@ from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.data.views.sampler import ViewSampler
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
-from vissl_uota.evaluation.features import read_batches
 from vissl_uota.evaluation.linear import LinearProbe
+from vissl_uota.evaluation.reading import read_batches
 from vissl_uota.evaluation.scorer import ViewScorer, fixed_views
 
 GROUPS = 5

@@ -19,10 +19,10 @@ from vissl_uota.extras import import_extra
 from vissl_uota.files import write_result
 from vissl_uota.models.backbone import Features
 from vissl_uota.models.loading import Pretrained
+from vissl_uota.tasks.class_predictions import UNKNOWN_ABOVE
 from vissl_uota.tasks.detection.suppression import ScoredBoxes
 from vissl_uota.tasks.detection.whole_images import candidates_at_own_size
 from vissl_uota.tasks.detection.workflow import BoxWorkflow
-from vissl_uota.tasks.novelty import UNKNOWN_ABOVE
 from vissl_uota.tasks.table_workflow import workflow_of
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
 

@@ -1,6 +1,6 @@
 """One of our ONNX files, opened in onnxruntime, and the time that it takes for an image."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from vissl_uota.errors import UotaError, UsageError, as_usage_error, cause_of
 from vissl_uota.export import onnx_pixels
 from vissl_uota.extras import import_extra
 from vissl_uota.process import allowed_threads
-from vissl_uota.runs.migrations import upgrade_description
+from vissl_uota.runs.migrations import upgrade_onnx_metadata
 from vissl_uota.timing import LATENCY_THREADS, median_milliseconds
 
+_UNWANTED = "segmenter", "logits"
 _FATAL = 4  # onnxruntime's log level. It raises the errors that it would also print.
 
 
@@ -32,6 +33,7 @@ class OnnxFile:
         task: The name of its task. None is a backbone.
         preprocessing: How images are read for it.
         outputs: The names of its outputs.
+        wanted: Those that predictions are made from.
     """
 
     def __init__(self, content: bytes, name: str) -> None:
@@ -45,10 +47,11 @@ class OnnxFile:
                 "`vissl-uota export` has written can be used, with their metadata."
             )
         with as_usage_error(f"The metadata of {name} is damaged", KeyError, TypeError, ValueError):
-            self.metadata: dict[str, str] = upgrade_description(stored, Path(name))
+            self.metadata: dict[str, str] = upgrade_onnx_metadata(stored, Path(name))
             self.preprocessing = Preprocessing.from_json(self.metadata["reading"])
         self.task = self.metadata.get("task")
         self.outputs = [each.name for each in self._session.get_outputs()]
+        self.wanted = [name for name in self.outputs if (self.task, name) != _UNWANTED]
 
     def session(self, threads: int) -> Any:
         """Return a new `InferenceSession`, which runs on so many threads."""
@@ -88,12 +91,13 @@ class OnnxFile:
             return onnx_pixels.blank(self.preprocessing)
         return next(self.inputs(onnx_pixels.usual_image(images), quiet=True))[1]
 
+    def timed_call(self, images: ImageList | None, threads: int) -> Callable[[], object]:
+        """Return a call that gives the `wanted` outputs for the `example`, on so many threads."""
+        return partial(self.session(threads).run, self.wanted, {"images": self.example(images)})
+
 
 def latencies(
     files: Sequence[OnnxFile], images: ImageList | None = None, threads: int = LATENCY_THREADS
 ) -> list[float]:
     """Return each file's median time in milliseconds for its `example` of `images`."""
-    calls = [
-        partial(each.session(threads).run, None, {"images": each.example(images)}) for each in files
-    ]
-    return median_milliseconds(calls)
+    return median_milliseconds([each.timed_call(images, threads) for each in files])

@@ -11,9 +11,11 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.data.preprocessing import Preprocessing, shape_of
 from vissl_uota.data.ranges import shared_scalings
 from vissl_uota.data.raw import with_channels
-from vissl_uota.evaluation.features import read_batches, test_view
+from vissl_uota.data.views.crops import boxes, resize_in_pillow
+from vissl_uota.evaluation.reading import read_batches, test_crop
 
 _VIEWS_A_BATCH = 16
+_MOST_WITHOUT_WORKERS = 500  # they come from PyTorch, whose import takes longer than a few images
 _SIZES_LOOKED_AT = 25
 
 
@@ -27,13 +29,19 @@ def batches(
         whole: The file takes whole images.
     """
     if not whole and not stored.tile:
-        for rows, views in read_batches(images, test_view, _VIEWS_A_BATCH, quiet):
+        parallel = len(images) > _MOST_WITHOUT_WORKERS
+        for rows, views in read_batches(images, _view, _VIEWS_A_BATCH, quiet, parallel):
             yield rows, _as_taken(np.stack(views), stored)
         return
     read = partial(_whole_image if whole else _tiles, stored)
     # Workers would each hold several large images.
     for rows, (batch,) in read_batches(images, read, 1, quiet, parallel=False):
         yield rows, batch
+
+
+def takes_own_values(stored: Preprocessing) -> bool:
+    """Tell whether the file scales each image by its own range too, and so needs its raw values."""
+    return bool(stored.raw_channels and stored.own_shares)
 
 
 def blank(stored: Preprocessing) -> np.ndarray:
@@ -52,16 +60,22 @@ def usual_image(images: ImageList) -> ImageList:
     return sample.only([rows[len(rows) // 2]])
 
 
+def _view(images: ImageList, row: int) -> np.ndarray:
+    """Pillow resizes it, as in the user's own program."""
+    with images.open(row) as photo:
+        (part,) = boxes(photo, [crop := test_crop(photo, images.preprocessing)])
+        return resize_in_pillow(part, crop.shape, images.preprocessing.interpolation)
+
+
 def _tiles(stored: Preprocessing, images: ImageList, row: int) -> np.ndarray:
     tiles, _ = images.only([row]).tiled()
-    return _as_taken(np.stack([test_view(tiles, each) for each in range(len(tiles))]), stored)
+    return _as_taken(np.stack([_view(tiles, each) for each in range(len(tiles))]), stored)
 
 
 def _whole_image(stored: Preprocessing, images: ImageList, row: int) -> np.ndarray:
     with images.open_whole(row) as photo:
-        if not (stored.raw_channels and stored.own_shares):
+        if not takes_own_values(stored):
             return _as_taken(photo.pixels()[None], stored)
-        # The file also scales by the image's own range, so levels would be stretched twice.
         if not isinstance(photo, RawImage) or not photo.raw.is_scaled(stored):
             raise ValueError("it has 8 bits, and this ONNX file takes only the values of deep ones")
         raw, channels = photo.raw, _channels_taken(stored)
@@ -69,7 +83,7 @@ def _whole_image(stored: Preprocessing, images: ImageList, row: int) -> np.ndarr
             raise ValueError(f"it has {raw.values.shape[2]} channels, where {channels} are needed")
         values = np.where(raw.valid_mask(), raw.values, np.nan).astype(np.float32)
         if raw.inverted:
-            values = np.float32(stored.ranges).sum(1) - values
+            values = np.array(stored.ranges, np.float32).sum(1) - values
         return np.ascontiguousarray(np.broadcast_to(values, (1, *values.shape[:2], channels)))
 
 

@@ -15,6 +15,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from vissl_uota.errors import UsageError
+from vissl_uota.file_types import is_onnx
 from vissl_uota.models.detectron2_names import from_detectron2
 from vissl_uota.models.published import FoundBackbone, find_backbone
 from vissl_uota.runs import migrations
@@ -120,6 +121,11 @@ class WeightsFile:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    if is_onnx(path) and path.exists():
+        raise UsageError(
+            f"{path} is an ONNX file, which only `eval`, `predict` and `embed` take. Pass the "
+            "model that it was exported from."
+        )
     try:
         with path.open("rb") as file:
             start = file.read(9)

@@ -12,7 +12,7 @@ from torch import Tensor
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.views.batch import Views
 from vissl_uota.data.views.sampler import ViewSampler
-from vissl_uota.evaluation.features import read_batches
+from vissl_uota.evaluation.reading import read_batches
 from vissl_uota.evaluation.scorer import SteeringOfRow, ViewScorer, fixed_views
 
 _BATCH, _MOST_COSINES = 64, 1 << 22

@@ -14,7 +14,7 @@ from vissl_uota.data.boxes.lookup import Boxes
 from vissl_uota.data.listing import ImageList
 from vissl_uota.devices import best_device
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.features import read_batches
+from vissl_uota.evaluation.reading import read_batches
 from vissl_uota.files import absolute
 from vissl_uota.models.loading import Pretrained, open_model
 from vissl_uota.teachers.image_pass import ImageRows

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from pydantic import TypeAdapter
 
 from vissl_uota.data.finding import find_images, root_of
@@ -159,14 +158,27 @@ def upgrade_comparison(facts: dict[str, Any]) -> dict[str, Any]:
 
 def upgrade_export(content: dict[str, Any], path: Path) -> dict[str, Any]:
     """An export or a task model: its description, and its tensors under "state_dict"."""
-    upgraded = upgrade_description(content, path)
+    upgraded = _upgrade_description(content, path)
     if "format_version" not in content and "classes" in content:
         upgraded = _as_task_model(upgraded)
     return _with_blank_novelty(upgraded)
 
 
-def upgrade_description(facts: dict[str, Any], path: Path) -> dict[str, Any]:
-    """What an export says of its input and its task. An ONNX file has this as its metadata."""
+def upgrade_onnx_metadata(facts: dict[str, str], path: Path) -> dict[str, str]:
+    """The first files had no `task_settings`. Their other keys tell what is needed of those."""
+    facts = _upgrade_description(facts, path)
+    if "task" not in facts or "task_settings" in facts:
+        return facts
+    lists = {k: json.loads(facts.get(k, "[]")) for k in ("classes", "colours", "category_ids")}
+    settings = {
+        "legend": {key: lists[key] for key in ("classes", "colours")},
+        "classes": list(zip(lists["category_ids"], lists["classes"], strict=False)),
+    }
+    return facts | {"task_settings": json.dumps(settings)}
+
+
+def _upgrade_description(facts: dict[str, Any], path: Path) -> dict[str, Any]:
+    """What an export says of its input and its task."""
     if "format_version" in facts:
         check_version(int(facts["format_version"]), path)
         return facts
@@ -217,6 +229,8 @@ def kept_preprocessing(first_run: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _as_task_model(classifier: dict[str, Any]) -> dict[str, Any]:
+    import torch  # late, since an ONNX file is opened without it
+
     tensors = {
         key.replace("uota_classifier.", "uota_task."): value
         for key, value in classifier["state_dict"].items()
@@ -235,6 +249,8 @@ def _with_blank_novelty(content: dict[str, Any]) -> dict[str, Any]:
     tensors, prefix = content.get("state_dict", {}), "uota_task.distances."
     if content.get("task") != "classifier" or f"{prefix}tau" in tensors:
         return content
+    import torch
+
     classes, width = tensors["uota_task.weight"].shape
     shapes = {
         "mean": [width],

@@ -1,6 +1,7 @@
 """What a task is: its labels, its head, its loss, its metric and the form of its predictions."""
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -132,6 +133,12 @@ class Task(nn.Module):
 
 
 TASKS: dict[str, type[Task]] = {}
+# Each is imported, and so registered, when it is first named.
+_BUILT_IN = {
+    "classifier": "vissl_uota.tasks.classification",
+    "segmenter": "vissl_uota.tasks.segmentation.task",
+    "detector": "vissl_uota.tasks.detection.task",
+}
 _Registered = TypeVar("_Registered", bound=type[Task])
 
 
@@ -139,7 +146,8 @@ def register_task(name: str) -> Callable[[_Registered], _Registered]:
     """Make a `Task` known by `name`, so that its models can be fitted and opened."""
 
     def register(task: _Registered) -> _Registered:
-        if name in TASKS and TASKS[name].__module__ != task.__module__:
+        home = TASKS[name].__module__ if name in TASKS else _BUILT_IN.get(name)
+        if home not in (None, task.__module__):
             raise UsageError(f"The task {name} exists already. Register yours by another name.")
         task.name, TASKS[name] = name, task
         return task
@@ -148,10 +156,13 @@ def register_task(name: str) -> Callable[[_Registered], _Registered]:
 
 
 def task_named(name: str) -> type[Task]:
-    """Return a registered task. A file only names its task, and never causes an import."""
+    """Return a registered task. A file only names its task, and imports none but our own."""
+    if name in _BUILT_IN:
+        import_module(_BUILT_IN[name])
     if name not in TASKS:
+        near = did_you_mean(str(name), TASKS.keys() | _BUILT_IN)
         raise UsageError(
-            f"The task {name!r} is not known.{did_you_mean(str(name), TASKS)} For a task of your "
+            f"The task {name!r} is not known.{near} For a task of your "
             "own, import the module that registers it, and give its name to the Python API."
         )
     return TASKS[name]

@@ -8,16 +8,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from vissl_uota import console
-from vissl_uota.data.labels import class_to_index
-from vissl_uota.evaluation.confidence import accuracy_by_confidence, calibration_error
-from vissl_uota.evaluation.confusion import Confusion, balanced_accuracy, class_figures
-from vissl_uota.evaluation.knn import Answers
 from vissl_uota.evaluation.splits import unlearnt_classes
-from vissl_uota.intervals import mean_and_margin, percent
 from vissl_uota.models.backbone import Backbone, Features
 from vissl_uota.tasks.base import Example, Task, register_task
+from vissl_uota.tasks.class_predictions import COLUMNS, class_predictions
+from vissl_uota.tasks.class_scores import ClassScores
 from vissl_uota.tasks.classifier_selection import fit_best_classifier
-from vissl_uota.tasks.novelty import UNKNOWN_ABOVE, Novelty
+from vissl_uota.tasks.novelty import Novelty
 
 
 @register_task("classifier")
@@ -27,7 +24,7 @@ class Classifier(Task):
     With `early_means`, its novelty reads the backbone's early maps beside the pooled features.
     """
 
-    columns = ("label", "confidence", "novelty", "unknown")
+    columns = COLUMNS
     output_name = "scores"
     labels_are_classes = True
     fitter = fit_best_classifier
@@ -37,8 +34,7 @@ class Classifier(Task):
     ) -> None:
         super().__init__(backbone)
         self.classes, self.tile_pooling = classes, tile_pooling
-        self._numbers = class_to_index(classes)
-        self._unlearnt: list[str] = []  # the classes that only test images have
+        self._scores = ClassScores(classes)
         self.weight = nn.Parameter(torch.zeros(len(classes), backbone.width))
         self.bias = nn.Parameter(torch.zeros(len(classes)))
         self._early_width = backbone.early_width if early_means else 0
@@ -59,11 +55,7 @@ class Classifier(Task):
         unlearnt_classes(labels, self.classes, model)
 
     def target(self, example: Example) -> Tensor:
-        """A class that it has not learnt gets a number after its own, so it is never right."""
-        if example.label not in self._numbers:
-            self._numbers[example.label] = len(self.classes) + len(self._unlearnt)
-            self._unlearnt.append(example.label)
-        return torch.tensor(self._numbers[example.label])
+        return torch.tensor(self._scores.number_of(example.label))
 
     def pool(self, backbone: Backbone, images: Tensor) -> Tensor:
         return backbone.with_early_means(images) if self._early_width else backbone(images)
@@ -76,50 +68,23 @@ class Classifier(Task):
         return F.cross_entropy(outputs, targets, reduction="none")
 
     def measure(self, outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
-        learnt = targets < len(self.classes)
-        predicted, ranks = Answers.of([outputs], targets * learnt)
-        return {
-            "true": targets,
-            "predicted": predicted,
-            "confidence": self.decode(outputs).amax(1),
-            "hit": predicted == targets,
-            "hit_in_5": learnt & (ranks <= 5),
-            "loss": self.loss(outputs, targets * learnt) * learnt,
-        }
+        return self._scores.measure(outputs, targets)
 
     def score(self, measures: dict[str, Tensor], per_class: bool) -> dict[str, Any]:
-        pairs = zip(measures["true"].tolist(), measures["predicted"].tolist(), strict=True)
-        confusion = Confusion(pairs)
-        top1, interval = mean_and_margin(measures["hit"].double().numpy()[None])
-        answers = _rounded(measures["confidence"]), measures["hit"]
-        unknown = None
-        if "novelty" in measures:
-            unknown = percent((_rounded(measures["novelty"]) > UNKNOWN_ABOVE).double().mean())
-        return {
-            "top1": top1,
-            "top1_interval": interval,
-            "balanced_top1": balanced_accuracy(confusion),
-            "top5": percent(measures["hit_in_5"].double().mean()),
-            "ece": calibration_error(*answers),
-            "by_confidence": accuracy_by_confidence(*answers),
-            "unknown": unknown,
-            **(class_figures(confusion, self.classes + self._unlearnt) if per_class else {}),
-        }
+        return self._scores.score(measures, per_class)
 
     def decode(self, outputs: Tensor) -> Tensor:
         return outputs.softmax(1)
 
     def predictions(self, features: Features) -> list[tuple[Any, ...]]:
-        confidences, numbers = self.decode(self(features)).cpu().max(1)
-        labels = [self.classes[number] for number in numbers.tolist()]
-        novelty = unknown = [None] * len(labels)
+        novelty = None
         if not (cause := self.why_no_novelty()):
-            values = _rounded(self.novelty(features).cpu())
-            novelty, unknown = values.tolist(), (values > UNKNOWN_ABOVE).tolist()
+            novelty = self.novelty(features).detach().cpu().numpy()
         elif not self._noted:
             console.note(f"The columns novelty and unknown are blank. {cause}")
             self._noted = True
-        return list(zip(labels, _rounded(confidences).tolist(), novelty, unknown, strict=True))
+        probabilities = self.decode(self(features)).detach().cpu().numpy()
+        return class_predictions(self.classes, probabilities, novelty)
 
     def why_no_novelty(self) -> str | None:
         if self.distances.tau > 0:
@@ -131,8 +96,3 @@ class Classifier(Task):
 
     def metadata(self) -> dict[str, str]:
         return {"classes": json.dumps(self.classes), "tile_pooling": self.tile_pooling}
-
-
-def _rounded(values: Tensor) -> Tensor:
-    """As `predict` writes them, so that a cut that `eval` reports keeps the same images there."""
-    return values.double().round(decimals=4)

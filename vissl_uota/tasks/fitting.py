@@ -15,7 +15,8 @@ from vissl_uota.data.views.batch import image_rng
 from vissl_uota.data.views.crops import Crop, cut
 from vissl_uota.devices import best_device
 from vissl_uota.errors import UotaError, UsageError
-from vissl_uota.evaluation.features import as_input, pool_tiles, read_batches
+from vissl_uota.evaluation.features import as_input, pool_tiles
+from vissl_uota.evaluation.reading import read_batches
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Example, Task

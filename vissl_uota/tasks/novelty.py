@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from vissl_uota.arbitration.covariance import whitened
 from vissl_uota.evaluation.splits import places_in_class
 
-UNKNOWN_ABOVE = 0.5
 _FALSE_ALARMS, _LEAST_FALSE_ALARMS = 0.04, 0.015
 _LENGTH_POWER = 0.95  # stored classifiers depend on it
 _SHRINKAGE = 0.05

@@ -1,13 +1,10 @@
-"""Applying a task model to images, and the table of its predictions."""
+"""Applying a task model to images, for a table of its predictions."""
 
-import csv
-import io
 from typing import Any
 
 import torch
 
 from vissl_uota.data.listing import ImageList
-from vissl_uota.data.sources.formulas import inert
 from vissl_uota.tasks.task_model import TaskModel
 
 
@@ -20,16 +17,3 @@ def predictions(model: TaskModel, images: ImageList) -> list[dict[str, Any]]:
             values = zip(model.head.columns, prediction, strict=True)
             found.append({"path": str(images.path(row)), **dict(values)})
     return found
-
-
-def as_csv(rows: list[dict[str, Any]]) -> bytes:
-    """Return predictions as a UTF-8 table that is safe to open in a spreadsheet."""
-    text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(rows[0])
-    table.writerows(map(_cell, row.values()) for row in rows)
-    return text.getvalue().encode(errors="backslashreplace")
-
-
-def _cell(value: object) -> object:
-    return str(value).lower() if isinstance(value, bool) else inert(value)

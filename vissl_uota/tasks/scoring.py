@@ -11,12 +11,15 @@ from vissl_uota.data.preprocessing import Preprocessing
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.duplicates import distinct_rows, pixel_digests
 from vissl_uota.evaluation.splits import LabelledData
-from vissl_uota.models.loading import Pretrained
+from vissl_uota.models.exported import Exported
 from vissl_uota.tasks.base import Example
+from vissl_uota.tasks.class_scores import ClassScores
+from vissl_uota.tasks.stored_classes import class_names_of
 from vissl_uota.tasks.task_model import TaskModel
+from vissl_uota.tasks.workflow import Opened
 
 
-def digests_as_fitted(model: Pretrained, images: ImageList) -> np.ndarray:
+def digests_as_fitted(model: Opened, images: ImageList) -> np.ndarray:
     """Return the images' digests as the file of the task model `model` would hold them.
 
     They are read with its stored intensity range, since any other gives a deep image other pixels.
@@ -26,7 +29,7 @@ def digests_as_fitted(model: Pretrained, images: ImageList) -> np.ndarray:
     return pixel_digests(images.read_as(stored if readable else model.preprocessing))
 
 
-def unseen_by(model: Pretrained, learnt: Tensor, data: LabelledData) -> LabelledData:
+def unseen_by(model: Opened, learnt: Tensor, data: LabelledData) -> LabelledData:
     """Keep each test image once, and none whose digest is among those that `model` has `learnt`."""
     role = data.test_role
     images, labels = data.images[role], data.labels[role].numpy()
@@ -41,7 +44,7 @@ def unseen_by(model: Pretrained, learnt: Tensor, data: LabelledData) -> Labelled
     return data.only(role, torch.from_numpy(rows))
 
 
-def unseen_rows(model: Pretrained, learnt: Tensor, images: ImageList, drawn: str) -> list[int]:
+def unseen_rows(model: Opened, learnt: Tensor, images: ImageList, drawn: str) -> list[int]:
     """Return each image's row once, and none whose digest is among those that `model` has `learnt`.
 
     Args:
@@ -75,10 +78,26 @@ def measure(model: TaskModel, images: ImageList) -> dict[str, Tensor]:
     return {name: torch.cat([batch[name] for batch in batches]) for name in batches[0]}
 
 
+def _measure_export(model: Exported, images: ImageList, scores: ClassScores) -> dict[str, Tensor]:
+    """Logarithms of a classifier's probabilities are its logits, but for a constant."""
+    found = list(model.outputs(images))
+    outputs = {
+        name: torch.from_numpy(np.stack([each.outputs[name] for each in found]))
+        for name in found[0].outputs
+    }
+    targets = torch.tensor([scores.number_of(images.entry(each.row).class_name) for each in found])
+    logits = outputs.pop("scores").log()
+    return scores.measure(logits, targets) | outputs
+
+
 def score_task_model(
-    model: TaskModel, images: ImageList, per_class: bool = False
+    model: TaskModel | Exported, images: ImageList, per_class: bool = False
 ) -> tuple[dict[str, Any], Tensor | None]:
     """Return the figures of `eval`, and each image's "hit" if the task measures one."""
-    measures = measure(model, images)
+    if isinstance(model, Exported):
+        scores = ClassScores(class_names_of(model))
+        measures, score = _measure_export(model, images, scores), scores.score
+    else:
+        measures, score = measure(model, images), model.head.score
     tested = len(next(iter(measures.values())))
-    return model.head.score(measures, per_class) | {"val_images": tested}, measures.get("hit")
+    return score(measures, per_class) | {"val_images": tested}, measures.get("hit")

@@ -5,7 +5,7 @@ from typing import BinaryIO
 from vissl_uota import console
 from vissl_uota.evaluation.splits import LabelledData
 from vissl_uota.few_labels.suspects import Doubts
-from vissl_uota.tasks.predicting import as_csv
+from vissl_uota.tasks.table_writing import as_csv
 
 _SHOWN = 10
 

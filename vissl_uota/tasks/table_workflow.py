@@ -1,6 +1,8 @@
 """The default workflow: each image has one label, and its prediction is one row of a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from vissl_uota import console
@@ -8,18 +10,27 @@ from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.splits import LabelledData
-from vissl_uota.files import write_result
+from vissl_uota.models.exported import Exported
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Task
 from vissl_uota.tasks.comparison import compare
 from vissl_uota.tasks.fitting import FitOptions, fit
-from vissl_uota.tasks.predicting import as_csv, predictions
-from vissl_uota.tasks.task_model import TaskModel, adapt_for_fitting, is_task_model, task_of
+from vissl_uota.tasks.predicting import predictions
+from vissl_uota.tasks.table_writing import as_csv, write_table
+from vissl_uota.tasks.task_model import (
+    TaskModel,
+    adapt_for_fitting,
+    is_task_model,
+    ready_for,
+    task_of,
+)
 from vissl_uota.tasks.workflow import (
     DataOptions,
     Destination,
     EvalOptions,
+    Opened,
     Row,
+    Scored,
     TrainingData,
     Workflow,
 )
@@ -47,7 +58,7 @@ class TableWorkflow(Workflow):
         return (task.fitter or fit)(task, model, data, options)
 
     def evaluate(
-        self, models: Sequence[Pretrained], given: Collection, options: EvalOptions
+        self, models: Sequence[Opened], given: Collection, options: EvalOptions
     ) -> list[Row]:
         as_they_are = [is_task_model(each) and not options.backbones_only for each in models]
         if all(as_they_are):
@@ -57,31 +68,28 @@ class TableWorkflow(Workflow):
         console.note(f"Reading {labelled.about}")
         reading = options.intensity, options.tile
         fed = [
-            TaskModel.for_images(each, labelled.images[labelled.test_role], *reading)
+            ready_for(each, labelled.images[labelled.test_role], *reading)
             if whole
-            else adapt_for_fitting(each, labelled.images["train"], *reading)
+            else _as_backbone(each, labelled.images["train"], options)
             for each, whole in zip(models, as_they_are, strict=True)
         ]
-        linear = not options.knn_only
-        rows = compare(fed, labelled, linear, options.shots, options.draws, options.per_class)
+        rows = compare(fed, labelled, options)
         labelled.say_if_unfair()
         return rows
 
     def predict(self, model: TaskModel, images: ImageList, to: Destination) -> list[Row]:
-        if to.draw:
-            raise UsageError(
-                f"{model.pretrained.name} is a {model.head.name}, whose predictions are a table, "
-                "so there is nothing to draw. Leave out --draw."
-            )
-        if not to.output:
-            return predictions(model, images)
-        header = ",".join(["path", *model.head.columns[:2]]).encode()  # how earlier results begin
-        with write_result(to.output, model.pretrained.path, to.inputs, header) as file:
-            file.write(as_csv(rows := predictions(model, images)))
-        return rows
+        predict = partial(predictions, model, images)
+        return write_table(model.pretrained, model.head.columns, predict, to)
 
     def as_text(self, model: TaskModel, images: ImageList) -> str:
         return as_csv(predictions(model, images)).decode()
+
+
+def _as_backbone(model: Opened, images: ImageList, options: EvalOptions) -> Scored:
+    if isinstance(model, Exported):
+        whole = replace(model, preprocessing=replace(model.preprocessing, crop_share=None))
+        return whole.for_images(images, options.intensity, options.tile)
+    return adapt_for_fitting(model, images, options.intensity, options.tile)
 
 
 TABLE = TableWorkflow()

@@ -17,9 +17,11 @@ from vissl_uota.evaluation.adaptation import adapt_to_images
 from vissl_uota.evaluation.features import extract_features, input_batches
 from vissl_uota.models.backbone import Features
 from vissl_uota.models.description import write_safetensors
+from vissl_uota.models.exported import Exported
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.models.weight_files import load_strictly
 from vissl_uota.tasks.base import Task, task_named
+from vissl_uota.tasks.workflow import Opened, Scored
 
 # These tensors lie beside the backbone's, so the file is also that backbone's export.
 _HEAD, _LEARNT = "uota_task.", "uota_learnt"
@@ -118,12 +120,12 @@ class TaskModel(nn.Module):
             yield from ((rows, self.features(batch)) for rows, batch in batches)
 
 
-def is_task_model(pretrained: Pretrained) -> bool:
+def is_task_model(pretrained: Opened) -> bool:
     """Tell whether the file that a backbone was opened from also holds a task's head."""
     return "task_settings" in pretrained.description
 
 
-def task_of(model: Pretrained) -> type[Task]:
+def task_of(model: Opened) -> type[Task]:
     """Return the task of the file that a backbone was opened from."""
     if not is_task_model(model):
         raise UsageError(
@@ -139,6 +141,25 @@ def learnt_by_backbone(pretrained: Pretrained) -> Tensor:
         return pretrained.content["state_dict"][_LEARNT]
     digests = json.loads(pretrained.description.get("finetuned_on", "[]"))
     return torch.tensor(digests, dtype=torch.int64)
+
+
+def learnt_by(model: Scored) -> Tensor:
+    """Return the digests of all the images that cannot test a model as it is."""
+    if isinstance(model, Exported):
+        return torch.tensor([] if model.learnt is None else model.learnt, dtype=torch.int64)
+    return model.learnt if isinstance(model, TaskModel) else learnt_by_backbone(model)
+
+
+def source_of(model: Scored) -> Opened:
+    """Return what has a model's name, its description and its preprocessing."""
+    return model.pretrained if isinstance(model, TaskModel) else model
+
+
+def ready_for(model: Opened, images: ImageList, intensity: Any, tile: int) -> TaskModel | Exported:
+    """Return the task model in a file of either kind, as `TaskModel.for_images` does."""
+    if isinstance(model, Exported):
+        return model.for_images(images, intensity, tile)
+    return TaskModel.for_images(model, images, intensity, tile)
 
 
 def finetuning_record(pretrained: Pretrained) -> dict[str, str]:

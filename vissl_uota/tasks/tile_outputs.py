@@ -11,7 +11,8 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.data.preprocessing import Preprocessing, Shape, shape_of
 from vissl_uota.data.views.crops import Crop, cut, resize
 from vissl_uota.devices import best_device
-from vissl_uota.evaluation.features import as_input, read_batches
+from vissl_uota.evaluation.features import as_input
+from vissl_uota.evaluation.reading import read_batches
 from vissl_uota.tasks.task_model import TaskModel
 from vissl_uota.tasks.tiling import Tiling, tilings
 

@@ -5,20 +5,23 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
-
-from torch import Tensor
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
-from vissl_uota.models.loading import Pretrained
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
+    from vissl_uota.models.exported import Exported
+    from vissl_uota.models.loading import Pretrained
     from vissl_uota.tasks.base import Task
     from vissl_uota.tasks.fitting import FitOptions
     from vissl_uota.tasks.task_model import TaskModel
 
 Row = dict[str, Any]
+Opened: TypeAlias = "Pretrained | Exported"
+Scored: TypeAlias = "Pretrained | TaskModel | Exported"  # a `Pretrained` is only its backbone
 
 
 class DataOptions(NamedTuple):
@@ -50,15 +53,21 @@ class TrainingData(NamedTuple):
 
 
 class EvalOptions(NamedTuple):
-    """What the user has asked of `evaluate`, which explains these. Zero is not given."""
+    """What the user has asked of `evaluate`, which explains these. Zero is not given.
 
-    split: str | None
-    intensity: Any
-    tile: int
-    knn_only: bool
-    shots: int
-    draws: int
-    per_class: bool
+    Attributes:
+        costs: Returns each model's latency and file size, given the models as they were scored and
+            the test images. With None, nothing is timed.
+    """
+
+    split: str | None = None
+    intensity: Any = None
+    tile: int = 0
+    knn_only: bool = False
+    shots: int = 0
+    draws: int = 0
+    per_class: bool = False
+    costs: Callable[[Sequence[Scored], ImageList], list[Row]] | None = None
 
     @property
     def backbones_only(self) -> bool:
@@ -108,7 +117,7 @@ class Workflow(ABC):
 
     @abstractmethod
     def evaluate(
-        self, models: Sequence[Pretrained], given: Collection, options: EvalOptions
+        self, models: Sequence[Opened], given: Collection, options: EvalOptions
     ) -> list[Row]:
         """Return each model's figures, all on the same images, from which none has learnt."""
 

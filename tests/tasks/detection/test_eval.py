@@ -12,7 +12,7 @@ from tests.tasks.detection.rectangles import write_annotated, write_detector
 from vissl_uota.cli import main
 from vissl_uota.data.boxes.boxed_images import BoxClass, BoxedImages, Objects
 from vissl_uota.intervals import bootstrap_draws
-from vissl_uota.tasks.detection.predicting import Detections
+from vissl_uota.tasks.detection.detections import Detections
 from vissl_uota.tasks.detection.scoring import best_threshold, box_figures, score_boxes
 
 pytestmark = pytest.mark.usefixtures("stand_in")
@@ -53,7 +53,7 @@ def test_none_is_tested_on_what_any_has_learnt(detector, backbone, tmp_path, cap
     swapped = [[1, "green"], [2, "red"]]  # so it calls every red rectangle green
     wrong = write_detector(backbone, tmp_path / "wrong.safetensors", classes=swapped, tile=32)
     data = write_annotated(tmp_path / "data", [99, 1, 2, 3, 4])
-    command = ["eval", str(wrong), str(detector), "--data", str(data)]
+    command = ["eval", str(wrong), str(detector), "--data", str(data), "--no-convert"]
     main([*command, "--json"])
     first, second = json.loads(capsys.readouterr().out)
     assert first["val_images"] == second["val_images"] == 4

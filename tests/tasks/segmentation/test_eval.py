@@ -28,7 +28,7 @@ def test_it_scores_the_masks_of_predict_as_scikit_learn_does(segmenter, masked, 
 def test_none_is_tested_on_what_any_has_learnt(segmenter, backbone, tmp_path, capsys):
     unfitted = saved(new_segmenter(backbone), tmp_path / "unfitted.safetensors")
     data = write_masked(tmp_path / "data", [99, 1, 2, 3])
-    command = ["eval", str(unfitted), str(segmenter), "--data", str(data)]
+    command = ["eval", str(unfitted), str(segmenter), "--data", str(data), "--no-convert"]
     main([*command, "--json"])
     first, second = json.loads(capsys.readouterr().out)
     assert first["val_images"] == second["val_images"] == 3

@@ -1,4 +1,7 @@
-"""Torch Datasets, and any other sequence of images, for the Python API."""
+"""Torch Datasets, and any other sequence of images, for the Python API.
+
+PyTorch is imported late, since files are read without it.
+"""
 
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -8,7 +11,6 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
-import torch
 from PIL import Image
 
 from vissl_uota.data.raw import refuse_oversize
@@ -16,8 +18,6 @@ from vissl_uota.data.sources.columns import cell_text
 from vissl_uota.data.sources.conventions import column_for, stated_split
 from vissl_uota.data.sources.entries import Entry
 from vissl_uota.errors import UsageError, as_usage_error
-
-_IMAGES = Image.Image | np.ndarray | torch.Tensor
 
 
 class TorchDatasets:
@@ -30,6 +30,8 @@ class TorchDatasets:
     """
 
     def __init__(self, given: Any, file: Path | None = None) -> None:
+        import torch
+
         self.given, self.file = given, file
         self._named = dict(given) if isinstance(given, Mapping) else {"dataset": given}
         for each in self._named.values() or [given]:
@@ -74,6 +76,8 @@ class TorchDatasets:
 
     def image(self, address: str) -> Image.Image | np.ndarray:
         """Return the item at an entry's address as a PIL image, or `[height, width, channels]`."""
+        import torch
+
         index, name = address.split(" ", 1)
         image = _image_and_label(self._named[name][int(index)])[0]
         if isinstance(image, Image.Image):
@@ -94,6 +98,8 @@ class TorchDatasets:
     @staticmethod
     def _label(dataset: Any, index: int) -> str:
         """Return an item's class, using `targets`, `classes` or `features` where they exist."""
+        import torch
+
         targets = getattr(dataset, "targets", None)
         if targets is not None and len(targets) == len(dataset):
             label = targets[index]
@@ -112,15 +118,17 @@ class TorchDatasets:
 
 
 def _image_and_label(item: Any) -> tuple[Any, Any]:
-    image, label = item, None
+    import torch
+
+    image, label, kinds = item, None, Image.Image | np.ndarray | torch.Tensor
     if isinstance(item, Mapping):
-        images = {key: each for key, each in item.items() if isinstance(each, _IMAGES)}
+        images = {key: each for key, each in item.items() if isinstance(each, kinds)}
         image = [*images.values(), None][column_for("path", list(images)) or 0]
         column = column_for("label", list(item))
         label = None if column is None else list(item.values())[column]
     elif isinstance(item, tuple | list):
         image, label = [*item, None, None][:2]
-    if not isinstance(image, _IMAGES):
+    if not isinstance(image, kinds):
         raise UsageError(
             f"An item of the Dataset is a {type(item).__name__} without an image. It must be a "
             "PIL image, an array or a tensor, alone, before its label, or in a dict."

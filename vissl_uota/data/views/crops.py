@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import torch
-import torch.nn.functional as F
 from PIL import Image
 
 from vissl_uota.data.decoding import REDUCTIONS, Pixels
@@ -112,10 +110,17 @@ def resize(pixels: np.ndarray, shape: Shape, interpolation: str = "bilinear") ->
     if interpolation == "bilinear" and height <= shape[0] and width <= shape[1] and channels <= 4:
         return cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_LINEAR).reshape(*shape, -1)
     if interpolation not in ("bilinear", "bicubic"):
-        planes = (Image.fromarray(pixels[..., channel]) for channel in range(channels))
-        method = Image.Resampling[interpolation.upper()]
-        return np.dstack([np.asarray(plane.resize(shape[::-1], method)) for plane in planes])
+        return resize_in_pillow(pixels, shape, interpolation)
+    import torch  # which is slow to import, and an ONNX file does without
+
     # Only with exactly these strides does PyTorch take its vectorised path and keep the layout.
     packed = torch.from_numpy(pixels.copy().reshape(1, *pixels.shape).transpose(0, 3, 1, 2))
-    shrunk = F.interpolate(packed, shape, mode=interpolation, antialias=True)
+    shrunk = torch.nn.functional.interpolate(packed, shape, mode=interpolation, antialias=True)
     return np.ascontiguousarray(shrunk.numpy()[0].transpose(1, 2, 0))
+
+
+def resize_in_pillow(pixels: np.ndarray, shape: Shape, interpolation: str) -> np.ndarray:
+    """Resize uint8 `[height, width, channels]`. It is slower than `resize`."""
+    method, channels = Image.Resampling[interpolation.upper()], pixels.shape[2]
+    parts = [pixels] if channels == 3 else [pixels[..., each] for each in range(channels)]
+    return np.dstack([np.asarray(Image.fromarray(p).resize(shape[::-1], method)) for p in parts])

@@ -12,7 +12,7 @@ from pycocotools.cocoeval import COCOeval
 
 from vissl_uota.data.boxes.boxed_images import BoxedImages
 from vissl_uota.intervals import bootstrap_draws, bootstrap_margin, percent, unseen_share
-from vissl_uota.tasks.detection.predicting import Detections
+from vissl_uota.tasks.detection.detections import Detections
 from vissl_uota.tasks.detection.suppression import LOWEST_SCORE
 
 COCO_MOST_BOXES = 100  # COCO's AP counts so many boxes of a class in an image

@@ -1,6 +1,6 @@
 """How the commands treat a detector: boxes are its labels, and its predictions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from torch import Tensor
@@ -14,15 +14,16 @@ from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Task
 from vissl_uota.tasks.detection.comparison import compare_detectors
 from vissl_uota.tasks.detection.fitting import fit_detector
-from vissl_uota.tasks.detection.predicting import boxes_and_shapes, classes_of, threshold_of
+from vissl_uota.tasks.detection.predicting import finder_of
 from vissl_uota.tasks.detection.whole_images import boxes_at_own_size
-from vissl_uota.tasks.detection.writing import BoxFinder, Finding, boxes_as_text, write_boxes
+from vissl_uota.tasks.detection.writing import boxes_as_text, write_boxes
 from vissl_uota.tasks.fitting import FitOptions
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
 from vissl_uota.tasks.workflow import (
     DataOptions,
     Destination,
     EvalOptions,
+    Opened,
     Row,
     TrainingData,
     Workflow,
@@ -54,7 +55,7 @@ class BoxWorkflow(Workflow):
         return fit_detector(task, model, data, options, progress)
 
     def evaluate(
-        self, models: Sequence[Pretrained], given: Collection, options: EvalOptions
+        self, models: Sequence[Opened], given: Collection, options: EvalOptions
     ) -> list[Row]:
         if backbone := next((each for each in models if not is_task_model(each)), None):
             raise UsageError(
@@ -64,22 +65,15 @@ class BoxWorkflow(Workflow):
         return compare_detectors(models, given, options)
 
     def predict(self, model: TaskModel, images: ImageList, to: Destination) -> list[Row]:
-        return write_boxes(_finder(model), images.read_as(model.pretrained.preprocessing), to)
+        return write_boxes(finder_of(model), images.read_as(model.pretrained.preprocessing), to)
 
     def as_text(self, model: TaskModel, images: ImageList) -> str:
         return self.as_text_for(model, images, Destination())
 
     def as_text_for(self, model: TaskModel, images: ImageList, to: Destination) -> str:
-        return boxes_as_text(_finder(model), images, to)
+        return boxes_as_text(finder_of(model), images, to)
 
     def on_whole_images(
         self, model: TaskModel, levels: Tensor, as_input: Callable[[Tensor], Tensor]
     ) -> tuple[Tensor, ...]:
         return tuple(boxes_at_own_size(model, levels, as_input))
-
-
-def _finder(model: TaskModel) -> BoxFinder:
-    def find(images: ImageList) -> Iterator[Finding]:
-        return (Finding(*each) for each in boxes_and_shapes(model, images))
-
-    return BoxFinder(find, classes_of(model.pretrained), threshold_of(model), model.pretrained.path)

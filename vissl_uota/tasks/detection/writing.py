@@ -1,7 +1,7 @@
 """What `predict` makes of any detector's boxes: COCO JSON, pictures and Python's rows."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import count
@@ -14,16 +14,17 @@ from PIL import Image
 from vissl_uota import console
 from vissl_uota.data.boxes.boxed_images import BoxClass
 from vissl_uota.data.boxes.classes import places_in
-from vissl_uota.data.boxes.drawing import draw_boxes
 from vissl_uota.data.boxes.finding import coco_ids
 from vissl_uota.data.collection import Collection
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.preprocessing import Shape
 from vissl_uota.data.raw import to_displayable_rgb
 from vissl_uota.errors import UsageError, how_many
+from vissl_uota.models.exported import Exported
 from vissl_uota.tasks.detection.coco_file import CocoWriter, Record, coco_result
-from vissl_uota.tasks.detection.predicting import Detections
+from vissl_uota.tasks.detection.detections import Detections
 from vissl_uota.tasks.result_folder import ResultFolder, as_jpeg, result_names
+from vissl_uota.tasks.stored_classes import classes_of
 from vissl_uota.tasks.workflow import Destination, Row
 
 
@@ -69,6 +70,17 @@ class BoxFinder:
     category_extras: Mapping[str, Any] = field(default_factory=dict)
 
 
+def exported_finder(model: Exported) -> BoxFinder:
+    """Return the finder that runs a detector's ONNX file."""
+
+    def find(images: ImageList) -> Iterator[Finding]:
+        for row, shape, outputs in model.outputs(images):
+            found = Detections(outputs["boxes"], outputs["labels"], outputs["scores"])
+            yield Finding(row, shape, found.only(found.scores > 0))
+
+    return BoxFinder(find, classes_of(model), float(model.description["threshold"]), model.path)
+
+
 def write_boxes(finder: BoxFinder, images: ImageList, to: Destination) -> list[Row]:
     """Write and draw the boxes as asked, and return those that reach the threshold, by image.
 
@@ -101,6 +113,8 @@ class _PictureWriter:
         folder.check(self._names, images)
 
     def write(self, finding: Finding) -> Path:
+        from vissl_uota.data.boxes.drawing import draw_boxes  # matplotlib is slow to import
+
         with self._images.open(finding.row) as photo:
             pixels = to_displayable_rgb(photo.pixels())
         if self._finder.draw_extras:

@@ -12,7 +12,8 @@ from vissl_uota.evaluation.mask_probe import MaskProbe
 from vissl_uota.evaluation.mask_scores import area_figures
 from vissl_uota.evaluation.mask_trials import MaskSplit
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.tasks.segmentation.comparison import with_costs_and_gains
+from vissl_uota.tasks.costs import with_costs
+from vissl_uota.tasks.segmentation.comparison import with_gains
 from vissl_uota.tasks.segmentation.scoring import unseen_masks
 from vissl_uota.tasks.task_model import adapt_for_fitting, learnt_by_backbone
 from vissl_uota.tasks.workflow import EvalOptions, Row
@@ -49,7 +50,8 @@ def compare_on_masks(
     shared = {"train_images": len(trials[0].train), "val_images": tested}
     shared |= {"shots": options.shots, "draws": len(trials)} if options.shots else {}
     rows = [area_figures(own, classes) | shared for own in counts]
-    return with_costs_and_gains(rows, counts, list(map(_for_squares, models)))
+    squares = list(map(_for_squares, models))
+    return with_costs(with_gains(rows, counts), squares, split.test.images, options)
 
 
 def _for_squares(model: Pretrained) -> Pretrained:

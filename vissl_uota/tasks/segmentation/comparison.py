@@ -9,15 +9,15 @@ from vissl_uota.data.collection import Collection
 from vissl_uota.data.masks import masks_to_test_on
 from vissl_uota.errors import UsageError
 from vissl_uota.evaluation.mask_scores import paired_gain
-from vissl_uota.models.loading import Pretrained
-from vissl_uota.tasks.comparison import latencies
-from vissl_uota.tasks.segmentation.scoring import figures_of, legend_of, measure_areas, unseen_masks
-from vissl_uota.tasks.task_model import TaskModel
-from vissl_uota.tasks.workflow import EvalOptions, Row
+from vissl_uota.tasks.costs import with_costs
+from vissl_uota.tasks.segmentation.scoring import figures_of, measure_areas, unseen_masks
+from vissl_uota.tasks.stored_classes import legend_of
+from vissl_uota.tasks.task_model import learnt_by, ready_for, source_of
+from vissl_uota.tasks.workflow import EvalOptions, Opened, Row
 
 
 def compare_segmenters(
-    files: Sequence[Pretrained], given: Collection, options: EvalOptions
+    files: Sequence[Opened], given: Collection, options: EvalOptions
 ) -> list[Row]:
     """Return the figures of the segmenter in each file. docs/shipping.md explains the keys."""
     legend = legend_of(files[0])
@@ -29,26 +29,21 @@ def compare_segmenters(
     masked, about = masks_to_test_on(given, options.split, legend)
     console.note(f"Reading {about}")
     reading = options.intensity, options.tile
-    models = [TaskModel.for_images(each, masked.images, *reading) for each in files]
+    models = [ready_for(each, masked.images, *reading) for each in files]
     for model in models:
-        masked = unseen_masks(model.pretrained, model.learnt, masked)
+        masked = unseen_masks(source_of(model), learnt_by(model), masked)
     counts = [measure_areas(model, masked) for model in models]
     rows = [figures_of(own, legend.classes) for own in counts]
-    backbones = [model.pretrained for model in models]
-    return with_costs_and_gains(rows, [own[None] for own in counts], backbones)
+    rows = with_gains(rows, [own[None] for own in counts])
+    return with_costs(rows, models, masked.images, options)
 
 
-def with_costs_and_gains(
-    rows: list[Row], counts: list[Tensor], models: list[Pretrained]
-) -> list[Row]:
-    """Add each model's size and, if there are several, its latency and its gain over the first.
+def with_gains(rows: list[Row], counts: list[Tensor]) -> list[Row]:
+    """If there are several models, add each one's gain over the first.
 
     `counts` has each one's areas, `[trials, images, 3, classes]`.
     """
-    for row, model in zip(rows, models, strict=True):
-        row |= {"size": model.preprocessing.size, "parameters": model.parameters}
-    if len(models) > 1:
-        for row, own, latency in zip(rows, counts, latencies(models), strict=True):
-            gain = (0.0, 0.0) if own is counts[0] else paired_gain(counts[0], own)
-            row["gain"], row["gain_interval"], row["latency_ms"] = *gain, latency
+    for row, own in zip(rows, counts, strict=True) if len(rows) > 1 else ():
+        gain = (0.0, 0.0) if own is counts[0] else paired_gain(counts[0], own)
+        row["gain"], row["gain_interval"] = gain
     return rows

@@ -12,7 +12,7 @@ from torch import Tensor
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.masks import IGNORE, MaskedImages
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.features import read_batches, test_view
+from vissl_uota.evaluation.reading import read_batches, test_view
 from vissl_uota.tasks.segmentation.input_size import resized_mask
 
 _SPOTS = 4  # of each class in each sample

@@ -1,6 +1,7 @@
 """How the commands treat a segmenter: masks are its labels, and its predictions."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,18 +14,17 @@ from vissl_uota.errors import UsageError
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.base import Task
 from vissl_uota.tasks.fitting import FitOptions
-from vissl_uota.tasks.result_folder import ResultFolder
 from vissl_uota.tasks.segmentation.comparison import compare_segmenters
 from vissl_uota.tasks.segmentation.fitting import fit_segmenter
 from vissl_uota.tasks.segmentation.predicting import predicted_masks
-from vissl_uota.tasks.segmentation.scoring import legend_of
 from vissl_uota.tasks.segmentation.whole_images import logits_at_own_size
-from vissl_uota.tasks.segmentation.writing import MaskWriter, OverlayWriter
+from vissl_uota.tasks.segmentation.writing import refuse_to_print, write_masks
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
 from vissl_uota.tasks.workflow import (
     DataOptions,
     Destination,
     EvalOptions,
+    Opened,
     Row,
     TrainingData,
     Workflow,
@@ -53,7 +53,7 @@ class MaskWorkflow(Workflow):
         return fit_segmenter(task, model, data, options, progress)
 
     def evaluate(
-        self, models: Sequence[Pretrained], given: Collection, options: EvalOptions
+        self, models: Sequence[Opened], given: Collection, options: EvalOptions
     ) -> list[Row]:
         if backbone := next((each for each in models if not is_task_model(each)), None):
             raise UsageError(
@@ -63,29 +63,10 @@ class MaskWorkflow(Workflow):
         return compare_segmenters(models, given, options)
 
     def predict(self, model: TaskModel, images: ImageList, to: Destination) -> list[Row]:
-        """Masks are returned as arrays only if no files are asked for, since all may not fit."""
-        if to.output and to.draw and to.output.resolve() == to.draw.resolve():
-            raise UsageError("The masks and their overlays need different folders.")
-        wanted = (MaskWriter, to.output), (OverlayWriter, to.draw)
-        folders = [(kind, ResultFolder(path)) for kind, path in wanted if path]
-        for _, folder in folders:
-            if not len(images := folder.without_results(images)):
-                raise UsageError(
-                    f"{folder.path} holds earlier results, and no other images are given."
-                )
-        images, legend = images.read_as(model.pretrained.preprocessing), legend_of(model.pretrained)
-        writers = [kind(folder, images, legend) for kind, folder in folders]
-        rows = []
-        for row, mask in predicted_masks(model, images):
-            files: Row = {writer.column: str(writer.write(row, mask)) for writer in writers}
-            rows.append({"path": str(images.path(row)), **(files or {"mask": mask})})
-        return rows
+        return write_masks(model.pretrained, partial(predicted_masks, model), images, to)
 
     def as_text(self, model: TaskModel, images: ImageList) -> str:
-        raise UsageError(
-            f"{model.pretrained.name} is a segmenter, and masks cannot be printed. Give -o FOLDER "
-            "for the masks, --draw FOLDER for overlays, or both."
-        )
+        refuse_to_print(model.pretrained)
 
     def on_whole_images(
         self, model: TaskModel, levels: Tensor, as_input: Callable[[Tensor], Tensor]

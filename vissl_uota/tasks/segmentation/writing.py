@@ -1,7 +1,9 @@
 """The folders that a segmenter's `predict` fills: masks with their class list, and overlays."""
 
 import io
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NoReturn
 
 import numpy as np
 from PIL import Image
@@ -9,11 +11,53 @@ from PIL import Image
 from vissl_uota.data.listing import ImageList
 from vissl_uota.data.masks import Legend, overlay, write_mask
 from vissl_uota.errors import UsageError
+from vissl_uota.models.exported import Exported
 from vissl_uota.tasks.result_folder import ResultFolder, as_jpeg, result_names
+from vissl_uota.tasks.stored_classes import legend_of
+from vissl_uota.tasks.workflow import Destination, Opened, Row
 
 CLASS_LIST = "classes.txt"
 _OF_MASKS = (".png", ".tif", ".tiff", ".bmp", ".gif")
 _LINES_AT_ONCE = 256
+
+
+def exported_masks(model: Exported, images: ImageList) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield each readable image's row and its mask, from a segmenter's ONNX file."""
+    return ((each.row, each.outputs["masks"]) for each in model.outputs(images))
+
+
+def write_masks(
+    model: Opened,
+    find: Callable[[ImageList], Iterable[tuple[int, np.ndarray]]],
+    images: ImageList,
+    to: Destination,
+) -> list[Row]:
+    """Write and draw the masks that `find` yields with their rows, and return a dict for each.
+
+    Masks are returned as arrays only if no files are asked for, since all may not fit.
+    """
+    if to.output and to.draw and to.output.resolve() == to.draw.resolve():
+        raise UsageError("The masks and their overlays need different folders.")
+    wanted = (MaskWriter, to.output), (OverlayWriter, to.draw)
+    folders = [(kind, ResultFolder(path)) for kind, path in wanted if path]
+    for _, folder in folders:
+        if not len(images := folder.without_results(images)):
+            raise UsageError(f"{folder.path} holds earlier results, and no other images are given.")
+    images, legend = images.read_as(model.preprocessing), legend_of(model)
+    writers = [kind(folder, images, legend) for kind, folder in folders]
+    rows = []
+    for row, mask in find(images):
+        files: Row = {writer.column: str(writer.write(row, mask)) for writer in writers}
+        rows.append({"path": str(images.path(row)), **(files or {"mask": mask})})
+    return rows
+
+
+def refuse_to_print(model: Opened) -> NoReturn:
+    """Answer a `predict` that is given nowhere to write."""
+    raise UsageError(
+        f"{model.name} is a segmenter, and masks cannot be printed. Give -o FOLDER for the masks, "
+        "--draw FOLDER for overlays, or both."
+    )
 
 
 class MaskWriter:
