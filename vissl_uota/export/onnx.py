@@ -1,8 +1,8 @@
 """A backbone or a task model as one ONNX file, which is checked before it is written."""
 
-import warnings
+import math
+from collections.abc import Iterator
 from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,13 @@ import torch
 from torch import Tensor, nn
 
 from vissl_uota.data.listing import ImageList
-from vissl_uota.errors import UotaError, UsageError
+from vissl_uota.errors import UotaError, UsageError, cause_of
 from vissl_uota.evaluation.features import pool_tiles
 from vissl_uota.export import onnx_boxes
+from vissl_uota.export.onnx_file import OnnxFile
 from vissl_uota.export.onnx_input import FromPixels, example_images
 from vissl_uota.export.onnx_metadata import metadata_of
+from vissl_uota.export.onnx_tracing import OPSET, traced
 from vissl_uota.extras import import_extra
 from vissl_uota.files import write_result
 from vissl_uota.models.backbone import Features
@@ -27,6 +29,9 @@ from vissl_uota.tasks.table_workflow import workflow_of
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
 
 _TOLERANCE = 1e-3
+_REAL_IMAGES = 8  # that a file is checked on
+# Of each, at most so many tiles and so long a side, since the check holds all outputs twice.
+_MOST_TILES, _LONGEST_SIDE = 16, 1024
 
 
 class Converted(NamedTuple):
@@ -49,10 +54,10 @@ def convert(model: Pretrained, novelty: bool = False, images: ImageList | None =
 
     Args:
         novelty: Give a classifier's novelty as a second output.
-        images: Real images to check on.
+        images: It is checked on noise, and also on a few of these.
     """
     for module in ("onnx", "onnxscript", "onnxruntime"):
-        runtime = import_extra(module, "onnx", "The format onnx")
+        import_extra(module, "onnx", "The format onnx")
     task_model = TaskModel.stored_in(model) if novelty or is_task_model(model) else None
     if task_model and novelty and (cause := task_model.head.why_no_novelty()):
         raise UsageError(f"{model.name} cannot give novelty. {cause}")
@@ -63,9 +68,9 @@ def convert(model: Pretrained, novelty: bool = False, images: ImageList | None =
     else:
         whole = _OnnxGraph(model, task_model, novelty).eval()
     # It is checked on other images than those that are traced, and on another number of them.
-    traced, tried = (example_images(model.preprocessing, n, whole.any_size) for n in (2, 3))
+    example, tried = (example_images(model.preprocessing, n, whole.any_size) for n in (2, 3))
     with torch.no_grad():  # before tracing, since a backbone measures its maps on first use
-        expected = whole.expected(tried)
+        expected = whole.expected_of_noise(tried)
     facts, axes = metadata_of(model, task_model), {0: "n"}
     if novelty:
         facts["unknown_above"] = str(UNKNOWN_ABOVE)
@@ -75,13 +80,18 @@ def convert(model: Pretrained, novelty: bool = False, images: ImageList | None =
     if whole.batch_is_one_image:
         facts["batch"] = "tiles_of_one_image"
     try:
-        content = _converted(whole, traced, axes, whole.names, facts)
-        found = _run(runtime, whole.for_check(content), tried)
+        content = traced(whole, example, {"images": axes} | whole.free_axes(), facts)
+        file = OnnxFile(whole.for_noise(content), model.name)
+        found = list(file.run(tried.numpy()).values())
     except Exception as problem:  # the exporter, protobuf and the runtime each have their own
-        cause = str(problem.__cause__ or problem).strip().splitlines()[0]
-        raise UotaError(f"{model.architecture} cannot be put into ONNX: {cause}") from problem
-    error = whole.error(found, expected)
-    if not error < _TOLERANCE:
+        cause = cause_of(problem)
+        raise UotaError(f"{model.architecture} cannot be put into ONNX: {cause}.") from problem
+    errors = [whole.error_on_noise(found, expected)]
+    if images is not None:
+        file = file if file.content is content else OnnxFile(content, model.name)
+        with torch.no_grad():
+            errors += [whole.error(file, batch) for batch in _real_batches(file, images)]
+    if not (error := float(np.max(errors))) < _TOLERANCE:
         raise UotaError(f"In onnxruntime, {model.architecture} is off by {error:.1e}.")
     kind = "uint8 RGB" if model.preprocessing.channels == 3 else "uint8"
     if model.preprocessing.raw_channels:
@@ -94,15 +104,23 @@ def convert(model: Pretrained, novelty: bool = False, images: ImageList | None =
     gives = " and ".join(f"`{name}` [{axes}]" for name, axes in outputs)
     if whole.batch_is_one_image:
         gives += ", for the n tiles of one image"
-    about = f"from {takes} to {gives}. onnxruntime agrees with PyTorch to {error:.0e}"
-    return Converted(content, about)
+    about = f"in opset {OPSET}, from {takes} to {gives}. "
+    real = f" on noise and {len(errors) - 1} of the images" if len(errors) > 1 else ""
+    return Converted(content, f"{about}onnxruntime agrees with PyTorch to {error:.0e}{real}")
 
 
-def _run(runtime: ModuleType, content: bytes, images: Tensor) -> list[np.ndarray]:
-    options = runtime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()  # it reads no OMP_NUM_THREADS
-    session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-    return session.run(None, {"images": images.numpy()})
+def _real_batches(file: OnnxFile, images: ImageList) -> Iterator[Tensor]:
+    """Yield the input for each of a few `images`. Of a very large one, it is a part."""
+    sample, tile = images.sample(_REAL_IMAGES), file.preprocessing.tile
+    for rows, batch in file.inputs(sample, quiet=True):
+        for image in np.split(batch, len(rows)):
+            if file.takes_whole_images and tile:
+                side = min(3 * tile, max(_LONGEST_SIDE, 3 * tile // 2))
+                image = image[:, :side, :side]
+            elif file.takes_whole_images:
+                step = math.ceil(max(image.shape[1:3]) / _LONGEST_SIDE)
+                image = image[:, ::step, ::step]
+            yield torch.from_numpy(image[:_MOST_TILES].copy())
 
 
 def _largest_error(found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
@@ -121,14 +139,17 @@ def _error(theirs: Tensor, ours: Tensor) -> Tensor:
 class _Graph(nn.Module):
     """What is exported, and how its file is checked against PyTorch."""
 
-    def expected(self, images: Tensor) -> tuple[Tensor, ...]:
+    def expected_of_noise(self, images: Tensor) -> tuple[Tensor, ...]:
         return self(images)
 
-    def for_check(self, content: bytes) -> bytes:
+    def for_noise(self, content: bytes) -> bytes:
         return content
 
-    def error(self, found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
+    def error_on_noise(self, found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
         return _largest_error(found, expected)
+
+    def error(self, file: OnnxFile, images: Tensor) -> float:
+        return _largest_error(list(file.run(images.numpy()).values()), self(images))
 
 
 class _WholeImageGraph(_Graph):
@@ -149,18 +170,34 @@ class _WholeImageGraph(_Graph):
     def describe_axes(self, outputs: list[np.ndarray]) -> list[str]:
         return list(self.workflow.whole_image_outputs.values())
 
+    def free_axes(self) -> dict[str, dict[int, str]]:
+        return {
+            name: {n: axis for n, axis in enumerate(axes.split(", ")) if not _is_fixed(axis)}
+            for name, axes in self.workflow.whole_image_outputs.items()
+        }
+
+
+def _is_fixed(axis: str) -> bool:
+    return axis.isdigit() or axis == "classes"
+
 
 class _BoxGraph(_WholeImageGraph):
-    """A detector, which would find nothing in the noise that files are checked on."""
+    """A detector, which would find nothing in noise."""
 
-    def expected(self, images: Tensor) -> tuple[Tensor, ...]:
+    def expected_of_noise(self, images: Tensor) -> tuple[Tensor, ...]:
         return candidates_at_own_size(self.model, self.pixels.levels(images), self.pixels.as_input)
 
-    def for_check(self, content: bytes) -> bytes:
+    def for_noise(self, content: bytes) -> bytes:
         return onnx_boxes.with_all_scores(content)
 
-    def error(self, found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
+    def error_on_noise(self, found: list[np.ndarray], expected: tuple[Tensor, ...]) -> float:
         return onnx_boxes.box_error(ScoredBoxes(*map(torch.from_numpy, found)), *expected)
+
+    def error(self, file: OnnxFile, images: Tensor) -> float:
+        found = ScoredBoxes(*map(torch.from_numpy, file.run(images.numpy()).values()))
+        candidates = self.expected_of_noise(images)
+        errors = onnx_boxes.box_error(found, *candidates), onnx_boxes.lost_share(found, *candidates)
+        return float(np.max(errors))
 
 
 class _OnnxGraph(_Graph):
@@ -193,6 +230,9 @@ class _OnnxGraph(_Graph):
         rows = "1" if self.batch_is_one_image else "n"
         return [", ".join([rows, *map(str, each.shape[1:])]) for each in outputs]
 
+    def free_axes(self) -> dict[str, dict[int, str]]:
+        return {name: {} if self.batch_is_one_image else {0: "n"} for name in self.names}
+
     def _features(self, images: Tensor) -> Features:
         views, task_model = self.pixels(images), self.task_model
         if task_model and task_model.head.needs_maps:
@@ -205,30 +245,6 @@ class _OnnxGraph(_Graph):
             by_tile = features.reshape(images.shape[0], -1, features.shape[1]).transpose(0, 1)
             features = pool_tiles(by_tile, [self.pooling])[0]
         elif self.batch_is_one_image:
-            features = pool_tiles(features, [self.pooling])
+            # Each counts twice. Once OpenCV 4 has pooled a single tile, it would never pool again.
+            features = pool_tiles(torch.cat([features, features]), [self.pooling])
         return Features(features, {})
-
-
-def _converted(
-    network: nn.Module,
-    example: Tensor,
-    axes: dict[int, str],
-    names: list[str],
-    facts: dict[str, str],
-) -> bytes:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # on the exporter's own internals
-        program = torch.onnx.export(
-            network,
-            (example,),
-            input_names=["images"],
-            output_names=names,
-            dynamic_shapes=[axes],
-            custom_translation_table=onnx_boxes.translations(),
-            verbose=False,
-        )
-    assert program is not None
-    program.model.metadata_props.update(facts)
-    for node in program.model.graph.all_nodes():
-        node.metadata_props.clear()  # stack traces, with this machine's paths
-    return program.model_proto.SerializeToString()

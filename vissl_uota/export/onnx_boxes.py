@@ -1,6 +1,5 @@
 """Non-maximum suppression in ONNX's own operators, and the check of a detector's file."""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -10,20 +9,20 @@ from torchvision.ops import box_iou
 from vissl_uota.tasks.detection.suppression import LOWEST_SCORE, NMS_IOU, ScoredBoxes
 
 _CHECKED_BOXES = 100  # in each image
+_SURE_SCORE = 1.1 * LOWEST_SCORE  # which no rounding takes below that
+# With tiles, the box that has suppressed a candidate may itself give way to another tile's.
+_COVERING_IOU = 2 * NMS_IOU - 1
 
 
-def translations() -> dict[Any, Callable[..., Any]]:
-    """Return the exporter's `custom_translation_table`."""
-    import onnxscript
-
-    op: Any = onnxscript.opset18
-
-    def surviving_scores(boxes: Any, scores: Any) -> Any:
-        limits = (op.Constant(value_floats=[each]) for each in (NMS_IOU, LOWEST_SCORE))
-        kept = op.NonMaxSuppression(boxes, scores, op.Shape(scores, start=2), *limits)
-        return op.ScatterND(op.ConstantOfShape(op.Shape(scores)), kept, op.GatherND(scores, kept))
-
-    return {torch.ops.vissl_uota.surviving_scores.default: surviving_scores}
+def surviving_scores(graph: Any, boxes: Any, scores: Any) -> Any:
+    """Add the operator of this name to the exporter's `graph`."""
+    last, *limits = (
+        graph.op("Constant", value_t=torch.tensor([each])) for each in (2, NMS_IOU, LOWEST_SCORE)
+    )
+    most = graph.op("Gather", graph.op("Shape", scores), last)
+    kept = graph.op("NonMaxSuppression", boxes, scores, most, *limits)
+    zeros = graph.op("Sub", scores, scores)
+    return graph.op("ScatterND", zeros, kept, graph.op("GatherND", scores, kept))
 
 
 def with_all_scores(content: bytes) -> bytes:
@@ -55,11 +54,27 @@ def box_error(found: ScoredBoxes, boxes: Tensor, scores: Tensor) -> float:
     return float(torch.stack(errors).max())
 
 
+def lost_share(found: ScoredBoxes, boxes: Tensor, scores: Tensor) -> float:
+    """Return the share of one image's best candidates that a file has dropped without a reason.
+
+    Each must be among the boxes that it has `found`, or overlap one of its class. The arguments are
+    those of `box_error`.
+    """
+    classes = scores.shape[2]
+    best, places = scores.flatten().topk(min(_CHECKED_BOXES, scores.numel()))
+    if not len(places := places[best > _SURE_SCORE]):
+        return 0.0
+    overlaps = box_iou(boxes.flatten(0, 1)[places // classes], found.boxes[0])
+    alike = ((places % classes)[:, None] == found.labels[0]) & (found.scores[0] > 0)
+    return float((~((overlaps > _COVERING_IOU) & alike).any(1)).float().mean())
+
+
 def _error_in_image(
     boxes: Tensor, scores: Tensor, labels: Tensor, all_boxes: Tensor, all_scores: Tensor
 ) -> Tensor:
+    lowest = 0 if scores[0] > 0 else LOWEST_SCORE  # an image may have no box
     unit = all_scores.max().clamp_min(LOWEST_SCORE)
-    errors = [(scores[0] - all_scores.max()).abs() / unit]
+    errors = [(scores[0].clamp_min(lowest) - all_scores.max().clamp_min(lowest)).abs() / unit]
     if count := min(int((scores > 0).sum()), _CHECKED_BOXES):
         boxes, scores, labels = boxes[:count], scores[:count], labels[:count]
         sizes = (boxes[:, 2:] - boxes[:, :2]).amax(1, keepdim=True).clamp_min(1)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from vissl_uota.data.preprocessing import Preprocessing, Shape, shape_of
 from vissl_uota.data.ranges import STRAY_PIXELS, VALUES_AN_IMAGE, Scaling, shared_scalings
+from vissl_uota.tasks.tiling import length_of, pixel_centres, planes_of, shorter
 
 _MOST_STRAYS = int(2 * STRAY_PIXELS * VALUES_AN_IMAGE)
 _HALF = 0.501  # a little more, so that every runtime rounds a tie up, whatever its own errors
@@ -34,7 +35,7 @@ class FromPixels(nn.Module):
         self.takes_whole_images = _takes_whole_images(preprocessing)
         for name in ("mean", "std"):
             values = torch.tensor(getattr(preprocessing.normalization, name), dtype=torch.float32)
-            self.register_buffer(name, 255 * values)
+            self.register_buffer(name, 255 * values.reshape(1, -1, 1, 1))
         self.scalings = nn.ModuleList()
         if preprocessing.raw_channels:
             self.scalings.extend(map(_SharedScaling, shared_scalings(preprocessing)))
@@ -44,7 +45,7 @@ class FromPixels(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         levels, preprocessing = self.levels(images), self.preprocessing
         if not self.takes_whole_images:
-            return self._normalized(levels)
+            return self._normalized(planes_of(levels))
         if preprocessing.tile:
             levels = _tiles_of(levels, shape_of(preprocessing.tile, preprocessing.aspect))
         return self.as_input(levels)
@@ -53,16 +54,16 @@ class FromPixels(nn.Module):
         """Scale raw values to whole numbers from 0 to 255. Pixels of 8 bits stay as they are."""
         if not self.scalings:
             return images
-        # One channel of grey broadcasts to three.
-        return torch.stack([scaling(images) for scaling in self.scalings]).sum(0).round()
+        first, *others = (scaling(images) for scaling in self.scalings)
+        return sum(others, first).round()  # one channel of grey broadcasts to three
 
     def as_input(self, levels: Tensor) -> Tensor:
         """Resize and normalise `levels` of any size."""
         shape, interpolation = self.preprocessing.shape, self.preprocessing.interpolation
-        return self._normalized(_resized(levels.float(), shape, interpolation))
+        return self._normalized(_resized(planes_of(levels), shape, interpolation))
 
-    def _normalized(self, levels: Tensor) -> Tensor:
-        return ((levels.float() - self.mean) / self.std).permute(0, 3, 1, 2)
+    def _normalized(self, planes: Tensor) -> Tensor:
+        return (planes - self.mean) / self.std
 
 
 class _SharedScaling(nn.Module):
@@ -92,7 +93,10 @@ class _OwnScaling(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         _, height, width, channels = images.shape
-        step = 1 + (_number(height * width * channels) // VALUES_AN_IMAGE).float().sqrt().long()
+        step = (
+            1
+            + (torch.as_tensor(height * width * channels) // VALUES_AN_IMAGE).float().sqrt().long()
+        )
         rows, columns = (torch.arange(length) % step == 0 for length in (height, width))
         sampled = (rows[:, None] & columns).reshape(-1, 1)
         values, rank = images.flatten(1, 2), (STRAY_PIXELS * sampled.sum().double()).long()
@@ -129,16 +133,12 @@ def example_images(preprocessing: Preprocessing, count: int, any_size: bool = Fa
         height, width = shape_of(preprocessing.tile or preprocessing.size, preprocessing.aspect)
         shape = height + 3 * count, 2 * width + 5 * count
     channels = min(preprocessing.raw_channels or preprocessing.channels, preprocessing.channels)
-    levels = torch.randint(256, (count, *shape, channels), dtype=torch.uint8)
+    seeded = torch.Generator().manual_seed(count)
+    levels = torch.randint(256, (count, *shape, channels), dtype=torch.uint8, generator=seeded)
     if not preprocessing.raw_channels:
         return levels
     black, white = torch.tensor(preprocessing.ranges).T
     return black + levels / 255 * (white - black)
-
-
-def _number(size: int) -> Tensor:
-    """A size as a tensor, so that the exporter does not fix it at the example's."""
-    return torch.full((), size, dtype=torch.int64)
 
 
 def _tiles_of(images: Tensor, shape: Shape) -> Tensor:
@@ -150,28 +150,30 @@ def _tiles_of(images: Tensor, shape: Shape) -> Tensor:
 def _spans(length: int, side: int) -> Tensor:
     """`[tiles, pixels]`: the places of each tile's pixels along one axis."""
     count = (length + side - 1) // side
-    step = (_number(length) - side).clamp_min(0).double() / (_number(count) - 1).clamp_min(1)
+    step = (torch.as_tensor(length) - side).clamp_min(0).double() / (
+        torch.as_tensor(count) - 1
+    ).clamp_min(1)
     starts = (torch.arange(count) * step).round().long()
-    return starts[:, None] + torch.arange(torch.sym_min(length, side))
+    return starts[:, None] + torch.arange(shorter(length, side))
 
 
-def _resized(levels: Tensor, shape: Shape, interpolation: str) -> Tensor:
-    """`[n, height, width, channels]` as Pillow resizes it. Its rarer filters become bicubic."""
-    planes = levels.permute(0, 3, 1, 2)
-    for side in reversed(shape):
-        weights = _filter(planes.shape[3], side, interpolation)
-        planes = (planes @ weights + _HALF).floor().clamp(0, 255).transpose(2, 3)
-    return planes.permute(0, 2, 3, 1)
+def _resized(planes: Tensor, shape: Shape, interpolation: str) -> Tensor:
+    """`[n, channels, height, width]` as Pillow resizes it. Its rarer filters become bicubic."""
+    # The weights sum to 1, so the half that rounds may come first. There it also gives the sides
+    # the length 1 while OpenCV 4 loads the file, without which it refuses to multiply matrices.
+    planes = planes + _HALF
+    down, across = pixel_centres(planes)
+    lines = (planes @ _filter(across, shape[1], interpolation)).floor().clamp(0, 255) + _HALF
+    return (_filter(down, shape[0], interpolation).transpose(2, 3) @ lines).floor().clamp(0, 255)
 
 
-def _filter(length: int, side: int, interpolation: str) -> Tensor:
-    """`[length, side]`: the share of each old pixel in each new one."""
-    scale = _number(length) / side
-    offsets = torch.arange(length)[:, None] + 0.5 - (torch.arange(side) + 0.5) * scale
-    x = offsets.abs() / scale.clamp_min(1)
+def _filter(centres: Tensor, side: int, interpolation: str) -> Tensor:
+    """`[1, 1, length, side]`: the share of each old pixel in each new one."""
+    scale = length_of(centres) / side
+    x = (centres - (torch.arange(side) + 0.5) * scale).abs() / scale.clamp_min(1)
     if interpolation == "bilinear":
         weights = (1 - x).clamp_min(0)
     else:
         outer = -0.5 * (x - 1) * (x - 2).clamp_max(0).square()
         weights = torch.where(x < 1, (1.5 * x - 2.5) * x.square() + 1, outer)
-    return weights / weights.sum(0)
+    return weights / weights.sum(2, keepdim=True)

@@ -1,7 +1,7 @@
 """Overlapping tiles along one axis of an image, and how their logits are blended.
 
 An image that is squeezed whole is the case of a single tile. All of this can be traced with
-symbolic lengths, so `predict` and an ONNX file share it.
+lengths that are tensors, so `predict` and an ONNX file share it.
 """
 
 from typing import NamedTuple
@@ -43,10 +43,12 @@ class Tiling:
         self.length, self.side, self.count = length, length, 1
         if side:
             longest_step = side - side // _PARTS
-            self.side = torch.sym_min(length, side)  # type: ignore[assignment]
+            self.side = shorter(length, side)
             self.count = (length - self.side + longest_step - 1) // longest_step + 1
         self._step = _number(length - self.side) / _number(self.count - 1).clamp_min(1)
-        self.starts = (torch.arange(self.count) * self._step.double()).round().long()
+        # In whole numbers, since a runtime without float64 would round some halves the other way.
+        gaps = torch.as_tensor(self.count - 1).clamp_min(1)
+        self.starts = (2 * torch.arange(self.count) * (length - self.side) + gaps) // (2 * gaps)
 
     def spans(self) -> Tensor:
         """Return the places of each tile's pixels, `[tiles, side]`."""
@@ -89,6 +91,31 @@ def tilings(height: int, width: int, preprocessing: Preprocessing) -> tuple[Tili
     return Tiling(height, tall), Tiling(width, wide)
 
 
+def shorter(length: int, side: int) -> int:
+    """Return the less of the two. `min` would fix a trace at its example's choice."""
+    return (length + side - abs(length - side)) // 2
+
+
+def planes_of(levels: Tensor) -> Tensor:
+    """Turn images `[n, height, width, channels]` into float32 `[n, channels, height, width]`."""
+    return levels.float().permute(0, 3, 1, 2)
+
+
+def pixel_centres(planes: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the middles of the rows and the columns of `[n, channels, h, w]`: 0.5, 1.5 and so on.
+
+    They are `[1, 1, h, 1]` and `[1, 1, w, 1]`. The pixels are counted, because OpenCV 4 runs no
+    graph that asks for the shape of an input of any size.
+    """
+    column, row = planes[:1, :1, :, :1], planes[:1, :1, :1].transpose(2, 3)
+    down, across = ((0 * line + 1).cumsum(2) - 0.5 for line in (column, row))
+    return down, across
+
+
+def length_of(centres: Tensor) -> Tensor:
+    """Return the number of `pixel_centres` along one axis, `[1, 1, 1, 1]`."""
+    return centres.amax(2, keepdim=True) + 0.5
+
+
 def _number(size: int) -> Tensor:
-    """A size as a tensor, so that the exporter does not fix it at the example's."""
-    return torch.full((), size, dtype=torch.int64).float()
+    return torch.as_tensor(size).float()

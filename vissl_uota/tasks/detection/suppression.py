@@ -1,6 +1,6 @@
 """From the cells of an image's tiles to one box for each object.
 
-All of this can be traced with symbolic sizes, so `predict` and an ONNX file share it.
+All of this can be traced with sizes that are tensors, so `predict` and an ONNX file share it.
 """
 
 from typing import NamedTuple
@@ -106,7 +106,7 @@ def placed(outputs: Tensor, frames: Tensor) -> tuple[Tensor, Tensor]:
 
 def best_of_tiles(boxes: Tensor, scores: Tensor) -> ScoredBoxes:
     """Return each tile's boxes after suppression, best first, from what `placed` has returned."""
-    _, cells, classes = scores.shape
+    cells, classes = map(int, scores.shape[1:])
     count = min(_CANDIDATES_A_TILE, cells * classes)
     scores, places = scores.flatten(1).topk(count, dim=1)
     found = ScoredBoxes(_boxes_at(boxes, places // classes), scores, places % classes)

@@ -28,7 +28,7 @@ def boxes_at_own_size(
     boxes, scores = candidates_at_own_size(model, levels, as_input)
     found = best_of_tiles(boxes, scores)
     if model.pretrained.preprocessing.tile:
-        found = merged(found, levels.shape[0], scores.shape[2])
+        found = merged(found, levels.shape[0], int(scores.shape[2]))
     filled = found.scores > 0
     boxes = torch.where(filled[..., None], found.boxes, 0)
     return ScoredBoxes(boxes, found.scores, found.labels * filled.long())

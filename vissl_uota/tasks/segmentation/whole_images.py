@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from vissl_uota.tasks.task_model import TaskModel
-from vissl_uota.tasks.tiling import Taps, tilings
+from vissl_uota.tasks.tiling import Taps, length_of, pixel_centres, planes_of, tilings
 
 
 def logits_at_own_size(
@@ -16,16 +16,25 @@ def logits_at_own_size(
 
     Unlike `predict`, it holds all tiles and all logits at once.
     """
+    if not model.pretrained.preprocessing.tile:
+        logits, (ys, xs) = model(as_input(levels)), pixel_centres(planes_of(levels))
+        lines = _stretching(ys, int(logits.shape[2])) @ logits
+        return lines @ _stretching(xs, int(logits.shape[3])).transpose(2, 3)
     count, height, width, _ = levels.shape
     down, across = tilings(height, width, model.pretrained.preprocessing)
-    if model.pretrained.preprocessing.tile:
-        levels = levels[:, down.spans()][:, :, :, across.spans()].transpose(2, 3).flatten(0, 2)
+    levels = levels[:, down.spans()][:, :, :, across.spans()].transpose(2, 3).flatten(0, 2)
     logits = model(as_input(levels))
-    _, classes, rows, columns = logits.shape
+    classes, rows, columns = map(int, logits.shape[1:])
     by_tile = logits.reshape(count, down.count, across.count, classes, rows, columns)
     cells = by_tile.permute(0, 3, 1, 4, 2, 5).flatten(4, 5).flatten(2, 3)
     lines = _blended(cells.transpose(2, 3), across.taps(columns))
     return _blended(lines.transpose(2, 3), down.taps(rows))
+
+
+def _stretching(centres: Tensor, cells: int) -> Tensor:
+    """`[1, 1, pixels, cells]`: the matrix that resizes one axis bilinearly."""
+    places = (centres / length_of(centres) * cells - 0.5).clamp(0, cells - 1)
+    return (1 - (places - torch.arange(cells).float()).abs()).clamp_min(0)
 
 
 def _blended(logits: Tensor, taps: Taps) -> Tensor:
