@@ -16,7 +16,7 @@ from vissl_uota.export import onnx_boxes
 from vissl_uota.export.onnx_file import OnnxFile
 from vissl_uota.export.onnx_input import FromPixels, example_images
 from vissl_uota.export.onnx_metadata import metadata_of
-from vissl_uota.export.onnx_tracing import OPSET, traced
+from vissl_uota.export.onnx_tracing import traced
 from vissl_uota.extras import import_extra
 from vissl_uota.files import write_result
 from vissl_uota.models.backbone import Features
@@ -80,11 +80,11 @@ def convert(model: Pretrained, novelty: bool = False, images: ImageList | None =
     if whole.batch_is_one_image:
         facts["batch"] = "tiles_of_one_image"
     try:
-        content = traced(whole, example, {"images": axes} | whole.free_axes(), facts)
+        content, opset = traced(whole, example, {"images": axes} | whole.free_axes(), facts)
         file = OnnxFile(whole.for_noise(content), model.name)
         found = list(file.run(tried.numpy()).values())
     except Exception as problem:  # the exporter, protobuf and the runtime each have their own
-        cause = cause_of(problem)
+        cause = cause_of(inner if isinstance(inner := problem.__cause__, Exception) else problem)
         raise UotaError(f"{model.architecture} cannot be put into ONNX: {cause}.") from problem
     errors = [whole.error_on_noise(found, expected)]
     if images is not None:
@@ -104,7 +104,7 @@ def convert(model: Pretrained, novelty: bool = False, images: ImageList | None =
     gives = " and ".join(f"`{name}` [{axes}]" for name, axes in outputs)
     if whole.batch_is_one_image:
         gives += ", for the n tiles of one image"
-    about = f"in opset {OPSET}, from {takes} to {gives}. "
+    about = f"in opset {opset}, from {takes} to {gives}. "
     real = f" on noise and {len(errors) - 1} of the images" if len(errors) > 1 else ""
     return Converted(content, f"{about}onnxruntime agrees with PyTorch to {error:.0e}{real}")
 

@@ -31,7 +31,9 @@ def _attention(
     enable_gqa: bool = False,
 ) -> Tensor:
     if is_causal or enable_gqa:
-        raise NotImplementedError("its attention is causal or grouped")
+        return F.scaled_dot_product_attention(
+            query, key, value, attn_mask, is_causal=is_causal, scale=scale, enable_gqa=enable_gqa
+        )
     logits = query @ key.transpose(-2, -1) * (scale or int(query.shape[-1]) ** -0.5)
     if attn_mask is not None and attn_mask.dtype == torch.bool:
         logits = logits.masked_fill(~attn_mask, -torch.inf)
@@ -61,6 +63,29 @@ def _adaptive_average(input: Tensor, output_size: Any) -> Tensor:
     return _by_matrices(F.adaptive_avg_pool2d, input, new)
 
 
+def _fold(input: Tensor, output_size: Any, kernel_size: Any, **options: Any) -> Tensor:
+    """Square patches that lie side by side, as in MobileViTv2, only need to be rearranged."""
+    (height, width), (side, other) = _sides(output_size), _sides(kernel_size)
+    layout = [_sides(options[name]) for name in ("stride", "padding", "dilation")]
+    if side != other or layout != [(side, side), (0, 0), (1, 1)]:
+        return F.fold(input, output_size, kernel_size, **options)
+    cells = input.reshape(-1, int(input.shape[1]), height // side, width // side)
+    return F.pixel_shuffle(cells, side)
+
+
+def _rms_norm(
+    input: Tensor, normalized_shape: Any, weight: Tensor | None = None, eps: float | None = None
+) -> Tensor:
+    squares = input.square().mean(tuple(range(-len(normalized_shape), 0)), keepdim=True)
+    normed = input / (squares + (torch.finfo(input.dtype).eps if eps is None else eps)).sqrt()
+    return normed if weight is None else normed * weight
+
+
+def _repeat_interleave(input: Tensor, repeats: Any, dim: int | None = None) -> Tensor:
+    """The exporter repeats the wrong axis if `dim` is negative, as in EVA's rotary embedding."""
+    return input.repeat_interleave(repeats, dim if dim is None else dim % input.ndim)
+
+
 def _by_matrices(resize: Callable[..., Tensor], maps: Tensor, shape: Sequence[int]) -> Tensor:
     """Do what a linear `resize` does to `[n, channels, h, w]`, with a matrix for each axis."""
     for new, old in zip(reversed(shape), reversed(_sides(maps.shape[2:])), strict=True):
@@ -83,4 +108,7 @@ _REPLACEMENTS: dict[Callable[..., Any], Callable[..., Any]] = {
     F.scaled_dot_product_attention: _attention,
     F.interpolate: _interpolate,
     F.adaptive_avg_pool2d: _adaptive_average,
+    F.fold: _fold,
+    F.rms_norm: _rms_norm,
+    Tensor.repeat_interleave: _repeat_interleave,
 }

@@ -1,5 +1,7 @@
 """Ridding a traced ONNX graph of all that need not be computed for each image."""
 
+import logging
+
 import numpy as np
 import onnx
 import onnx_ir as ir
@@ -11,6 +13,8 @@ _LARGEST_FOLDED = 1 << 24  # in values. Position embeddings are well below.
 
 def tidied(model: onnx.ModelProto) -> onnx.ModelProto:
     """Return it with its constants folded, and without nodes that are unused or do nothing."""
+    logging.getLogger("onnxscript").setLevel(logging.ERROR)  # it tells of all that it leaves
+    del model.graph.value_info[:]  # the exporter may have guessed these shapes from its example
     tidy = ir.from_proto(model)
     while True:  # each size that becomes a constant may settle the shapes after it
         optimizer.fold_constants(
@@ -30,7 +34,9 @@ def tidied(model: onnx.ModelProto) -> onnx.ModelProto:
         common.DeduplicateInitializersPass(),
         common.CommonSubexpressionEliminationPass(),
     )(tidy)
-    return ir.to_proto(tidy)
+    model = ir.to_proto(tidy)
+    del model.graph.value_info[:]
+    return model
 
 
 def _simplify(node: ir.Node) -> bool:

@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from vissl_uota.export import onnx_boxes
 from vissl_uota.export.onnx_operators import PlainOperators
 
-OPSET, IR_VERSION = 13, 7  # of ONNX 1.8, the first that quantises each channel on its own
+OPSET = 13  # of ONNX 1.8, with IR version 7. It is the first that quantises channel by channel.
+_LATER_OPSET = 17  # with IR version 8, for a network that needs an operator which that lacks
 
 
 def traced(
@@ -21,8 +22,8 @@ def traced(
     example: Tensor,
     axes: Mapping[str, Mapping[int, str]],
     facts: Mapping[str, str],
-) -> bytes:
-    """Return the ONNX file of a network from one tensor to a tuple of them.
+) -> tuple[bytes, int]:
+    """Return the ONNX file of a network from one tensor to a tuple of them, and its opset.
 
     Args:
         axes: For the input and then each output, by name, the names of the axes of any length.
@@ -32,23 +33,12 @@ def traced(
 
     from vissl_uota.export.onnx_tidying import tidied  # which needs the extra `onnx`
 
-    (input_name, *output_names), file, plain = axes, io.BytesIO(), _Plain(network).eval()
-    torch.onnx.register_custom_op_symbolic(
-        "vissl_uota::surviving_scores", onnx_boxes.surviving_scores, OPSET
-    )
-    with warnings.catch_warnings(), torch.no_grad():
-        warnings.simplefilter("ignore")  # that sizes become constants, which the check then tests
-        torch.onnx.export(
-            plain,
-            (example,),
-            file,  # type: ignore[arg-type]
-            input_names=[input_name],
-            output_names=output_names,
-            dynamic_axes={name: dict(free) for name, free in axes.items()},
-            opset_version=OPSET,
-            dynamo=False,
-        )
-    model = tidied(onnx.load_from_string(file.getvalue()))
+    plain = _Plain(network).eval()
+    try:
+        content = _exported(plain, example, axes, opset := OPSET)
+    except torch.onnx.errors.UnsupportedOperatorError:
+        content = _exported(plain, example, axes, opset := _LATER_OPSET)
+    model = tidied(onnx.load_from_string(content))
     # If the height and width have names, OpenCV 4 passes over all pooling while it loads a file,
     # and then finds that a ResNet's maps do not fit each other.
     for side in model.graph.input[0].type.tensor_type.shape.dim[1:]:
@@ -57,11 +47,32 @@ def traced(
         free, kind = axes[output.name], output.type.tensor_type.elem_type
         stated = [free.get(axis, size) for axis, size in enumerate(shape)]
         output.CopyFrom(onnx.helper.make_tensor_value_info(output.name, kind, stated))
-    del model.graph.value_info[:]
-    model.ir_version = IR_VERSION
     for key, value in facts.items():
         model.metadata_props.add(key=key, value=value)
-    return model.SerializeToString()
+    return model.SerializeToString(), opset
+
+
+def _exported(
+    network: nn.Module, example: Tensor, axes: Mapping[str, Mapping[int, str]], opset: int
+) -> bytes:
+    (input_name, *output_names), file = axes, io.BytesIO()
+    torch.onnx.register_custom_op_symbolic(
+        "vissl_uota::surviving_scores", onnx_boxes.surviving_scores, OPSET
+    )
+    torch._C._jit_set_onnx_log_enabled(False)  # or a failure prints the whole graph
+    with warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")  # that sizes become constants, which the check then tests
+        torch.onnx.export(
+            network,
+            (example,),
+            file,  # type: ignore[arg-type]
+            input_names=[input_name],
+            output_names=output_names,
+            dynamic_axes={name: dict(free) for name, free in axes.items()},
+            opset_version=opset,
+            dynamo=False,
+        )
+    return file.getvalue()
 
 
 class _Plain(nn.Module):

@@ -52,8 +52,8 @@ class Novelty(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         points = self._embedded(features) @ self.whitening
-        nearest = (_squared_distances(points, self.centres) * self.scales).amin(1)
-        return nearest / (nearest + self.tau)
+        nearest = (_squared_distances(points, self.centres) * self.scales).amin(1, keepdim=True)
+        return (nearest / (nearest + self.tau)).flatten()  # OpenCV 4 miscomputes with one axis
 
     @torch.no_grad()
     def fit(self, features: Tensor, classes: Tensor) -> None:
