@@ -12,7 +12,8 @@ from PIL import Image, ImageOps
 
 session = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
 metadata = session.get_modelmeta().custom_metadata_map
-if json.loads(metadata["reading"])["tile"] or "batch" in metadata or metadata["view"] != "whole":
+tiled, cropped = json.loads(metadata["reading"])["tile"], metadata.get("view") != "whole"
+if tiled or cropped or "batch" in metadata:
     sys.exit("This classifier takes tiles, crops or unresized images. See docs/onnx.md.")
 classes = json.loads(metadata["classes"])
 resampling = Image.Resampling[metadata["interpolation"].upper()]

@@ -32,7 +32,7 @@ class OnnxFile:
         metadata: What the file says of itself, in today's form.
         task: The name of its task. None is a backbone.
         preprocessing: How images are read for it.
-        outputs: The names of its outputs.
+        outputs: The names of its outputs, and `shapes` has each one's axes.
         wanted: Those that predictions are made from.
     """
 
@@ -50,7 +50,8 @@ class OnnxFile:
             self.metadata: dict[str, str] = upgrade_onnx_metadata(stored, Path(name))
             self.preprocessing = Preprocessing.from_json(self.metadata["reading"])
         self.task = self.metadata.get("task")
-        self.outputs = [each.name for each in self._session.get_outputs()]
+        self.shapes = {each.name: each.shape for each in self._session.get_outputs()}
+        self.outputs = list(self.shapes)
         self.wanted = [name for name in self.outputs if (self.task, name) != _UNWANTED]
 
     def session(self, threads: int) -> Any:

@@ -57,10 +57,14 @@ class OnnxModel(Exported):
             model = cls(file.name, path, facts, file.preprocessing, parameters, learnt, file)
             if file.task:
                 _CLASSES[file.task](model)
+        if file.task == "classifier":
+            named, scored = len(class_names_of(model)), file.shapes["scores"][-1]
+            if named != scored:
+                raise UsageError(f"{file.name} names {named} classes, and gives {scored} scores.")
         return model
 
     def __str__(self) -> str:
-        size = f"{len(self.file.content) / 1e6:.1f} MB, {self.preprocessing.size} pixels"
+        size = f"{self.preprocessing.size} pixels"
         return f"a {self.file.task or 'backbone'} in ONNX ({size}) from {self.path}"
 
     def for_images(self, images: ImageList, intensity: object, tile: int = 0) -> Exported:
