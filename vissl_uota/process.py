@@ -1,5 +1,6 @@
 """This process's global state: its thread limits, and undoing what libraries change in it."""
 
+import gc
 import inspect
 import logging
 import multiprocessing
@@ -12,6 +13,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "MKL_NUM_THREADS")
 _MOST_WORKERS = 16
@@ -31,6 +33,20 @@ def loader_workers(cores: int, on_gpu: bool) -> int:
     limits them too. With a GPU it does not: torchrun sets it to 1 to leave the workers the cores.
     """
     return min(_MOST_WORKERS, max(1, cores - 1) if on_gpu else allowed_threads(cores) // 4)
+
+
+def import_without_collecting(module: str) -> None:
+    """Import a module, and hide all objects so far from the garbage collector, for good.
+
+    PyTorch and timm make very many objects that never die. Searching them, during the import and
+    again at the exit, is a third of a short command. It is only for a command's own process.
+    """
+    gc.disable()
+    try:
+        import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

@@ -209,9 +209,9 @@ def test_files_that_cannot_serve_say_why(scenes, tmp_path):
 
 @pytest.mark.slow
 def test_a_run_cannot_start_from_an_onnx_file(scenes, tmp_path):
+    file = OLD / "classifier.onnx"
     with pytest.raises(uota.UsageError, match="is an ONNX file, which only `eval`"):
-        settings = {"model": str(OLD / "classifier.onnx")}
-        uota.train("pretrain/swav_uota_small", data=scenes, output=tmp_path, overrides=settings)
+        uota.train("pretrain/swav_uota_small", data=scenes, output=tmp_path, model=file)
 
 
 @pytest.mark.slow

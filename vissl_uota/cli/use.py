@@ -8,7 +8,9 @@ from vissl_uota import api, console
 from vissl_uota.api.applying import predictions_as_text
 from vissl_uota.cli import options as shared
 from vissl_uota.errors import how_many
+from vissl_uota.file_types import is_onnx
 from vissl_uota.files import is_stream
+from vissl_uota.process import import_without_collecting
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -68,6 +70,8 @@ def add_commands(commands: shared.Commands) -> None:
 
 
 def _predict(output: Path | None, draw: Path | None, **options: Any) -> None:
+    if not is_onnx(shared.path(options["classifier"])):
+        import_without_collecting("vissl_uota.tasks.table_workflow")
     if not output and not draw:
         console.result(predictions_as_text(**options))
         return
