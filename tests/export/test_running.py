@@ -211,7 +211,7 @@ def test_files_that_cannot_serve_say_why(scenes, tmp_path):
 def test_a_run_cannot_start_from_an_onnx_file(scenes, tmp_path):
     file = OLD / "classifier.onnx"
     with pytest.raises(uota.UsageError, match="is an ONNX file, which only `eval`"):
-        uota.train("pretrain/swav_uota_small", data=scenes, output=tmp_path, model=file)
+        uota.train("pretrain/swav_uota_small", data=scenes, output=tmp_path, model=file, batch=8)
 
 
 @pytest.mark.slow
@@ -292,3 +292,16 @@ def test_a_detectors_file_gives_its_boxes_and_its_score(made_once, tmp_path, cap
     rows = uota.predict(file, data, tmp_path / "found.json", draw=tmp_path / "drawn", threshold=0.1)
     assert all(min(row["scores"]) >= 0.1 for row in rows)
     assert Image.open(rows[0]["overlay_file"]).size == (90, 60)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "options", [{"tile": 32}, {"intensity": "full"}, {"masks": True}], ids=lambda each: min(each)
+)
+def test_backbones_are_converted_as_they_were_adapted_to_the_data(
+    sorter, scenes, tmp_path, options
+):
+    data = write_masked(tmp_path, range(4)) if "masks" in options else write_deep(scenes, tmp_path)
+    models = [sorter, sorter.with_name("backbone")]
+    rows = uota.evaluate(models, data, shots=2, draws=2, **options)
+    assert [row["latency_runtime"] for row in rows] == ["onnxruntime"] * 2
