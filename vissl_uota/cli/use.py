@@ -66,6 +66,10 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument(
         "--novelty", action="store_true", help="give a classifier's ONNX file this second output"
     )
+    meaning = "quantise the ONNX file, and measure it against the float one; needs --data"
+    parser.add_argument("--int8", action="store_true", help=meaning)
+    meaning = "images that calibrate --int8 and check an ONNX file, with or without labels"
+    shared.add_data(parser, meaning, required=False)
     parser.set_defaults(run=api.export)
 
 

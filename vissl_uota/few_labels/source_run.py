@@ -16,15 +16,16 @@ from vissl_uota.runs.image_tables import TeacherFeatures
 from vissl_uota.runs.manifest import Manifest
 
 
-def training_images(model: Pretrained) -> ImageList | None:
+def training_images(model: Pretrained, quiet: bool = False) -> ImageList | None:
     """Return the images that the model's run was trained on, or None if it is not from a run."""
     if not (manifest := _manifest(model)):
         return None
     if not (images := _listed(model, manifest)) or not _file(images, 0).parent.exists():
-        console.note(
-            f"The images that {model.name} was trained on are not at hand, so it does not learn "
-            "from them. Name them with --unlabelled."
-        )
+        if not quiet:
+            console.note(
+                f"The images that {model.name} was trained on are not at hand, so it does not "
+                "learn from them. Name them with --unlabelled."
+            )
         return None
     return images
 

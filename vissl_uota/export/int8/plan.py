@@ -1,0 +1,64 @@
+"""Which nodes compute in integers, and so which tensors are rounded for which readers."""
+
+from collections.abc import Collection, Mapping
+
+from onnx import NodeProto
+
+from vissl_uota.export.int8.graph import Batches, Graph, Walk
+
+
+class Plan:
+    """Follows from the layers that are to compute in integers.
+
+    onnxruntime runs a node in integers only if all its inputs are dequantised just before it, and
+    its output is quantised straight away. A MatMul alone may give floats.
+
+    Attributes:
+        layers: Those layers, and any convolution whose input and output they both round.
+            onnxruntime would quantise its weights itself, coarsely and with all 8 bits.
+        rounded: The tensors that are quantised.
+    """
+
+    def __init__(self, graph: Graph, layers: Collection[str]) -> None:
+        self._graph, self.layers = graph, set(layers)
+        self._follow_layers()
+        while between := {name for name in graph.layers if self._is_between(name)} - self.layers:
+            self.layers |= between
+            self._follow_layers()
+
+    def rounded_inputs(self, node: NodeProto) -> list[str]:
+        """Return the inputs that a node reads rounded. A float node has the others exact."""
+        among = self.rounded if node.output[0] in self._nodes else self._born
+        return [name for name in node.input if name in among]
+
+    def _follow_layers(self) -> None:
+        """Find the other nodes in integers, and the tensors that are born as integers."""
+        graph, self._nodes = self._graph, set(self.layers)
+        chosen = [graph.layers[name] for name in self.layers]
+        self._born = {graph.activated(each.output) for each in chosen if each.is_convolution}
+        self.rounded = self._born | {each.input for each in chosen}
+        for node in graph.network:
+            result = graph.activated(node.output[0])
+            if node.op_type in ("Add", "MaxPool") and self.rounded >= {*node.input, result}:
+                self._nodes.add(node.output[0])
+                self._born.add(result)
+
+    def _is_between(self, name: str) -> bool:
+        """onnxruntime moves a rounding across a MaxPool, in either direction."""
+        graph, layer = self._graph, self._graph.layers[name]
+        before, after = layer.input, graph.activated(name)
+        for pool in (node for node in graph.network if node.op_type == "MaxPool"):
+            before = pool.input[0] if pool.output[0] == before not in self._born else before
+            after = pool.output[0] if graph.readers[after] == [pool] else after
+        readers = {node.output[0] for node in graph.readers[after]}
+        is_rounded = before in self._born and after in self.rounded
+        return layer.is_convolution and is_rounded and readers <= self._nodes
+
+
+def integer_layers(graph: Graph, entries: Mapping[str, Batches]) -> list[str]:
+    """Return the layers that may compute in integers: those on maps or tokens, but for the last."""
+    walk, found = Walk(graph, {name: values[:1] for name, values in entries.items()}), []
+    for node in graph.network:
+        if walk.step(node)[0].ndim > 2 and node.output[0] in graph.layers:
+            found.append(node.output[0])
+    return [name for name in found if name not in graph.last]

@@ -1,0 +1,102 @@
+"""From a float ONNX file and some images to int8 files, from the fastest to the safest."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from vissl_uota import console
+from vissl_uota.export.int8.equalisation import equalised
+from vissl_uota.export.int8.graph import Batches, Graph, Walk, rewired
+from vissl_uota.export.int8.plan import Plan, integer_layers
+from vissl_uota.export.int8.qdq import quantised
+from vissl_uota.export.int8.ranges import Levels, levels_of
+from vissl_uota.export.int8.sensitivity import layer_noises
+from vissl_uota.export.int8.weights import (
+    LARGEST_COMPUTED,
+    LARGEST_STORED,
+    Rounded,
+    rounded_weights,
+)
+
+_EXACT_SHARE = 0.03  # of all weights. The smallest float layers keep theirs as they are.
+_NOISE_LEFT = (0.5, 0.25, 0.1)  # as the layers that cause the most are kept in float
+_FEWEST_LAYERS = 0.4  # With a smaller share in integers, converting costs what they save.
+
+
+class Candidate(NamedTuple):
+    """A quantised file, in which so many of all its `layers` compute in integers."""
+
+    content: bytes
+    integer_layers: int
+    layers: int
+
+
+class Quantiser:
+    """Calibrates a float file once, and makes int8 files from it.
+
+    Args:
+        content: The float file.
+        images: Batches of its input.
+    """
+
+    def __init__(self, content: bytes, images: Batches) -> None:
+        self._plain = Graph.parse(content)
+        self._plain_entries = self._plain.preprocessed(images)
+        self._graph = equalised(self._plain, self._plain_entries)
+        self._entries = self._graph.preprocessed(images)
+        self._layers = integer_layers(self._graph, self._entries)
+        rounded = Plan(self._graph, self._layers).rounded
+        self._levels = levels_of(self._graph, self._entries, rounded)
+
+    def faster(self) -> Iterator[Candidate]:
+        """Yield files that compute in integers, with more and more sensitive layers in float."""
+        graph, entries, levels, count = self._graph, self._entries, self._levels, len(self._layers)
+        if not count:
+            return
+        yield _candidate(graph, entries, levels, self._layers)
+        noises = layer_noises(graph, entries, levels, self._layers)
+        ranked = sorted(noises, key=noises.__getitem__)
+        totals = np.cumsum([noises[name] for name in ranked])
+        for share in _NOISE_LEFT:
+            layers = Plan(graph, ranked[: (totals <= share * totals[-1]).sum()]).layers
+            if _FEWEST_LAYERS * len(ranked) <= len(layers) < count:
+                count = len(layers)
+                yield _candidate(graph, entries, levels, layers)
+
+    def safest(self) -> Candidate:
+        """Return a file that only stores its weights as integers, and computes in float."""
+        return _candidate(self._plain, self._plain_entries, {}, ())
+
+
+def _candidate(
+    graph: Graph,
+    entries: Mapping[str, Batches],
+    levels: Mapping[str, Levels],
+    layers: Collection[str],
+) -> Candidate:
+    """Fit the layers in order, each to the inputs that the rounded ones before it give."""
+    plan, weights = Plan(graph, layers), dict[str, Rounded]()
+    exact, floats, ours = _smallest(graph, plan), Walk(graph, entries), Walk(graph, entries)
+    with console.progress_bar() as bar:
+        for node in bar.track(graph.network, description="Quantising"):
+            targets = floats.step(node)
+            read = {n: [*map(levels[n].rounded, ours.values[n])] for n in plan.rounded_inputs(node)}
+            if (layer := graph.layers.get(name := node.output[0])) and name not in exact:
+                largest = LARGEST_COMPUTED if name in plan.layers else LARGEST_STORED
+                inputs = read.get(layer.input) or ours.values[layer.input]
+                weights[name] = rounded_weights(layer, inputs, targets, largest)
+                given = layer.parameters(weights[name].weight, weights[name].bias)
+                read |= {key: [values] * len(inputs) for key, values in given.items()}
+                ours.step(rewired(node, [layer.input, *given], node.output), read)
+            else:
+                ours.step(node, read)
+    content = quantised(graph, plan, levels, weights).content()
+    return Candidate(content, len(plan.layers), len(graph.layers))
+
+
+def _smallest(graph: Graph, plan: Plan) -> set[str]:
+    sizes = {name: each.weight.size for name, each in graph.layers.items()}
+    floats = sorted((name for name in sizes if name not in plan.layers), key=sizes.__getitem__)
+    fits = np.cumsum([sizes[name] for name in floats]) <= _EXACT_SHARE * sum(sizes.values())
+    return set(floats[: fits.sum()])
