@@ -107,14 +107,14 @@ def _write_int8(model: Pretrained, output: Path, novelty: bool, data: Data | Non
     from vissl_uota.export.onnx import convert
     from vissl_uota.export.onnx_file import OnnxFile
 
-    given = Collection(data)
+    given = Collection(data, labelled=True)
     with write_result(output, model.path, given.paths) as file:
         adapt_to_images(model, given.images(), adapt=False)
         roles = Roles.of(given, model)
         refuse_unknown_images(model, roles.calibration)
         converted = convert(model, novelty, roles.calibration)
         original = OnnxFile(converted.content, model.name)
-        content, report = checked_int8(original, Collection(data, labelled=True), roles)
+        content, report = checked_int8(original, given, roles)
         file.write(content)
     console.say(f"Wrote {output}: {converted.about} before it is quantised.")
     print_report(report)

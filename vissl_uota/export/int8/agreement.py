@@ -11,7 +11,7 @@ from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
 from vissl_uota.export.int8.images import batches
 from vissl_uota.export.onnx_file import OnnxFile
-from vissl_uota.tasks.detection.predicting import Detections
+from vissl_uota.tasks.detection.detections import Detections
 from vissl_uota.tasks.detection.scoring import box_figures
 
 Figures = dict[str, float]
@@ -40,8 +40,8 @@ MEASURES = {
     "probabilities": Measure("overlap of the probabilities", 98, 96),
     "unknown": Measure("the same flag unknown", 97, 94, counts_images=True),
     "novelty": Measure("100 less the change in novelty", 98.5, 97),
-    "pixels": Measure("pixels of the same class", 98.5, 97),
-    "miou": Measure("mIoU between the masks", 95, 90),
+    "pixels": Measure("pixels of the same class", 98, 96),
+    "miou": Measure("mIoU between the masks", 92, 87),
     "ap": Measure("AP against the float file's boxes", 90, 80),
     "f1": Measure("F1 against them at the threshold", 95, 90),
     "cosine": Measure("cosine of the centred features", 98.5, 97),

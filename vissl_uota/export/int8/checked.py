@@ -96,12 +96,14 @@ def _accuracy(original: OnnxFile, file: OnnxFile, given: Collection, roles: Role
     if original.task not in _ACCURACIES:
         return None
     floats, ours = OnnxModel.of(original), OnnxModel.of(file)
-    used = [digests_as_fitted(ours, images) for images in (roles.calibration, roles.choice)]
-    ours = replace(ours, learnt=np.concatenate([*used, *filter(np.size, [ours.learnt])]))
+    assert floats.learnt is not None
+    used = [digests_as_fitted(floats, images) for images in (roles.calibration, roles.choice)]
+    models = [replace(each, learnt=np.hstack([floats.learnt, *used])) for each in (floats, ours)]
     try:
-        rows = workflow_of(task_of(ours)).evaluate([floats, ours], given, EvalOptions())
+        rows = workflow_of(task_of(ours)).evaluate(models, given, EvalOptions())
     except UsageError as problem:
-        console.note(f"The accuracy is not measured. {cause_of(problem)}.")
+        cause, _, _ = cause_of(problem).partition(". ")  # without its advice on labelling
+        console.note(f"Only the agreement is measured, and no accuracy. {cause}.")
         return None
     figures = {name: _pair([row[name] for row in rows]) for name in _ACCURACIES[original.task]}
     return figures | {name: rows[1][name] for name in ("gain", "gain_interval", "val_images")}

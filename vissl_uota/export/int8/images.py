@@ -15,7 +15,7 @@ from vissl_uota.errors import UsageError, how_many
 from vissl_uota.evaluation.duplicates import new_rows, pixel_digests
 from vissl_uota.export.onnx_file import OnnxFile
 from vissl_uota.models.loading import Pretrained
-from vissl_uota.tasks.novelty import UNKNOWN_ABOVE
+from vissl_uota.tasks.class_predictions import UNKNOWN_ABOVE
 from vissl_uota.tasks.task_model import TaskModel, is_task_model
 
 FEWEST_IMAGES = 16  # in each role
