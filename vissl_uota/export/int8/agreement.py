@@ -39,7 +39,7 @@ MEASURES = {
     "top1": Measure("the same label", 97, 94, counts_images=True),
     "probabilities": Measure("overlap of the probabilities", 98, 96),
     "unknown": Measure("the same flag unknown", 97, 94, counts_images=True),
-    "novelty": Measure("100 less the change in novelty", 98.5, 97),
+    "novelty": Measure("closeness of the novelty", 98.5, 97),
     "pixels": Measure("pixels of the same class", 98, 96),
     "miou": Measure("mIoU between the masks", 92, 87),
     "ap": Measure("AP against the float file's boxes", 90, 80),
@@ -105,7 +105,8 @@ class Reference:
         f1 = 2 * precision * recall / (precision + recall or 1)
         # Each class counts by its boxes, or else one that is found once would decide.
         boxes, aps = figures["class_boxes"], figures["class_ap"]
-        return {"ap": sum(n * (aps[name] or 0) for name, n in boxes.items()) / count / 100, "f1": f1}
+        ap = sum(number * (aps[name] or 0) for name, number in boxes.items()) / count / 100
+        return {"ap": ap, "f1": f1}
 
 
 def of_classes(expected: Outputs, found: Outputs, unknown_above: float) -> Figures:

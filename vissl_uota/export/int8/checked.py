@@ -58,7 +58,7 @@ def checked_int8(original: OnnxFile, given: Collection, roles: Roles) -> Checked
         accuracy = None if faults else _accuracy(original, file, given, roles)
         if accuracy and accuracy["gain"] + accuracy["gain_interval"] < -_MOST_LOSS:
             name, pair = next(iter(accuracy.items()))
-            faults.append(f"{name} {pair['int8']:.1f}%, where the float file has {pair['float']:.1f}%")
+            faults.append(f"{name} {pair['int8']:.1f}%, down from {pair['float']:.1f}%")
         if not faults:
             report = {
                 "layers": {"integer": candidate.integer_layers, "all": candidate.layers},

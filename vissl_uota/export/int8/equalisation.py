@@ -116,15 +116,16 @@ class _Rescaler:
     def graph(self) -> Graph:
         """Return the new graph. The Muls that nothing reads are dropped from it."""
         for node in self._graph.nodes:
-            output = node.output[0]
-            layer, after, inputs = self._graph.layers.get(output), self._factors.get(output), node.input
-            if layer:
+            output, inputs = node.output[0], list(node.input)
+            after = self._factors.get(output)
+            if layer := self._graph.layers.get(output):
                 before = self._factors.get(layer.input)
                 after = after if layer.is_convolution else None
-                inputs = [self._scaled(layer.input, before), *self._parameters(layer, before, after)]
+                inputs[0] = self._scaled(layer.input, before)
+                inputs[1:] = self._parameters(layer, before, after)
             elif after is not None and _commutes(self._graph, node, self._sizes):
-                variables = self._graph.variables(node)
-                inputs = [self._scaled(each, after) if each in variables else each for each in inputs]
+                for place in range(len(self._graph.variables(node))):
+                    inputs[place] = self._scaled(inputs[place], after)
             else:
                 after = None
             if after is None:
@@ -161,7 +162,7 @@ class _Rescaler:
         weight = layer.weight.reshape(groups, shape[0] // groups, shape[1], -1)
         if before is not None:
             weight = weight * before.reshape(groups, 1, -1, 1)
-        if after is not None:
+        if after is not None and bias is not None:
             weight, bias = weight / after.reshape(groups, -1, 1, 1), bias / after.ravel()
         found = layer.parameters(weight.reshape(shape), bias)
         self._constants |= found

@@ -21,6 +21,7 @@ class Plan:
 
     def __init__(self, graph: Graph, layers: Collection[str]) -> None:
         self._graph, self.layers = graph, set(layers)
+        self._pools = [node for node in graph.network if node.op_type == "MaxPool"]
         self._follow_layers()
         while between := {name for name in graph.layers if self._is_between(name)} - self.layers:
             self.layers |= between
@@ -44,15 +45,20 @@ class Plan:
                 self._born.add(result)
 
     def _is_between(self, name: str) -> bool:
-        """onnxruntime moves a rounding across a MaxPool, in either direction."""
+        """onnxruntime moves a rounding across a MaxPool, in either direction.
+
+        It pools integers quickly only straight after an integer layer, so that one counts too.
+        """
         graph, layer = self._graph, self._graph.layers[name]
-        before, after = layer.input, graph.activated(name)
-        for pool in (node for node in graph.network if node.op_type == "MaxPool"):
-            before = pool.input[0] if pool.output[0] == before not in self._born else before
-            after = pool.output[0] if graph.readers[after] == [pool] else after
+        after, is_pooled = graph.activated(name), False
+        follows_integers = layer.input in self._born
+        for pool in self._pools:
+            follows_integers |= pool.output[0] == layer.input and pool.input[0] in self._born
+            if graph.readers[after] == [pool]:
+                after, is_pooled = pool.output[0], True
         readers = {node.output[0] for node in graph.readers[after]}
-        is_rounded = before in self._born and after in self.rounded
-        return layer.is_convolution and is_rounded and readers <= self._nodes
+        precedes_integers = after in self.rounded and readers <= self._nodes
+        return layer.is_convolution and precedes_integers and (follows_integers or is_pooled)
 
 
 def integer_layers(graph: Graph, entries: Mapping[str, Batches]) -> list[str]:

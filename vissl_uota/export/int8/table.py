@@ -37,6 +37,8 @@ def print_report(report: Report) -> None:
     if not layers["integer"]:
         how = "It stores its weights as integers, but computes in float to stay accurate."
     faster = f"{speed:.1f} times as fast" if speed >= _FASTER else "no faster"
+    if speed <= 1 / _FASTER:
+        faster = "slower"
     console.say(
         f"{how} It has {size['int8'] / size['float']:.0%} of the float file's size, and is {faster} "
         f"in onnxruntime on {how_many(report['latency_threads'], 'thread')} of this processor."

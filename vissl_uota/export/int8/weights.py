@@ -21,7 +21,6 @@ _SAMPLES = 8192  # places in the maps that a layer is fitted on
 _LEAST_STEP = 1e-6
 _BLOCK = 576  # inputs whose correlations are used together
 _RIDGE, _RIDGE_FOR_FEW = 0.01, 3.0  # of the inputs' variance, and more by inputs over samples
-_LS = 1
 
 
 class Rounded(NamedTuple):
@@ -46,18 +45,19 @@ def rounded_weights(layer: Layer, inputs: Batches, targets: Batches, largest: in
     """Return integers up to `largest`, with which the layer best gives `targets` from `inputs`."""
     x, y = _samples(layer, inputs, targets)
     weight = torch.tensor(layer.weight).reshape(layer.groups, y.shape[2], -1).mT.contiguous()
-    steps = weight.abs().amax(1, keepdim=True) / largest
     # A dead filter gives only its bias, which must fit an int32 in multiples of its step.
-    steps = steps.maximum(_LEAST_STEP * y.abs().amax(1, keepdim=True) / x.abs().max().clamp_min(1e-6))
-    steps = steps.clamp_min(1e-12)
+    least = _LEAST_STEP * y.abs().amax(1, keepdim=True) / x.abs().max().clamp_min(1e-6)
+    steps = (weight.abs().amax(1, keepdim=True) / largest).maximum(least).clamp_min(1e-12)
+    if layer.bias is None:  # a transformer's, which is more accurate if it only makes up for itself
+        y = x @ weight
     x_mean, y_mean = (each.mean(1, keepdim=True) * (layer.bias is not None) for each in (x, y))
     x -= x_mean
     missing, integers = y - y_mean - x @ weight, torch.empty_like(weight)
     for first in range(0, x.shape[2], _BLOCK):
         block = slice(first, first + _BLOCK)
-        part = x[..., block]
-        integers[:, block] = _rounded_block(part, missing / steps, weight[:, block] / steps, largest)
-        missing -= part @ (integers[:, block] * steps - weight[:, block])
+        read, exact = x[..., block], weight[:, block]
+        integers[:, block] = _rounded_block(read, missing / steps, exact / steps, largest)
+        missing -= read @ (integers[:, block] * steps - exact)
     bias = (y_mean - x_mean @ (integers * steps)).flatten().numpy()
     found = integers.mT.reshape(layer.weight.shape).to(torch.int8).numpy()
     return Rounded(found, steps.flatten().numpy(), None if layer.bias is None else bias)
@@ -74,7 +74,7 @@ def _rounded_block(x: Tensor, missing: Tensor, weight: Tensor, largest: int) -> 
     ridge = _RIDGE + _RIDGE_FOR_FEW * inputs / samples
     diagonal += ridge * diagonal.mean(1, keepdim=True) + 1e-12
     factor = torch.linalg.cholesky(moments)
-    ideal = (weight + _LS * torch.cholesky_solve((x.mT @ missing).double(), factor)).float().numpy()
+    ideal = (weight + torch.cholesky_solve((x.mT @ missing).double(), factor)).float().numpy()
     # With moments = L L', the loss is |L' error|². Its term i has only the errors from input i on.
     shares = (factor / factor.diagonal(dim1=1, dim2=2)[:, None]).mT.float().contiguous().numpy()
     integers, errors = np.empty_like(ideal), np.zeros_like(ideal)
@@ -97,14 +97,15 @@ def _samples(layer: Layer, inputs: Batches, targets: Batches) -> tuple[Tensor, T
         places = np.unravel_index(drawn, y.shape[:-1])
         read.append(x[places].reshape(len(drawn), layer.groups, -1))
         given.append(y[places].reshape(len(drawn), layer.groups, -1))
-    x, y = (torch.from_numpy(np.concatenate(each)).transpose(0, 1) for each in (read, given))
-    return x.contiguous(), y.contiguous()
+    first, second = (torch.from_numpy(np.vstack(each)).transpose(0, 1) for each in (read, given))
+    return first.contiguous(), second.contiguous()
 
 
 def _windows(layer: Layer, maps: np.ndarray) -> np.ndarray:
     """Return a view `[n, rows, columns, channels, height, width]` of what a convolution reads."""
     top, left, bottom, right = attribute(layer.node, "pads", [0] * 4)
-    (down, across), (tall, wide) = (attribute(layer.node, n, [1, 1]) for n in ("strides", "dilations"))
+    down, across = attribute(layer.node, "strides", [1, 1])
+    tall, wide = attribute(layer.node, "dilations", [1, 1])
     if top or left or bottom or right:
         maps = np.pad(maps, ((0, 0), (0, 0), (top, bottom), (left, right)))
     spans = (np.array(layer.weight.shape[2:]) - 1) * (tall, wide) + 1
