@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,6 @@ from vissl_uota.export.onnx_input import FromPixels, example_images
 from vissl_uota.export.onnx_metadata import metadata_of
 from vissl_uota.export.onnx_tracing import traced
 from vissl_uota.extras import import_extra
-from vissl_uota.files import write_result
 from vissl_uota.models.backbone import Features
 from vissl_uota.models.loading import Pretrained
 from vissl_uota.tasks.class_predictions import UNKNOWN_ABOVE
@@ -39,14 +37,6 @@ class Converted(NamedTuple):
 
     content: bytes
     about: str
-
-
-def write(model: Pretrained, output: Path, novelty: bool = False) -> str:
-    """Write the file, and return what it takes and gives. `novelty` is a second output."""
-    with write_result(output, model.path) as file:
-        converted = convert(model, novelty)
-        file.write(converted.content)
-    return converted.about
 
 
 def convert(model: Pretrained, novelty: bool = False, images: ImageList | None = None) -> Converted:

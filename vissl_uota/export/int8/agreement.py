@@ -97,7 +97,9 @@ class Reference:
                 f"{self._file.name} finds {count} objects in {len(sure)} images of {self.images}, "
                 "which is too few to check an int8 file. Pass images with objects of its classes."
             )
-        classes = [BoxClass(*each) for each in enumerate(json.loads(self._file.metadata["classes"]))]
+        classes = [
+            BoxClass(*each) for each in enumerate(json.loads(self._file.metadata["classes"]))
+        ]
         objects = [Objects(each.boxes, each.labels, each.scores < 0) for each in sure]
         boxed = BoxedImages(self.images, classes, objects, np.zeros((len(sure), 2)))
         figures = box_figures(boxed, dict(enumerate(_detections(found))), threshold)

@@ -40,7 +40,9 @@ class Roles(NamedTuple):
         views = int(np.clip(_PIXELS // math.prod(preprocessing.shape), FEWEST_IMAGES, _MOST_VIEWS))
         most_chosen, most_checked = int(_CHOSEN_BY * views), _CHECKED_ON * views
 
-        def distinct(images: ImageList, most: int, taken: np.ndarray) -> tuple[ImageList, np.ndarray]:
+        def distinct(
+            images: ImageList, most: int, taken: np.ndarray
+        ) -> tuple[ImageList, np.ndarray]:
             sample = images.sample(most).read_as(preprocessing)
             digests = pixel_digests(sample) if len(sample) else taken[:0]
             return sample.only(new_rows(digests, taken)), digests
@@ -60,7 +62,9 @@ class Roles(NamedTuple):
             aside = min(most_checked, max(len(pool) // 3, len(pool) - views - most_chosen))
             check, pool = pool.only(range(aside)), pool.only(range(aside, len(pool)))
         first = min(views, len(pool) - max(FEWEST_IMAGES, len(pool) // 3))
-        roles = cls(pool.only(range(first)), pool.only(range(first, len(pool))[:most_chosen]), check)
+        roles = cls(
+            pool.only(range(first)), pool.only(range(first, len(pool))[:most_chosen]), check
+        )
         console.note(
             f"Calibrating on {how_many(first, 'image')} of {given}, choosing the layers on "
             f"{len(roles.choice):,} others, and checking on {len(check):,} "

@@ -49,7 +49,7 @@ class _Writer:
 
     def computed(self, layer: Layer, weights: Rounded) -> list[str]:
         """Return the weight and any bias, for a layer that computes in integers."""
-        integers, steps, bias = weights
+        integers, steps, bias, _ = weights
         zeros = self._constant(np.zeros(len(steps), np.int8))
         parts = self._constant(layer.as_stored(integers)), self._constant(steps), zeros
         weight = self._node("DequantizeLinear", *parts, axis=int(layer.is_transposed))
@@ -66,10 +66,12 @@ class _Writer:
         onnxruntime folds a Cast and a Mul as it loads the file. It would run a DequantizeLinear
         for every image.
         """
-        integers, steps, bias = weights
+        integers, steps, bias, input_steps = weights
         cast = self._node("Cast", self._constant(layer.as_stored(integers)), to=TensorProto.FLOAT)
         steps = layer.as_stored(steps.reshape(-1, *[1] * (integers.ndim - 1)))
         weight = self._node("Mul", cast, self._constant(steps))
+        if input_steps is not None:
+            weight = self._node("Mul", weight, self._constant(layer.as_stored(input_steps)))
         return [weight] if bias is None else [weight, self._constant(bias)]
 
     def _constant(self, values: Any) -> str:

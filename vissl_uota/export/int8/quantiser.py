@@ -14,9 +14,9 @@ from vissl_uota.export.int8.ranges import Levels, levels_of
 from vissl_uota.export.int8.sensitivity import layer_noises
 from vissl_uota.export.int8.weights import (
     LARGEST_COMPUTED,
-    LARGEST_STORED,
     Rounded,
     rounded_weights,
+    stored_weights,
 )
 
 _EXACT_SHARE = 0.03  # of all weights. The smallest float layers keep theirs as they are.
@@ -83,9 +83,11 @@ def _candidate(
             targets = floats.step(node)
             read = {n: [*map(levels[n].rounded, ours.values[n])] for n in plan.rounded_inputs(node)}
             if (layer := graph.layers.get(name := node.output[0])) and name not in exact:
-                largest = LARGEST_COMPUTED if name in plan.layers else LARGEST_STORED
                 inputs = read.get(layer.input) or ours.values[layer.input]
-                weights[name] = rounded_weights(layer, inputs, targets, largest)
+                if name in plan.layers:
+                    weights[name] = rounded_weights(layer, inputs, targets, LARGEST_COMPUTED)
+                else:
+                    weights[name] = stored_weights(layer, inputs, targets)
                 given = layer.parameters(weights[name].weight, weights[name].bias)
                 read |= {key: [values] * len(inputs) for key, values in given.items()}
                 ours.step(rewired(node, [layer.input, *given], node.output), read)

@@ -39,7 +39,8 @@ def print_report(report: Report) -> None:
     faster = f"{speed:.1f} times as fast" if speed >= _FASTER else "no faster"
     if speed <= 1 / _FASTER:
         faster = "slower"
+    threads = how_many(report["latency_threads"], "thread")
     console.say(
-        f"{how} It has {size['int8'] / size['float']:.0%} of the float file's size, and is {faster} "
-        f"in onnxruntime on {how_many(report['latency_threads'], 'thread')} of this processor."
+        f"{how} It has {size['int8'] / size['float']:.0%} of the float file's size, and is "
+        f"{faster} in onnxruntime on {threads} of this processor."
     )

@@ -5,6 +5,7 @@ still free make up for the error. The layer is fitted to the float network's out
 quantised network's inputs, so it also makes up for some of the earlier layers' errors.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,16 +30,31 @@ class Rounded(NamedTuple):
     Attributes:
         integers: int8, laid out like `Layer.weight`.
         steps: `[outputs]`, what each output's integers are multiplied by.
+        input_steps: `[1, inputs, 1, ...]`, a second factor, if the layer computes in float.
     """
 
     integers: np.ndarray
     steps: np.ndarray
     bias: np.ndarray | None
+    input_steps: np.ndarray | None = None
 
     @property
     def weight(self) -> np.ndarray:
         """The float weight that it stands for."""
-        return (self.integers.T * self.steps).T
+        weight = (self.integers.T * self.steps).T
+        return weight if self.input_steps is None else weight * self.input_steps
+
+
+def stored_weights(layer: Layer, inputs: Batches, targets: Batches) -> Rounded:
+    """Round the weights of a layer that computes in float, where each input can have its step."""
+    if layer.groups > 1:
+        return rounded_weights(layer, inputs, targets, LARGEST_STORED)
+    sizes, kernel = np.abs(layer.weight), tuple(range(2, layer.weight.ndim))
+    sizes /= sizes.max((1, *kernel), keepdims=True).clip(1e-30)
+    steps = sizes.max((0, *kernel), keepdims=True).clip(1e-4)
+    even = replace(layer, weight=layer.weight / steps)
+    found = rounded_weights(even, [each * steps for each in inputs], targets, LARGEST_STORED)
+    return found._replace(input_steps=steps)
 
 
 def rounded_weights(layer: Layer, inputs: Batches, targets: Batches, largest: int) -> Rounded:
