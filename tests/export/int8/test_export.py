@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import onnxruntime
 import pytest
+import tifffile
 from PIL import Image
 from torch.utils.data import Dataset
 
@@ -80,17 +81,20 @@ def test_the_figures_are_those_of_the_file_that_is_written(folder, export, tmp_p
     assert report["accuracy"]["top1"]["int8"] == uota.evaluate(file, val)["top1"] > 90
 
 
+@pytest.mark.slow
 def test_without_splits_it_is_scored_only_on_images_that_it_never_used(export, tmp_path):
     report = export(write_set(tmp_path / "new", coloured, {"warm": 30, "grey": 30}, seed=5))
     assert report["images"] == {"calibration": 24, "choice": 16, "check": 20}
     assert report["accuracy"]["val_images"] == 20
 
 
+@pytest.mark.slow
 def test_images_that_it_has_learnt_from_give_no_accuracy(folder, export, capsys):
     assert export(folder / "data/train")["accuracy"] is None
     assert "no accuracy" in said(capsys)
 
 
+@pytest.mark.slow
 def test_a_dataset_without_labels_will_do(folder, export):
     class Unlabelled(list, Dataset):
         pass
@@ -160,9 +164,14 @@ def test_unfit_requests_and_images_are_refused(folder, export, tmp_path):
     foreign = write_set(tmp_path / "foreign", lambda *a: stripes + noise(*a) - 120, {"a": 48}, 0)
     with pytest.raises(uota.UsageError, match="are unknown to"):
         export(foreign)
+    (bands := tmp_path / "bands").mkdir()
+    tifffile.imwrite(bands / "a.tif", np.ones((32, 32, 5), np.uint16), planarconfig="contig")
+    with pytest.raises(uota.UsageError, match="5 channels"):
+        export(bands)
     assert not output.exists()
 
 
+@pytest.mark.slow
 def test_the_float_file_is_checked_on_the_data_or_on_the_runs_own_images(
     trained, scenes, folder, tmp_path, monkeypatch
 ):

@@ -57,8 +57,8 @@ class _Writer:
             return [weight]
         steps = steps * np.float32(self._levels[layer.input].step)
         whole = np.rint(bias / steps).clip(-_LARGEST_BIAS, _LARGEST_BIAS).astype(np.int32)
-        parts = self._constant(whole), self._constant(steps)
-        return [weight, self._node("DequantizeLinear", *parts, axis=0)]
+        bias_parts = self._constant(whole), self._constant(steps)
+        return [weight, self._node("DequantizeLinear", *bias_parts, axis=0)]
 
     def stored(self, layer: Layer, weights: Rounded) -> list[str]:
         """Return the same for a layer that computes in float.
