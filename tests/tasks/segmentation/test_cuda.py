@@ -24,3 +24,10 @@ def test_it_gives_the_cpus_masks_and_score(segmenter, masked, tmp_path, monkeypa
 def test_it_is_fitted_on_the_gpu(backbone, masked, tmp_path):
     model = uota.fit_segmenter(backbone, masked, tmp_path / "m.safetensors", size=48, epochs=200)
     assert uota.evaluate(model, write_masked(tmp_path / "new", range(10, 14)))["miou"] > 70
+
+
+@pytest.mark.parametrize("convert", [True, False])
+def test_models_that_were_scored_on_the_gpu_are_timed_on_the_cpu(segmenter, masked, convert):
+    pytest.importorskip("onnxruntime")
+    rows = uota.evaluate([segmenter, segmenter], masked, convert=convert)
+    assert {row["latency_runtime"] for row in rows} == {"onnxruntime" if convert else "pytorch"}
