@@ -122,8 +122,8 @@ def _greatest(values: Tensor, among: Tensor) -> Tensor:
 
 
 def _clipped(levels: Tensor) -> Tensor:
-    """NaN is black."""
-    return torch.where(levels > 0, levels, 0).clamp(max=255)
+    """NaN is black. OpenVINO takes it to be greater than anything, but never less."""
+    return torch.where(-levels < 0, levels, 0).clamp(max=255)
 
 
 def example_images(preprocessing: Preprocessing, count: int, any_size: bool = False) -> Tensor:

@@ -59,7 +59,6 @@ def _exported(
     torch.onnx.register_custom_op_symbolic(
         "vissl_uota::surviving_scores", onnx_boxes.surviving_scores, OPSET
     )
-    torch._C._jit_set_onnx_log_enabled(False)  # or a failure prints the whole graph
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # that sizes become constants, which the check then tests
         torch.onnx.export(
@@ -83,6 +82,8 @@ class _Plain(nn.Module):
         self.network = network
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        # The exporter has just turned on its log, which prints the whole graph after a failure.
+        torch._C._jit_set_onnx_log_enabled(False)
         with PlainOperators():
             outputs = self.network(images)
         self.shapes = [list(map(int, each.shape)) for each in outputs]
