@@ -166,7 +166,7 @@ def test_unfit_requests_and_images_are_refused(folder, export, tmp_path):
         export(foreign)
     (bands := tmp_path / "bands").mkdir()
     tifffile.imwrite(bands / "a.tif", np.ones((32, 32, 5), np.uint16), planarconfig="contig")
-    with pytest.raises(uota.UsageError, match="5 channels"):
+    with pytest.raises(uota.UsageError, match=r"has 5 channel.* takes 3"):
         export(bands)
     assert not output.exists()
 
