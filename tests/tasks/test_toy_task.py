@@ -107,3 +107,7 @@ def test_a_spot_is_located_by_the_task_model_and_by_its_onnx_file(tmp_path):
     images = [Image.open(row["path"]).resize((size, size), resampling) for row in rows]
     (positions,) = session.run(["position"], {"images": np.stack(images)})
     np.testing.assert_allclose(positions, found, atol=1e-3)
+
+    small = uota.export(model, "onnx", tmp_path / "small.onnx", int8=True, data=data)
+    (positions,) = onnxruntime.InferenceSession(small).run(None, {"images": np.stack(images)})
+    np.testing.assert_allclose(positions, found, atol=0.02)

@@ -27,7 +27,8 @@ class Builder:
 
     def pixels(self):
         levels = self.node("Cast", "images", to=TensorProto.FLOAT)
-        return self.node("Transpose", self.node("Sub", levels, 128.0), perm=[0, 3, 1, 2])
+        planes = self.node("Transpose", levels, perm=[0, 3, 1, 2])
+        return self.node("Sub", planes, [[[120.0]], [[128.0]], [[136.0]]])
 
     def conv(self, x, inputs, outputs, side=1, before=1.0, after=1.0, group=1, **attributes):
         """It expects channels of the sizes `before`, and gives channels of the sizes `after`."""

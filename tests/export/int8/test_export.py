@@ -158,7 +158,7 @@ def test_unfit_requests_and_images_are_refused(folder, export, tmp_path):
     ]:
         with pytest.raises(uota.UsageError, match=cause):
             uota.export(model, format, output, **options)
-    with pytest.raises(uota.UsageError, match=r"at least 48 different images.* has 20\."):
+    with pytest.raises(uota.UsageError, match=r"at least 48 images.* has 20\."):
         export(folder / "data/val")
     stripes = np.indices((32, 32, 3))[0] // 4 % 2 * np.array([0, 255, 0])
     foreign = write_set(tmp_path / "foreign", lambda *a: stripes + noise(*a) - 120, {"a": 48}, 0)

@@ -68,6 +68,9 @@ def test_onnxruntime_runs_all_but_the_last_layer_in_integers(tmp_path):
     found = kernels(candidate.content, tmp_path)
     assert (candidate.integer_layers, candidate.layers) == (6, 7)
     assert (found["QLinearConv"], found["QLinearAdd"], found["QuantizeLinear"]) == (6, 1, 1)
+    graph = onnx.load(tmp_path / "optimised.onnx").graph
+    (mean,) = (node.input[1] for node in graph.node if node.op_type == "Sub")
+    assert [np.prod(each.dims) for each in graph.initializer if each.name == mean] == [3 * 16 * 16]
 
 
 def test_stored_weights_are_made_float_once_as_the_file_loads(tmp_path):

@@ -55,8 +55,9 @@ class Roles(NamedTuple):
         if len(pool) < (needed := (2 + sets_aside) * FEWEST_IMAGES):
             outside = " outside its val and test splits" if len(train) < len(given.images()) else ""
             raise UsageError(
-                f"int8 needs at least {needed} different images to calibrate and check a file, and "
-                f"{given} has {len(pool)}{outside}. They need no labels."
+                f"int8 needs at least {needed} images that look different to the model, to "
+                f"calibrate and check a file, and {given} has {len(pool)}{outside}. They need no "
+                "labels."
             )
         if sets_aside:
             aside = min(most_checked, max(len(pool) // 3, len(pool) - views - most_chosen))

@@ -30,6 +30,23 @@ def quantised(
     return Graph(graph.shell, writer.nodes, writer.constants)
 
 
+def with_full_normalisation(graph: Graph, tensor: str, shape: tuple[int, ...]) -> Graph:
+    """Expand the constants that normalise a network's input `tensor` to its fixed `shape`.
+
+    For integer kernels, onnxruntime moves the channels to the last axis. It would then broadcast
+    three values at a time, which can take a third of a mobile network's time. It expands the
+    constants once, as it loads the file.
+    """
+    nodes, constants = list(graph.nodes), graph.constants | {"q/shape": np.array([1, *shape])}
+    for place, node in reversed(list(enumerate(nodes))):
+        is_affine = node.op_type in ("Sub", "Div", "Mul") and node.input[1] in constants
+        if is_affine and node.output[0] == tensor:
+            tensor, full = node.input[0], f"q/full{place}"
+            expand = helper.make_node("Expand", [node.input[1], "q/shape"], [full])
+            nodes[place : place + 1] = expand, rewired(node, [tensor, full], node.output)
+    return Graph(graph.shell, nodes, constants)
+
+
 class _Writer:
     """Adds nodes and constants. Their names are short, since a small file has thousands."""
 

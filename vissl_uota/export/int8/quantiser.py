@@ -9,7 +9,7 @@ from vissl_uota import console
 from vissl_uota.export.int8.equalisation import equalised
 from vissl_uota.export.int8.graph import Batches, Graph, Walk, rewired
 from vissl_uota.export.int8.plan import Plan, integer_layers
-from vissl_uota.export.int8.qdq import quantised
+from vissl_uota.export.int8.qdq import quantised, with_full_normalisation
 from vissl_uota.export.int8.ranges import Levels, levels_of
 from vissl_uota.export.int8.sensitivity import layer_noises
 from vissl_uota.export.int8.weights import (
@@ -93,8 +93,11 @@ def _candidate(
                 ours.step(rewired(node, [layer.input, *given], node.output), read)
             else:
                 ours.step(node, read)
-    content = quantised(graph, plan, levels, weights).content()
-    return Candidate(content, len(plan.layers), len(graph.layers))
+    written, first = quantised(graph, plan, levels, weights), graph.network[0]
+    if first.op_type == "Conv" and first.output[0] in plan.layers:
+        shape = entries[first.input[0]][0].shape[1:]
+        written = with_full_normalisation(written, first.input[0], shape)
+    return Candidate(written.content(), len(plan.layers), len(graph.layers))
 
 
 def _smallest(graph: Graph, plan: Plan) -> set[str]:
