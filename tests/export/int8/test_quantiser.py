@@ -12,6 +12,7 @@ from onnx import helper, numpy_helper
 
 from tests.export.int8 import networks
 from tests.export.int8.networks import error, images, kernels, mobile, outputs
+from tests.support import unavailable
 from vissl_uota.export.int8 import quantiser
 from vissl_uota.export.int8.equalisation import equalised
 from vissl_uota.export.int8.graph import Graph, Layer
@@ -153,8 +154,10 @@ def test_no_two_products_can_overflow_16_bits(content):
 
 @pytest.mark.slow
 def test_it_is_right_on_a_processor_without_vnni_where_8_bits_are_not(tmp_path, monkeypatch):
-    if platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"):
-        pytest.skip("needs qemu-x86_64, from the package qemu-user")
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86 processors add products in 16 bits")
+    if not shutil.which("qemu-x86_64"):
+        unavailable("needs qemu-x86_64, from the package qemu-user")
     content = networks.saturating()
     (tmp_path / "ours.onnx").write_bytes(fastest(content).content)
     monkeypatch.setattr(quantiser, "LARGEST_COMPUTED", 127)
