@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from vissl_uota import console
 from vissl_uota.devices import best_device, cpu_has_bfloat16
+from vissl_uota.models.depthwise import train_depthwise_in_float32
 from vissl_uota.models.stages import stage_of, stage_rates
 from vissl_uota.tasks.progress_file import ProgressFile
 from vissl_uota.tasks.task_model import TaskModel
@@ -44,6 +45,7 @@ def finetune(
         Stopped: A signal came, and `progress` holds all that is needed to go on.
     """
     model.to(best_device(), memory_format=torch.channels_last).head.train()  # type: ignore[call-overload]
+    train_depthwise_in_float32(model)
     for part in schedule.trained:
         part.eval()
     optimizer = torch.optim.AdamW(_parameter_groups(model, schedule), fused=True)

@@ -13,6 +13,7 @@ from vissl_uota.compat.patches import reading_checkpoints
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.loader import BatchOrder, Collated, Loader, map_tensors
 from vissl_uota.methods import Progress
+from vissl_uota.models.depthwise import train_depthwise_in_float32
 from vissl_uota.models.loading import initial_weights
 from vissl_uota.runs import checkpoints, epochs, migrations
 from vissl_uota.runs.epoch_figures import EpochFigures
@@ -97,6 +98,8 @@ class UotaTask(SelfSupervisionTask):
 
     def _build_model(self) -> nn.Module:
         model = super()._build_model()
+        if self.autocast_dtype and self.device.type == "cpu":
+            train_depthwise_in_float32(model)
         if self.settings.model.channels_last:
             model = model.to(memory_format=torch.channels_last)
         return model
