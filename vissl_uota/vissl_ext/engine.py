@@ -90,8 +90,7 @@ def _hooks_of_the_first_rank(recipe: Recipe, stop: StopRequest) -> list[Hook]:
     if not (sample := recipe.manifest.images.get("KNN")):
         return hooks
     images = ImageList.load(Path(sample.root), Path(sample.file))
-    every = settings.hooks.knn.every_epochs or math.ceil(settings.optimizer.num_epochs / 10)
-    return [KnnHook(images.read_as(recipe.preprocessing), every), *hooks]
+    return [KnnHook(images.read_as(recipe.preprocessing), settings.hooks.knn.every_epochs), *hooks]
 
 
 class _CleanUpHook(Hook):

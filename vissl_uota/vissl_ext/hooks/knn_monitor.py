@@ -1,6 +1,7 @@
 """kNN accuracy while a run trains, and how that compares with the weights that it started from."""
 
 import contextlib
+import math
 import shutil
 import time
 from dataclasses import replace
@@ -28,6 +29,19 @@ from vissl_uota.vissl_ext.task import UotaTask
 
 _PROBE_IMAGES, _MOST_SECONDS = 32, 120
 _LEAST_TILED = 600  # images, however many tiles each has
+_MOST_PASSES = 10
+_TRAINED_PER_MEASURED = 20  # images between two passes, in a run that starts from weights
+
+
+def usual_period(epochs: int, training_images: int, knn_images: int, from_weights: bool) -> int:
+    """Return the epochs between two passes, if the user has not chosen them.
+
+    A run from scratch has only its curve to show that it learns. A run from weights is judged by
+    its start and its end, so it gets more passes only where they are a small part of the work.
+    """
+    period = math.ceil(epochs / _MOST_PASSES)
+    affordable = math.ceil(_TRAINED_PER_MEASURED * knn_images / training_images)
+    return max(period, affordable) if from_weights else period
 
 
 class KnnHook(Hook):
@@ -35,9 +49,10 @@ class KnnHook(Hook):
 
     Args:
         images: With their labels. Where they have no splits, a third of each class stands for val.
+        every_epochs: None is `usual_period`. The last epoch is always measured.
     """
 
-    def __init__(self, images: ImageList, every_epochs: int) -> None:
+    def __init__(self, images: ImageList, every_epochs: int | None) -> None:
         super().__init__()
         self.images, self.every_epochs = images, every_epochs
 
@@ -61,8 +76,10 @@ class KnnHook(Hook):
             self._record(task, known, is_best=True)
 
     def on_phase_end(self, task: UotaTask) -> None:
-        done = task.train_phase_idx + 1
-        if (done % self.every_epochs or task.stopping) and done < task.num_train_phases:
+        done, epochs = task.train_phase_idx + 1, task.num_train_phases
+        sizes = len(task.datasets["train"]), len(self.images)
+        period = self.every_epochs or usual_period(epochs, *sizes, bool(task.manifest.start))
+        if (done % period or task.stopping) and done < epochs:
             return
         if np.isnan(hits := self._hits(task)).all():
             return
