@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support import planned, succeed, tiny
+from tests.support import composed, planned, succeed, tiny
 from vissl_uota.models import loading, weight_files
 from vissl_uota.planning.plan import with_models
 from vissl_uota.study.design import design_study
@@ -91,3 +91,17 @@ def test_a_rank_reads_each_model_once_more_and_a_resumed_run_never(
     out = succeed(*arguments, "config.CHECKPOINT.STOP_AFTER_EPOCHS=1", **options).out
     assert (out.count(".torch!"), out.count(f"Reading {teacher}!")) == (2, 2)
     assert "!" not in succeed(*arguments, **options).out
+
+
+@pytest.mark.parametrize(
+    ("recipe", "settings", "expected"),
+    [
+        ("distil", ["size=96"], 168),
+        ("distil", ["size=192"], 192),
+        ("distil", ["size=96", "config.TEACHER.SIZE=280"], 280),
+        ("adapt", ["size=96"], 224),
+    ],
+)
+def test_the_size_at_which_a_teacher_of_518_pixels_sees_images(recipe, settings, expected):
+    asked = composed(f"config=pretrain/{recipe}_uota", *settings)
+    assert asked.settings.teacher_size(518) == expected

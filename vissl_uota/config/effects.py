@@ -121,6 +121,8 @@ def _reasons(recipe: Recipe, key: str) -> Iterator[str]:
         yield f"{loss} takes no teacher, as pretrain/distil_uota does, but for config.UOTA.STEER"
     if key == "TEACHER.COMPONENTS" and not recipe.settings.learns_patches:
         yield f"{loss} learns no patch features, as pretrain/distil_dense_uota does"
+    if key == "TEACHER.SIZE_LIMIT" and (recipe["TEACHER.SIZE"] or recipe.settings.learns_patches):
+        yield "config.TEACHER.SIZE, or in a dense run the student's map, decides the teacher's size"
     if key == "UOTA.BOXES" and source not in (None, "boxes"):
         yield f"config.UOTA.SUBJECTS is {source}"
     starts = recipe["START.MODEL"] or recipe["MODEL.WEIGHTS_INIT.PARAMS_FILE"]

@@ -180,6 +180,7 @@ class Teacher(UpperSection):
     model: Text | None = None
     from_start: bool = False
     size: Count | None = None
+    size_limit: Count = 224
     components: Count = 96
     cache_dir: Text | None = None
     cache_gb: NonNegative = 10.0
@@ -377,7 +378,7 @@ class Settings(UpperSection):
 
         It is capped: DINOv2's own 518 pixels in timm would be five times as many patches as 224.
         """
-        most = max(224, first_view_size(self.data.train.transforms) or 0)
+        most = max(self.teacher.size_limit, first_view_size(self.data.train.transforms) or 0)
         return self.teacher.size or min(native, most)
 
     @property

@@ -34,6 +34,8 @@ RETUNED_IN_FORMAT_1 = {
     "byol_uota_loss": [*_RETUNED, "LOSS.byol_uota_loss.momentum"],
     "moco_uota_loss": [*_RETUNED, *_OF_MOCO, "DATA.TRAIN.BATCHSIZE_PER_REPLICA"],
 }
+# What distil_uota had in format 1, where today's recipe differs.
+_FIRST_DISTILLATION = {"START.MODEL": "timm/resnet18.a1_in1k", "TEACHER.SIZE_LIMIT": 224}
 # The keys under which format 1 kept in its config what is now in the manifest, or is gone.
 _OF_A_SPLIT = "IMAGE_LIST IMAGE_ROOT ABOUT FINGERPRINT DATASET_FILE LOCAL_COPY BOXES_DIGEST"
 _NO_SETTINGS = {
@@ -136,7 +138,8 @@ def kept_settings(config: dict[str, Any], loss: str) -> list[str]:
     """
     followed = ["MODEL.TRUNK", "DATA.TRAIN.TRANSFORMS", "DATA.TEST.TRANSFORMS"]
     retuned = RETUNED_IN_FORMAT_1.get(loss, []) if config["LOSS"]["name"] == loss else []
-    return followed if config["MODEL"]["WEIGHTS_INIT"]["FOLLOW"] else retuned
+    kept = followed if config["MODEL"]["WEIGHTS_INIT"]["FOLLOW"] else retuned
+    return [*kept, *_FIRST_DISTILLATION] if loss == "distil_uota_loss" else kept
 
 
 def why_removed(key: str, value: object) -> str | None:
@@ -217,6 +220,9 @@ def first_command(record: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]
     retuned = RETUNED_IN_FORMAT_1.get(shared.get("LOSS.name"), [])
     settings = {key: value for key, value in now["settings"].items() if key not in retuned}
     settings |= {key: shared[key] for key in retuned if key in shared}
+    if shared:  # which a new study lacks
+        inherited = settings.keys() & _FIRST_DISTILLATION.keys() - set(now["explicit"])
+        settings |= {key: _FIRST_DISTILLATION[key] for key in inherited}
     full_rate = "starting model" in shared and "shares of the rate in the trunk" not in shared
     explicit = [*now["explicit"], "OPTIMIZER.layer_decay"] if full_rate else now["explicit"]
     return now | {"settings": settings, "explicit": explicit}

@@ -10,5 +10,6 @@ config:
   TEACHER:
     MODEL: null
     FROM_START: true
+    SIZE_LIMIT: 224
   OPTIMIZER:
     num_epochs: 10

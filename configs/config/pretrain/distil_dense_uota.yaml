@@ -5,6 +5,8 @@ defaults:
   - _self_
 
 config:
+  START:
+    MODEL: timm/resnet18.a1_in1k
   DATA:
     TRAIN:
       BATCHSIZE_PER_REPLICA: 16

@@ -6,9 +6,10 @@ defaults:
 
 config:
   START:
-    MODEL: timm/resnet18.a1_in1k
+    MODEL: timm/mobilenetv4_conv_small.e2400_r224_in1k
   TEACHER:
     MODEL: facebook/dinov2-small
+    SIZE_LIMIT: 168  # half the work of 224
   UOTA:
     CENTER: clean  # the teacher's features of the whole image
     COVARIANCE: identity  # a batch has far fewer views than those have dimensions
