@@ -19,6 +19,7 @@ from tests.support import ROOT, relative_error, unavailable
 from tests.tasks.detection.rectangles import write_detector
 from tests.tasks.segmentation.patches import patches, saved
 from vissl_uota.data.masks import Legend
+from vissl_uota.export.int8.quantiser import Quantiser
 from vissl_uota.export.onnx_file import OnnxFile
 from vissl_uota.export.onnx_input import example_images
 from vissl_uota.models.loading import open_model
@@ -28,7 +29,7 @@ from vissl_uota.tasks.task_model import TaskModel
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("onnxruntime")
-VENV = ROOT / ".runtimes"
+VENV, SCRIPT = ROOT / ".runtimes", Path(__file__).with_name("in_other_runtime.py")
 RUNTIMES = ("onnxruntime", "openvino", "opencv", "last_opencv")
 OPENCV, OPENVINO = re.findall(r"```python\n(.*?)```", (ROOT / "docs/onnx.md").read_text(), re.S)
 STUDENTS = ("resnet18", "mobilenetv3_small_100", "mobilenetv4_conv_small", "efficientnet_b0")
@@ -150,8 +151,7 @@ def with_cases(folder, name):
 )
 def test_a_file_gives_the_same_values(made_once, run_in, tmp_path, name, runtime):
     folder = made_once(f"portable {name}", lambda folder: with_cases(folder, name))
-    script = Path(__file__).with_name("in_other_runtime.py")
-    run_in(runtime, script, runtime.removeprefix("last_"), folder / "model.onnx")
+    run_in(runtime, SCRIPT, runtime.removeprefix("last_"), folder / "model.onnx")
     for count in (1, 4):
         expected, found = (dict(np.load(each / f"{count}.npz")) for each in (folder, tmp_path))
         assert found.keys() == expected.keys() - {"images"}
@@ -179,6 +179,44 @@ def assert_same_boxes(found, expected):
         distances = np.abs(ours[scores > 0, None] - theirs).max(2).min(1)
         assert len(distances) > 3 and (distances < 2e-3).mean() > 0.98
         assert (found["scores"][image] > 0).sum() == pytest.approx(len(distances), rel=0.02)
+
+
+IN_INT8 = {
+    **{name: kind(student, name, {"size": 64}) for name in (*STUDENTS, "vit_tiny_patch16_224")},
+    **{name: KINDS[name] for name in ("resnet18 classifier", "bilinear segmenter", "detector")},
+}
+
+INT8_ONLY_IN = {"vit_tiny_patch16_224": RUNTIMES[:1], "detector": RUNTIMES[:2]}
+
+
+def quantised(folder, name):
+    """Write the fastest and the safest int8 file, and the float file's outputs."""
+    file = OnnxFile(IN_INT8[name](folder).read_bytes(), name)
+    images = example_images(file.preprocessing, 20, file.takes_whole_images).numpy()
+    quantiser = Quantiser(file.content, np.split(images[4:], 2))
+    (folder / "fastest.onnx").write_bytes(next(quantiser.faster()).content)
+    (folder / "safest.onnx").write_bytes(quantiser.safest().content)
+    np.savez(folder / "4.npz", images=images[:4], **file.run(images[:4]))
+
+
+@pytest.mark.parametrize(
+    ("name", "runtime"), [(n, r) for n in IN_INT8 for r in INT8_ONLY_IN.get(n, RUNTIMES)]
+)
+def test_an_int8_file_is_as_near_to_the_float_one(made_once, run_in, tmp_path, name, runtime):
+    """Runtimes round differently, so each is held to the error of today's onnxruntime.
+
+    That error is large here, since deep networks with random weights magnify every rounding.
+    """
+    folder = made_once(f"portable int8 {name}", lambda folder: quantised(folder, name))
+    expected = dict(np.load(folder / "4.npz"))
+    for file in (folder / "fastest.onnx", folder / "safest.onnx"):
+        run_in(runtime, SCRIPT, runtime.removeprefix("last_"), file)
+        found = np.load(tmp_path / "4.npz")
+        today = OnnxFile(file.read_bytes(), name).run(expected["images"])
+        for output in today.keys() - {"masks", "boxes", "labels"}:  # which follow from the others
+            usual = relative_error(today[output], expected[output])
+            error = relative_error(found[output].reshape(today[output].shape), expected[output])
+            assert error < 1.1 * usual + 0.01 < 0.7, (file.stem, output)
 
 
 @pytest.mark.parametrize("runtime", ["opencv", "last_opencv"])

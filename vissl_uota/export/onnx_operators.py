@@ -54,7 +54,7 @@ def _interpolate(input: Tensor, size: Any = None, **options: Any) -> Tensor:
         return F.interpolate(input, new, **options)
     # Sizes would have to hold the batch's too. A factor is rounded up, since its product is cut.
     factors = [b / a * (1 + 1e-6 * bool(b % a)) for a, b in zip(old, new, strict=True)]
-    return F.interpolate(input, **options | {"scale_factor": factors})
+    return F.interpolate(input, None, factors, "bilinear", options["align_corners"])
 
 
 def _adaptive_average(input: Tensor, output_size: Any) -> Tensor:
