@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import timm
 import torch
 import torch.nn.functional as F
 from PIL import Image
@@ -83,7 +84,6 @@ FUNCTIONS = {
     "uneven pooling": lambda x: F.adaptive_avg_pool2d(x, (5, 3)),
     "fold": lambda x: F.fold(x.flatten(2), (46, 20), 2, stride=2),
     "rms norm": lambda x: F.rms_norm(x, (10,), torch.arange(10.0), 0.5),
-    "repeat": lambda x: x.repeat_interleave(2, -1),
     "no padding": lambda x: F.pad(x, (0, -x.shape[3] % 5))[:, :4].relu(),
 }
 
@@ -94,6 +94,13 @@ def test_functions_that_the_exporter_lacks_or_gets_wrong(name):
     assert model.opset_import[0].version == 13
     if plain := {"bilinear": {"Resize"}, "no padding": {"Relu"}}.get(name):
         assert operators(model) == plain
+
+
+def test_a_rotary_embedding():
+    small = {"in_chans": 4, "depth": 1, "embed_dim": 24, "patch_size": 4, "img_size": 16}
+    any_size = {"dynamic_img_size": True, "dynamic_img_pad": True}
+    model = converted(timm.create_model("eva02_tiny_patch14_224", **small, **any_size).eval())
+    assert "Pad" in operators(model) and "Sin" not in operators(model)  # which is a constant
 
 
 def test_a_later_operator_gets_a_later_opset(capfd):

@@ -82,7 +82,7 @@ def _rms_norm(
 
 
 def _repeat_interleave(input: Tensor, repeats: Any, dim: int | None = None) -> Tensor:
-    """The exporter repeats the wrong axis if `dim` is negative, as in EVA's rotary embedding."""
+    """With a negative `dim`, the exporter gets the shape of EVA's rotary embedding wrong."""
     return input.repeat_interleave(repeats, dim if dim is None else dim % input.ndim)
 
 
