@@ -184,9 +184,9 @@ def assert_same_boxes(found, expected):
 IN_INT8 = {
     **{name: kind(student, name, {"size": 64}) for name in (*STUDENTS, "vit_tiny_patch16_224")},
     **{name: KINDS[name] for name in ("resnet18 classifier", "bilinear segmenter", "detector")},
+    "dinov2 backbone": KINDS["dinov2 backbone"],
 }
-
-INT8_ONLY_IN = {"vit_tiny_patch16_224": RUNTIMES[:1], "detector": RUNTIMES[:2]}
+INT8_NOT_IN_OPENCV = ("vit_tiny_patch16_224", "dinov2 backbone", "detector")
 
 
 def quantised(folder, name):
@@ -200,7 +200,8 @@ def quantised(folder, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "runtime"), [(n, r) for n in IN_INT8 for r in INT8_ONLY_IN.get(n, RUNTIMES)]
+    ("name", "runtime"),
+    [(n, r) for n in IN_INT8 for r in RUNTIMES if n not in INT8_NOT_IN_OPENCV or "opencv" not in r],
 )
 def test_an_int8_file_is_as_near_to_the_float_one(made_once, run_in, tmp_path, name, runtime):
     """Runtimes round differently, so each is held to the error of today's onnxruntime.

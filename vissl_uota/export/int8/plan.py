@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from onnx import NodeProto
 
-from vissl_uota.export.int8.graph import Batches, Graph, Walk
+from vissl_uota.export.int8.graph import Batches, Graph, Layer, Walk, attribute
 
 
 class Plan:
@@ -62,9 +62,15 @@ class Plan:
 
 
 def integer_layers(graph: Graph, entries: Mapping[str, Batches]) -> list[str]:
-    """Return the layers that may compute in integers: those on maps or tokens, but for the last."""
+    """Return the layers that may compute in integers: the inner ones on maps or tokens."""
     walk, found = Walk(graph, {name: values[:1] for name, values in entries.items()}), []
     for node in graph.network:
         if walk.step(node)[0].ndim > 2 and node.output[0] in graph.layers:
             found.append(node.output[0])
-    return [name for name in found if name not in graph.last]
+    return [n for n in found if n not in graph.last and not _embeds_patches(graph, graph.layers[n])]
+
+
+def _embeds_patches(graph: Graph, layer: Layer) -> bool:
+    """With that layer of a ViT in integers, OpenVINO gives wrong values for a batch of any size."""
+    side_by_side = attribute(layer.node, "strides", None) == list(layer.weight.shape[2:])
+    return layer.input in graph.entries and side_by_side
