@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -82,6 +84,7 @@ def _write_onnx(model: Pretrained, output: Path, novelty: bool, data: Data | Non
         converted = convert(model, novelty, given.images() if given else _own_images(model))
         file.write(converted.content)
     console.say(f"Wrote {output}: {converted.about}.")
+    _say_classes(converted.classes)
 
 
 def _own_images(model: Pretrained) -> ImageList | None:
@@ -117,4 +120,11 @@ def _write_int8(model: Pretrained, output: Path, novelty: bool, data: Data | Non
         content, report = checked_int8(original, given, roles)
         file.write(content)
     console.say(f"Wrote {output}: {converted.about} before it is quantised.")
+    _say_classes(converted.classes)
     print_report(report)
+
+
+def _say_classes(classes: Sequence[str]) -> None:
+    """Not every runtime can read them from the file's metadata."""
+    if classes:
+        console.say(f"Its classes, in order: {json.dumps(classes, ensure_ascii=False)}")

@@ -1,7 +1,8 @@
 """A backbone or a task model as one ONNX file, which is checked before it is written."""
 
+import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +34,11 @@ _MOST_TILES, _LONGEST_SIDE = 16, 1024
 
 
 class Converted(NamedTuple):
-    """An ONNX file's bytes, and in words what it takes and gives."""
+    """An ONNX file's bytes, in words what it takes and gives, and any classes in their order."""
 
     content: bytes
     about: str
+    classes: Sequence[str] = ()
 
 
 def convert(model: Pretrained, novelty: bool = False, images: ImageList | None = None) -> Converted:
@@ -96,7 +98,9 @@ def convert(model: Pretrained, novelty: bool = False, images: ImageList | None =
         gives += ", for the n tiles of one image"
     about = f"in opset {opset}, from {takes} to {gives}. "
     real = f" on noise and {len(errors) - 1} of the images" if len(errors) > 1 else ""
-    return Converted(content, f"{about}onnxruntime agrees with PyTorch to {error:.0e}{real}")
+    about += f"onnxruntime agrees with PyTorch to {error:.0e}{real}"
+    is_built_in = facts.get("task") in ("classifier", "segmenter", "detector")
+    return Converted(content, about, json.loads(facts["classes"]) if is_built_in else ())
 
 
 def _real_batches(file: OnnxFile, images: ImageList) -> Iterator[Tensor]:

@@ -64,6 +64,13 @@ def mobile(spread=300.0, swish=False):
     return b.file(b.node("Gemm", pooled, b.rng.normal(size=(16, 96)), np.ones(16), transB=1))
 
 
+def with_silu(group):
+    """Each value of its SiLU costs 9 multiplications if it is depthwise, and 576 if it is dense."""
+    b = Builder()
+    x = b.conv(b.conv(b.pixels(), 3, 64), 64, 64, 3, group=group)
+    return b.file(b.node("Flatten", b.conv(b.node("Mul", x, b.node("Sigmoid", x)), 64, 1)))
+
+
 def with_a_fragile_layer():
     """Ten layers. The fourth takes the small differences of the third's large outputs."""
     b = Builder()

@@ -82,10 +82,11 @@ def test_the_figures_are_those_of_the_file_that_is_written(folder, export, tmp_p
 
 
 @pytest.mark.slow
-def test_without_splits_it_is_scored_only_on_images_that_it_never_used(export, tmp_path):
+def test_without_splits_it_is_scored_only_on_images_that_it_never_used(export, tmp_path, capsys):
     report = export(write_set(tmp_path / "new", coloured, {"warm": 30, "grey": 30}, seed=5))
     assert report["images"] == {"calibration": 24, "choice": 16, "check": 20}
     assert report["accuracy"]["val_images"] == 20
+    assert "shaped the int8 file count as training ones" in said(capsys)
 
 
 @pytest.mark.slow
@@ -121,6 +122,13 @@ def test_it_computes_in_float_if_integers_would_damage_it(export, monkeypatch, c
     report = export()
     assert report["layers"]["integer"] == 0 and report["agreement"]["probabilities"] > 99.5
     assert "falls short" in (text := said(capsys)) and "computes in float" in text
+
+
+def test_it_computes_in_float_if_integers_would_slow_it(export, monkeypatch, capsys):
+    monkeypatch.setattr(quantiser, "integers_save_time", lambda *_: False)
+    assert export()["layers"]["integer"] == 0
+    assert "slower in integers" in (text := said(capsys)) and "falls short" not in text
+    assert 'Its classes, in order: ["grey", "warm"]' in text
 
 
 @pytest.mark.parametrize("gate", ["the same label", "top1 50.0%, down from"])

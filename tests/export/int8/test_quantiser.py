@@ -83,8 +83,18 @@ def test_stored_weights_are_made_float_once_as_the_file_loads(tmp_path):
 
 def test_a_transformers_products_run_in_integers(tmp_path):
     candidate = fastest(networks.with_tokens())
-    assert kernels(candidate.content, tmp_path)["MatMulIntegerToFloat"] == 2
+    found = kernels(candidate.content, tmp_path)
+    assert (found["MatMulIntegerToFloat"], found["QLinearConv"]) == (2, 0)  # not the patches' layer
     assert error(candidate.content, networks.with_tokens()) < 0.06
+
+
+def test_integers_save_no_time_where_light_layers_lie_between_silus():
+    contents = networks.with_silu(group=64), networks.with_silu(group=1), mobile()
+    assert [Quantiser(each, CALIBRATION).can_save_time() for each in contents] == [
+        False,
+        True,
+        True,
+    ]
 
 
 def test_the_fragile_layers_are_kept_in_float():

@@ -78,6 +78,12 @@ def checked_int8(original: OnnxFile, given: Collection, roles: Roles) -> Checked
 
 
 def _fastest_that_agrees(quantiser: Quantiser, choice: Reference) -> Candidate | None:
+    if not quantiser.can_save_time():
+        console.note(
+            "Its hard-swish or SiLU would make it slower in integers, so only its weights are "
+            "rounded. A network with ReLU, such as MobileNetV4, gets faster."
+        )
+        return None
     for candidate in quantiser.faster():
         agreement = choice.agreement(OnnxFile(candidate.content, "The int8 file"))
         if not (faults := choice.shortfalls(agreement, choosing=True)):
@@ -99,6 +105,10 @@ def _accuracy(original: OnnxFile, file: OnnxFile, given: Collection, roles: Role
     assert floats.learnt is not None
     used = [digests_as_fitted(floats, images) for images in (roles.calibration, roles.choice)]
     models = [replace(each, learnt=np.hstack([floats.learnt, *used])) for each in (floats, ours)]
+    if not given.splits:
+        console.note(
+            "For the accuracy, the images that shaped the int8 file count as training ones."
+        )
     try:
         rows = workflow_of(task_of(ours)).evaluate(models, given, EvalOptions())
     except UsageError as problem:

@@ -110,10 +110,10 @@ def calibration_batches(file: OnnxFile, images: ImageList) -> list[np.ndarray]:
     return [random.permutation(tiles)[:count] for tiles in batches(file, images)]
 
 
-def batches(file: OnnxFile, images: ImageList, quiet: bool = True) -> Iterator[np.ndarray]:
+def batches(file: OnnxFile, images: ImageList) -> Iterator[np.ndarray]:
     """Yield the file's input for `images`. A very large one is cut or shrunk, alike every time."""
     preprocessing, random = file.preprocessing, np.random.default_rng(0)
-    for _, batch in file.inputs(images, quiet):
+    for _, batch in file.inputs(images, quiet=True):
         if not file.takes_whole_images:
             yield batch
         elif preprocessing.tile:

@@ -12,6 +12,7 @@ from vissl_uota.export.int8.plan import Plan, integer_layers
 from vissl_uota.export.int8.qdq import quantised, with_full_normalisation
 from vissl_uota.export.int8.ranges import Levels, levels_of
 from vissl_uota.export.int8.sensitivity import layer_noises
+from vissl_uota.export.int8.speed import integers_save_time
 from vissl_uota.export.int8.weights import (
     LARGEST_COMPUTED,
     Rounded,
@@ -33,7 +34,7 @@ class Candidate(NamedTuple):
 
 
 class Quantiser:
-    """Calibrates a float file once, and makes int8 files from it.
+    """Makes int8 files from a float one.
 
     Args:
         content: The float file.
@@ -41,21 +42,22 @@ class Quantiser:
     """
 
     def __init__(self, content: bytes, images: Batches) -> None:
-        self._plain = Graph.parse(content)
+        self._plain, self._images = Graph.parse(content), images
         self._plain_entries = self._plain.preprocessed(images)
-        self._graph = equalised(self._plain, self._plain_entries)
-        self._entries = self._graph.preprocessed(images)
-        self._layers = integer_layers(self._graph, self._entries)
-        rounded = Plan(self._graph, self._layers).rounded
-        self._levels = levels_of(self._graph, self._entries, rounded)
+
+    def can_save_time(self) -> bool:
+        """Tell whether the files of `faster` would be faster than the `safest`."""
+        return integers_save_time(self._plain, self._plain_entries)
 
     def faster(self) -> Iterator[Candidate]:
         """Yield files that compute in integers, with more and more sensitive layers in float."""
-        graph, entries, levels, count = self._graph, self._entries, self._levels, len(self._layers)
-        if not count:
+        graph = equalised(self._plain, self._plain_entries)
+        entries = graph.preprocessed(self._images)
+        if not (count := len(possible := integer_layers(graph, entries))):
             return
-        yield _candidate(graph, entries, levels, self._layers)
-        noises = layer_noises(graph, entries, levels, self._layers)
+        levels = levels_of(graph, entries, Plan(graph, possible).rounded)
+        yield _candidate(graph, entries, levels, possible)
+        noises = layer_noises(graph, entries, levels, possible)
         ranked = sorted(noises, key=noises.__getitem__)
         totals = np.cumsum([noises[name] for name in ranked])
         for share in _NOISE_LEFT:

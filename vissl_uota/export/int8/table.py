@@ -35,7 +35,7 @@ def print_report(report: Report) -> None:
     layers, speed = report["layers"], latency["float"] / latency["int8"]
     how = f"{layers['integer']} of its {layers['all']} layers compute in integers."
     if not layers["integer"]:
-        how = "It stores its weights as integers, but computes in float to stay accurate."
+        how = "It stores its weights as integers, but computes in float."
     faster = f"{speed:.1f} times as fast" if speed >= _FASTER else "no faster"
     if speed <= 1 / _FASTER:
         faster = "slower"
