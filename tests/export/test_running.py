@@ -164,6 +164,12 @@ def test_a_backbones_file_is_embedded_and_scored(made_once, scenes):
         uota.predict(file, scenes)
 
 
+def test_a_file_that_goes_to_the_standard_output_gets_no_message_in_it(capfdbinary):
+    uota.export(OLD / "classifier.safetensors", "onnx", "/dev/stdout")
+    content, messages = capfdbinary.readouterr()
+    assert b"Wrote /dev/stdout" in messages and OnnxFile(content, "piped").task == "classifier"
+
+
 def test_an_image_of_the_usual_size_is_timed(tmp_path):
     for number, width in enumerate((40, 200, 200, 200, 900)):
         Image.new("RGB", (width, 64)).save(tmp_path / f"{number}.png")

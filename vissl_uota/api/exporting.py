@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from vissl_uota import console
 from vissl_uota.api.arguments import Data, Place, as_path, opened_model
 from vissl_uota.errors import UsageError
 from vissl_uota.extras import import_extra
-from vissl_uota.files import write_result
+from vissl_uota.files import is_stream, write_result
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
@@ -45,8 +46,6 @@ def export(
             `int8`, and any ONNX file is checked on them. The default for that check is the images
             of the model's run.
     """
-    from vissl_uota.tasks.task_model import is_task_model
-
     if format not in FORMATS:
         raise UsageError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     if novelty and format != "onnx":
@@ -61,15 +60,23 @@ def export(
             "--data. They need no labels."
         )
     opened, file = opened_model(model, size), as_path(output)
-    if format == "onnx":
-        (_write_int8 if int8 else _write_onnx)(opened, file, novelty, data)
-        return file
-    how = import_module(f"vissl_uota.export.{format}").write(opened, file)
-    console.say(f"Wrote {file}: {how}.")
-    console.say(opened.preprocessing.in_words())
-    if is_task_model(opened):
-        console.warn("Only its backbone is written. The format onnx keeps its head too.")
+    # The file may be the standard output itself, where a message would damage it.
+    with redirect_stdout(sys.stderr) if is_stream(file) else nullcontext():
+        if format == "onnx":
+            (_write_int8 if int8 else _write_onnx)(opened, file, novelty, data)
+        else:
+            _write_backbone(opened, file, format)
     return file
+
+
+def _write_backbone(model: Pretrained, output: Path, format: str) -> None:
+    from vissl_uota.tasks.task_model import is_task_model
+
+    how = import_module(f"vissl_uota.export.{format}").write(model, output)
+    console.say(f"Wrote {output}: {how}.")
+    console.say(model.preprocessing.in_words())
+    if is_task_model(model):
+        console.warn("Only its backbone is written. The format onnx keeps its head too.")
 
 
 def _write_onnx(model: Pretrained, output: Path, novelty: bool, data: Data | None) -> None:
