@@ -33,7 +33,7 @@ from vissl_uota.vissl_ext import sources
 from vissl.utils.io import cache_url, is_url
 
 _MODEL, _FILE, _TRUNK = "START.MODEL", "MODEL.WEIGHTS_INIT.PARAMS_FILE", "MODEL.TRUNK"
-# The last two are those of distil_uota, whose loss pulls the trunk less far from where it starts.
+# The last two are those of adapt_uota, whose loss pulls the trunk less far from where it starts.
 _GENTLE_SHARE, _GENTLE_DECAY, _ADAMS_WEIGHT_SCALE = 0.1, 0.6, 0.2
 _Known = TypeVar("_Known", bound=NamedModel)
 

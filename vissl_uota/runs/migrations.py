@@ -35,7 +35,11 @@ RETUNED_IN_FORMAT_1 = {
     "moco_uota_loss": [*_RETUNED, *_OF_MOCO, "DATA.TRAIN.BATCHSIZE_PER_REPLICA"],
 }
 # What distil_uota had in format 1, where today's recipe differs.
-_FIRST_DISTILLATION = {"START.MODEL": "timm/resnet18.a1_in1k", "TEACHER.SIZE_LIMIT": 224}
+_FIRST_DISTILLATION = {
+    "START.MODEL": "timm/resnet18.a1_in1k",
+    "TEACHER.SIZE_LIMIT": 224,
+    "OPTIMIZER.weight_scale": 0.2,
+}
 # The keys under which format 1 kept in its config what is now in the manifest, or is gone.
 _OF_A_SPLIT = "IMAGE_LIST IMAGE_ROOT ABOUT FINGERPRINT DATASET_FILE LOCAL_COPY BOXES_DIGEST"
 _NO_SETTINGS = {

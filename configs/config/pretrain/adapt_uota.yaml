@@ -13,3 +13,4 @@ config:
     SIZE_LIMIT: 224
   OPTIMIZER:
     num_epochs: 10
+    weight_scale: 0.2

@@ -21,6 +21,7 @@ config:
   OPTIMIZER:
     num_epochs: 50
     layer_decay: 0.7
+    weight_scale: 0.2
     param_schedulers:
       lr:
         start_value: 0.006

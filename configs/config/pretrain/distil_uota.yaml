@@ -37,7 +37,7 @@ config:
     regularize_bias: false
     lr_warmup_share: 0.05
     layer_decay: 0.6
-    weight_scale: 0.2  # that of timm's resnet18.a1_in1k, for which the rate was chosen
+    weight_scale: 0.08  # ResNet-18 takes the whole rate, and MobileNetV4 about half
     param_schedulers:
       lr:
         start_value: 0.005
