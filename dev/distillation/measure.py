@@ -27,6 +27,7 @@ def ours(given: argparse.Namespace, run: Path, more: list[str]) -> tuple[list[ob
     teacher = [f"teacher={TEACHER}"] * given.method.startswith("distil")
     command = [sys.executable, "-m", "vissl_uota", "train", f"config=pretrain/{given.method}"]
     command += [f"data={given.data}", f"output={run}", f"model={STUDENT}", *teacher, f"size={SIZE}"]
+    command += ["config.TEACHER.SIZE_LIMIT=224"] * (given.method == "distil_uota")
     return [*command, f"epochs={given.epochs}", f"config.SEED_VALUE={given.seed}", *more], run
 
 
@@ -58,7 +59,7 @@ def main() -> None:
             start = time.monotonic()
             subprocess.run(list(map(str, command)), env=variables, check=True)
             seconds = time.monotonic() - start
-        _, few = evaluate([STUDENT, model], given.data, size=SIZE, shots=10)
+        _, few = evaluate([STUDENT, model], given.data, size=SIZE, shots=10, convert=False)
         every = evaluate(model, given.data, size=SIZE)
     row = {
         "data": given.data.name,
