@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import safetensors.torch
 
 from tests.support import ROOT, refusal, succeed, tiny
-from vissl_uota import UsageError, embed, fit_classifier, predict
+from vissl_uota import UsageError, embed, export, fit_classifier, predict
 from vissl_uota.files import atomic_write, write_result
 
 SORTER = ROOT / "tests/fixtures/format_1/shipped/classifier.safetensors"
@@ -135,3 +136,25 @@ def test_a_run_does_not_overwrite_the_files_of_another_project(name, scenes, tmp
     (tmp_path / name).write_text("rate: 0.1\n")
     assert f"would overwrite its {name}" in refusal(*tiny("swav", scenes, tmp_path))
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [(name, "rate: 0.1\n")]
+
+
+@pytest.mark.parametrize(
+    "release", ["format_1/shipped/classifier", "format_2/shipped/shape_detector"]
+)
+def test_no_other_result_replaces_a_task_model(scenes, tmp_path, release):
+    stored = ROOT / f"tests/fixtures/{release}.safetensors"
+    kept = shutil.copy(stored, tmp_path / "kept.safetensors")
+    with pytest.raises(UsageError, match="is a task model"):
+        predict(SORTER, scenes / "val", kept)
+    with pytest.raises(UsageError, match="is a task model"):
+        export(SORTER, "safetensors", kept)
+    assert kept.read_bytes() == stored.read_bytes()
+
+
+def test_a_fit_replaces_a_task_model_and_can_be_piped(scenes, tmp_path, capfdbinary):
+    file = shutil.copy(SORTER, tmp_path / "new.safetensors")
+    fit_classifier(SORTER, scenes, file, shots=2)
+    assert file.read_bytes() != SORTER.read_bytes()
+    capfdbinary.readouterr()
+    fit_classifier(SORTER, scenes, "/dev/stdout", shots=2)
+    assert "uota_task.weight" in safetensors.torch.load(capfdbinary.readouterr().out)

@@ -6,12 +6,19 @@ import re
 import shutil
 import socket
 import stat
+import sys
 import tempfile
 import time
 import uuid
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import (
+    AbstractContextManager,
+    contextmanager,
+    nullcontext,
+    redirect_stdout,
+    suppress,
+)
 from pathlib import Path
 from typing import BinaryIO
 
@@ -79,6 +86,11 @@ def write_result(
 def is_stream(path: Path) -> bool:
     """Return whether `path` is a pipe, a device, or a descriptor such as /dev/stdout."""
     return bool(_DESCRIPTOR.fullmatch(str(path))) or (path.exists() and not path.is_file())
+
+
+def messages_kept_out_of(path: Path) -> AbstractContextManager[object]:
+    """Print to the standard error while `path` is written, if it may be the standard output."""
+    return redirect_stdout(sys.stderr) if is_stream(path) else nullcontext()
 
 
 def remove_stale_partials(folder: Path) -> None:

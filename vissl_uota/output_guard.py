@@ -14,6 +14,8 @@ RUN_FILES = re.compile(
     r"|(train|test|knn)_(images\.bin|labels\.npy)"
     r"|mask_sample\.npz|mask_comparison\.json"
 )
+TASK_MODEL_SIGNATURE = b'{"__metadata__":'  # as in any safetensors file of ours
+_TASK_MODEL_START = re.compile(rb'.{8}\{"__metadata__":.*"(classes|task_settings)":', re.DOTALL)
 _MODEL_FILES = ("*config.json", "model*.safetensors*", "pytorch_model*")
 _DATA_SUFFIXES = {*file_types.IMAGE_SUFFIXES, ".tar", ".tgz", ".gz", ".zip", ".parquet"}
 # JPEG, PNG, TIFF, DICOM, tar, Parquet and VISSL's array of paths, whose files may have any name.
@@ -56,6 +58,8 @@ def reason_to_keep(
         start = file.read(_BYTES_READ)
     if not start or (signature is not None and signature in start[:_SIGNATURE_WITHIN]):
         return None
+    if _TASK_MODEL_START.match(start):
+        return "is a task model"
     is_image = (mimetypes.guess_type(path)[0] or "").startswith("image/")
     if is_image or suffix in _DATA_SUFFIXES or _DATA_START.match(start):
         return "is data"

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Sequence
-from contextlib import nullcontext, redirect_stdout, suppress
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from vissl_uota import console
 from vissl_uota.api.arguments import Data, Place, as_path, opened_model
 from vissl_uota.errors import UsageError
 from vissl_uota.extras import import_extra
-from vissl_uota.files import is_stream, write_result
+from vissl_uota.files import messages_kept_out_of, write_result
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
@@ -60,8 +59,7 @@ def export(
             "--data. They need no labels."
         )
     opened, file = opened_model(model, size), as_path(output)
-    # The file may be the standard output itself, where a message would damage it.
-    with redirect_stdout(sys.stderr) if is_stream(file) else nullcontext():
+    with messages_kept_out_of(file):
         if format == "onnx":
             (_write_int8 if int8 else _write_onnx)(opened, file, novelty, data)
         else:

@@ -10,7 +10,8 @@ from pathlib import Path
 from vissl_uota import console
 from vissl_uota.api.arguments import Data, Intensity, Place, as_count, as_path, opened_model
 from vissl_uota.errors import UsageError
-from vissl_uota.files import is_stream, write_result
+from vissl_uota.files import is_stream, messages_kept_out_of, write_result
+from vissl_uota.output_guard import TASK_MODEL_SIGNATURE
 from vissl_uota.process import preserved_process_state
 
 
@@ -141,17 +142,18 @@ def fit_task(
         opened, intensity = adapt_to_images(opened, pool, intensity, tile), None
     opened = adapt_for_fitting(opened, found.images, intensity, tile)
     describe(opened)  # refuses a backbone that cannot be written, before the work
-    with ExitStack() as files:
-        progress = files.enter_context(_progress_file(as_path(output)))
-        file = files.enter_context(write_result(as_path(output), opened.path, inputs))
+    output = as_path(output)
+    with messages_kept_out_of(output), ExitStack() as files:
+        progress = files.enter_context(_progress_file(output))
+        file = files.enter_context(write_result(output, opened.path, inputs, TASK_MODEL_SIGNATURE))
         if suspects is not None:
-            if as_path(suspects).resolve() == as_path(output).resolve():
+            if as_path(suspects).resolve() == output.resolve():
                 raise UsageError("The suspects and the model need different files.")
             table = write_result(as_path(suspects), opened.path, inputs, b"likelier,doubt")
             options = options._replace(suspects=files.enter_context(table))
         workflow.fit(kind, opened, found.labelled, options, progress).write(file)
-    console.say(f"Wrote {as_path(output)}")
-    return as_path(output)
+    (console.note if is_stream(output) else console.say)(f"Wrote {output}")
+    return output
 
 
 @contextmanager
