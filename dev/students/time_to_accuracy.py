@@ -19,7 +19,7 @@ RUNS = {
     # The README's command of version 0.2, with the defaults of that version.
     "resnet18": "model=timm/resnet18.a1_in1k size=96 epochs=20 config.TEACHER.SIZE=224 "
     "config.HOOKS.KNN.EVERY_EPOCHS=2",
-    "readme": "size=128 epochs=20",
+    "readme": "size=96 epochs=20",
 }
 KEPT = ("linear_top1", "linear_top1_interval", "gain", "gain_interval")
 
