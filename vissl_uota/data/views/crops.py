@@ -105,7 +105,7 @@ def harmless_reduction(crops: Sequence[Crop]) -> int:
 
 
 def resize(pixels: np.ndarray, shape: Shape, interpolation: str = "bilinear") -> np.ndarray:
-    """Pillow's resize. OpenCV's bilinear one equals it when enlarging, but does not antialias."""
+    """Pillow's resize, to within a level. OpenCV's does not antialias, so it only enlarges."""
     height, width, channels = pixels.shape
     if interpolation == "bilinear" and height <= shape[0] and width <= shape[1] and channels <= 4:
         return cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_LINEAR).reshape(*shape, -1)
