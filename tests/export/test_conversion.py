@@ -64,7 +64,7 @@ def white(tmp_path):
 
 
 def test_a_resnet_is_a_few_old_operators(backbone):
-    content, about = convert(open_model(backbone))
+    content, about, _ = convert(open_model(backbone))
     model = onnx.load_from_string(content)
     assert (model.ir_version, model.opset_import[0].version) == (7, 13) and "opset 13" in about
     layers = {"Conv", "Relu", "Add", "MaxPool", "AveragePool", "GlobalAveragePool", "Flatten"}

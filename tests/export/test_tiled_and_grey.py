@@ -61,7 +61,7 @@ def test_a_segmenter(reading, tmp_path, capsys):
 
 @for_each_reading
 def test_a_detector(reading, tmp_path):
-    """Its weights are random, so its own best boxes stand for the true ones."""
+    """Its weights are random, so its own likely boxes stand for the true ones."""
     data = write_masked(tmp_path / "data", range(200, 204)) / "images"
     source = write_detector(write_model(tmp_path / "b", 0), tmp_path / "m.safetensors", **reading)
     models = with_its_files(source, data)
@@ -70,6 +70,6 @@ def test_a_detector(reading, tmp_path):
         for row, wanted in zip(rows, expected, strict=True):
             assert sum(row["scores"]) == pytest.approx(sum(wanted["scores"]), rel=within)
     truth = data / "truth.json"
-    uota.predict(source, data, truth, threshold=min(row["scores"][4] for row in expected))
+    uota.predict(source, data, truth, threshold=0.5)
     expected, floats, int8 = uota.evaluate(models, truth, convert=False)
     assert min(expected["ap50"], floats["ap50"]) > 95 and int8["ap50"] > 90

@@ -207,6 +207,7 @@ def test_the_best_epoch_is_kept_by_labels_from_another_folder(teacher, scenes, t
     for number, path in enumerate(scenes.glob("train/*/*.png")):
         shutil.copy(path, unlabelled / f"{number}.png")
     settings = [f"model={teacher}", f"config.HOOKS.KNN.LABELLED={scenes}", "epochs=4", "batch=12"]
+    settings.append("config.HOOKS.KNN.EVERY_EPOCHS=1")
     run = tmp_path / "run"
     succeed("train", "config=pretrain/adapt_uota", f"data={unlabelled}", f"output={run}", *settings)
     found = json.loads((run / "comparison.json").read_text())

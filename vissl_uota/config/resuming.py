@@ -103,8 +103,9 @@ def going_on_from(stored: Recipe, recipe: Recipe) -> Recipe:
         if left_out := [f"config.{key}" for key in merged.explicit if key not in recipe.explicit]:
             console.say(f"Keeping what the run was given before: {first_few(left_out)}.")
         return merged
-    kept = migrations.kept_settings(stored.tree, recipe["LOSS.name"])
-    return with_stored_settings(recipe, request_of(recipe.changed({k: stored[k] for k in kept})))
+    kept = {key: stored[key] for key in migrations.kept_settings(stored.tree, recipe["LOSS.name"])}
+    kept |= migrations.implied_settings(stored.tree, stored.manifest.start)
+    return with_stored_settings(recipe, request_of(recipe.changed(kept)))
 
 
 def _copy_setting(key: str, source: Tree, target: Tree) -> None:

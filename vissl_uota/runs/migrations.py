@@ -5,6 +5,7 @@ Format 1 is what versions 0.1 and 0.2 wrote. No other module may ask whether a k
 
 import copy
 import json
+import math
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -144,6 +145,13 @@ def kept_settings(config: dict[str, Any], loss: str) -> list[str]:
     retuned = RETUNED_IN_FORMAT_1.get(loss, []) if config["LOSS"]["name"] == loss else []
     kept = followed if config["MODEL"]["WEIGHTS_INIT"]["FOLLOW"] else retuned
     return [*kept, *_FIRST_DISTILLATION] if loss == "distil_uota_loss" else kept
+
+
+def implied_settings(config: dict[str, Any], start: Start | None) -> dict[str, Any]:
+    """What a run of format 1 left unset, and would be settled otherwise today, given its start."""
+    if not start or _section(config, "HOOKS.KNN").get("EVERY_EPOCHS") is not None:
+        return {}
+    return {"HOOKS.KNN.EVERY_EPOCHS": math.ceil(config["OPTIMIZER"]["num_epochs"] / 10)}
 
 
 def why_removed(key: str, value: object) -> str | None:
