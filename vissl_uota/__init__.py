@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         load_backbone,
         pick,
         predict,
+        study,
         train,
         write_report,
     )
@@ -47,6 +48,7 @@ __all__ = [
     "pick",
     "predict",
     "robust_view_weights",
+    "study",
     "train",
     "view_weights",
     "write_report",
@@ -59,8 +61,9 @@ _HOMES = {
 
 
 # Python binds a package to its name when it is first imported, which would hide the function.
-import_module(f"{__name__}.export")
-del globals()["export"]
+for _name in ("export", "study"):
+    import_module(f"{__name__}.{_name}")
+    del globals()[_name]
 
 
 def __getattr__(name: str) -> object:

@@ -9,7 +9,7 @@ from scipy.stats import ttest_rel
 from tests.support import succeed
 from vissl_uota.errors import UsageError
 from vissl_uota.study.ledger import Ledger
-from vissl_uota.study.paired import differences
+from vissl_uota.study.paired import Difference, differences
 from vissl_uota.study.results import Key, add_result, read_results
 from vissl_uota.study.summary import summarize
 
@@ -31,6 +31,28 @@ def test_an_interval_joins_paired_t_tests_over_the_seeds_and_over_the_images(see
     (found,) = differences(results, 0.0, "top1", own)
     parts = (np.ptp(ttest_rel(*hits.mean(axis)).confidence_interval()) / 2 for axis in (1, 2))
     assert found.margin == pytest.approx(100 * np.hypot(*parts), rel=0.01)
+
+
+def simulated(rng, seeds, points, images=2000):
+    """A difference whose truth is `points`, with luck from the seeds, the images, and both."""
+    chance = points / 100 + rng.normal(0, 0.008, (seeds, 1)) + rng.choice([-0.04, 0.04], images)
+    drawn = rng.random((seeds, images))
+    by_image = (drawn < 0.08 + chance / 2).astype(float) - (drawn > 0.92 + chance / 2)
+    return Difference("a", "b", (100 * by_image.mean(1)).tolist(), by_image)
+
+
+@pytest.mark.parametrize("points", [1.0, 2.0])
+def test_the_needed_seeds_find_a_difference_four_times_in_five(points):
+    rng = np.random.default_rng(0)
+    seeds = simulated(rng, 300, 0.0).seeds_to_detect(points)
+    found = [simulated(rng, seeds, points).verdict == "better" for _ in range(300)]
+    assert 0.74 < np.mean(found) < 0.9
+
+
+def test_no_number_of_seeds_makes_up_for_few_test_images():
+    rng = np.random.default_rng(0)
+    assert simulated(rng, 10, 0.0, images=200).seeds_to_detect(1.0) is None
+    assert simulated(rng, 1, 0.0).seeds_to_detect(5.0) is None
 
 
 def test_the_ledger_gives_back_the_hits(tmp_path):
@@ -60,8 +82,8 @@ def test_the_tables_say_what_an_interval_allows(tmp_path):
     lines = [" ".join(line.split()) for line in succeed("study", "--csv", csv).out.splitlines()]
     assert "uota 2 57.05 40.50" in lines
     # 0.64 for the seeds, 0.89 for 21 changes in 1,000 images, and 0.37 for unseen cases
-    assert "uota - control 2 +2.05 ± 1.15 better" in lines
-    assert "uota - control 2 -0.50 ± 19.07 no detectable difference" in lines
+    assert "uota - control 2 +2.05 ± 1.15 better out of reach" in lines
+    assert "\nuota - control 2 -0.50 ± 19.07 no detectable difference " in "\n".join(lines)
     assert "$[b]\\x$ - control 1 -49.00 needs another seed" in lines
     assert csv.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
 

@@ -249,8 +249,19 @@ def test_a_bad_study_is_refused_before_anything_is_written(
 
 
 def test_settings_may_follow_flags(scenes, tmp_path):
-    arguments = study(scenes, tmp_path, "--seeds", "0", f"data={scenes}/train")
-    assert "needs labels" in refusal(*arguments)
+    arguments = study(scenes, tmp_path, "--seeds", "0", f"data={min(scenes.glob('val/*'))}")
+    assert "has no labels" in refusal(*arguments)
+
+
+def test_unlabelled_images_fill_the_batch_and_tell_studies_apart(design, scenes, tmp_path):
+    images, labels = sorted(scenes.glob("train/*/*")), tmp_path / "labels.csv"
+    rows = [f"{each},{each.parent.name if n % 8 < 1 else ''}" for n, each in enumerate(images)]
+    labels.write_text("\n".join(["path,label", *rows]))
+    study = design(f"data={labels}", arms=["uota"])
+    add_result(study.csv, Key("uota", 0, 0.0), {"knn_top1": 1, "linear_top1": 1})
+    labels.write_text("\n".join(["path,label", *rows[:-1]]))
+    with pytest.raises(UsageError, match="unlabelled images: was 42"):
+        design(f"data={labels}", arms=["uota"])
 
 
 def test_slurm_jobs_give_the_same_run_and_are_submitted_once(cluster, finished, scenes, tmp_path):

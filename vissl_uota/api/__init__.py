@@ -10,6 +10,7 @@ from vissl_uota.api.exporting import FORMATS, export
 from vissl_uota.api.finetuning import finetune_detectron2
 from vissl_uota.api.fitting import fit_classifier, fit_detector, fit_segmenter, fit_task
 from vissl_uota.api.picking import pick
+from vissl_uota.api.studying import study
 from vissl_uota.api.training import inspect, train, write_report
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "load_backbone",
     "pick",
     "predict",
+    "study",
     "train",
     "write_report",
 ]

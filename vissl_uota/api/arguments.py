@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
@@ -79,6 +79,28 @@ def as_settings(overrides: Overrides, **shortcuts: int | None) -> list[str | Ass
     else:
         given += [overrides] if isinstance(overrides, str) else overrides or []
     return given + [each for key, value in values.items() for each in from_python(key, value)]
+
+
+@contextmanager
+def as_recipe_arguments(
+    places: Mapping[str, Place | None],
+    data: Data | None,
+    overrides: Overrides,
+    shortcuts: Mapping[str, int | None],
+) -> Iterator[list[str | Assignment]]:
+    """Give what `compose_recipe` takes. Other processes can read a Dataset during the block."""
+    from vissl_uota.config.assignments import CALL, Assignment
+    from vissl_uota.data.collection import as_data_argument
+
+    given: list[str | Assignment] = []
+    given += [f"{key}={os.fspath(path)}" for key, path in places.items() if path is not None]
+    settings = as_settings(overrides, **shortcuts)
+    with ExitStack() as held:
+        if data is not None:
+            if not isinstance(found := as_data_argument(data), tuple):
+                found = held.enter_context(found.for_other_processes())
+            given.append(Assignment("data", found, CALL))  # type: ignore[arg-type]
+        yield given + settings
 
 
 def optional_result(

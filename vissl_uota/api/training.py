@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import os
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vissl_uota.api.arguments import Data, Overrides, Place, as_count, as_path, as_settings
+from vissl_uota.api.arguments import (
+    Data,
+    Overrides,
+    Place,
+    as_count,
+    as_path,
+    as_recipe_arguments,
+    as_settings,
+)
 from vissl_uota.errors import UsageError
 from vissl_uota.process import preserved_process_state
 
 if TYPE_CHECKING:
-    from vissl_uota.config.assignments import Assignment
     from vissl_uota.runs.run import Run
 
 
@@ -39,21 +45,13 @@ def train(
         batch: The images of each process.
         overrides: Such as `{"UOTA.TAU": 200}`, or as in a command, `["config.UOTA.TAU=200"]`.
     """
-    from vissl_uota.config.assignments import CALL, Assignment
-    from vissl_uota.data.collection import as_data_argument
     from vissl_uota.launch.start import start
     from vissl_uota.runs.run import Run
 
-    paths = {"config": config, "output": output, "model": model, "teacher": teacher}
-    given: list[str | Assignment] = []
-    given += [f"{key}={os.fspath(path)}" for key, path in paths.items() if path is not None]
-    settings = as_settings(overrides, size=size, epochs=epochs, batch=batch)
-    with ExitStack() as held:
-        if data is not None:
-            if not isinstance(found := as_data_argument(data), tuple):
-                found = held.enter_context(found.for_other_processes())
-            given.append(Assignment("data", found, CALL))  # type: ignore[arg-type]
-        return Run(start(given + settings))
+    places = {"config": config, "output": output, "model": model, "teacher": teacher}
+    shortcuts = {"size": size, "epochs": epochs, "batch": batch}
+    with as_recipe_arguments(places, data, overrides, shortcuts) as arguments:
+        return Run(start(arguments))
 
 
 @preserved_process_state()

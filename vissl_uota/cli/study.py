@@ -1,11 +1,12 @@
 """`study` and `simulate`."""
 
 import argparse
+import re
 from pathlib import Path
+from typing import Any
 
-from vissl_uota import console
 from vissl_uota.cli import options as shared
-from vissl_uota.errors import UotaError, UsageError
+from vissl_uota.errors import UsageError
 
 
 def add_commands(commands: shared.Commands) -> None:
@@ -15,11 +16,11 @@ def add_commands(commands: shared.Commands) -> None:
         help="compare estimators or steering, paired over seeds",
         usage="vissl-uota study config=NAME data=DIR [output=DIR] [config.KEY=VALUE ...] [options]",
         description="For each seed, train one warm-up and then every arm from it. The same command "
-        "goes on where it stopped. With --csv alone, show that file's tables and plot.",
+        "goes on where it stopped. With output= or --csv alone, show the tables and the plot.",
     )
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
     parser.add_argument(
-        "--seeds", type=_seeds, default=[0, 1, 2], metavar="A,B", help="default: 0,1,2"
+        "--seeds", type=_seeds, default=[0, 1, 2], metavar="A,B", help="or A-B; default: 0-2"
     )
     parser.add_argument(
         "--arms",
@@ -35,6 +36,21 @@ def add_commands(commands: shared.Commands) -> None:
         default=[],
         metavar=("NAME", "'config.KEY=VALUE ...'"),
         help="add an arm of your own",
+    )
+    parser.add_argument(
+        "--sweep",
+        action="append",
+        default=[],
+        metavar="KEY=A,B",
+        help="run the study at each value of min_crop, views, size, epochs, batch, model, teacher "
+        "or any config.KEY",
+    )
+    parser.add_argument(
+        "--detect",
+        type=float,
+        default=1.0,
+        metavar="POINTS",
+        help="say how many seeds a difference of this size needs; default: 1",
     )
     parser.add_argument(
         "--foreign-rate",
@@ -61,46 +77,19 @@ def _names(text: str) -> list[str]:
 
 
 def _seeds(text: str) -> list[int]:
-    if not _names(text) or not all(seed.isdecimal() for seed in _names(text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a list of whole numbers, such as 0,1,2")
-    return list(dict.fromkeys(map(int, _names(text))))
+    spans = [re.fullmatch(r"(\d+)(?:-(\d+))?", each) for each in _names(text)]
+    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if not spans or not all(spans) or not all(ranges):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of seeds, such as 0,1,2 or 0-9")
+    return [seed for each in ranges for seed in each]
 
 
-def _study(
-    settings: list[str],
-    seeds: list[int],
-    arms: list[str] | None,
-    arm: list[list[str]],
-    foreign_rate: float,
-    csv: Path | None,
-    jobs: int,
-) -> None:
-    from vissl_uota.study.arms import chosen_arms
-    from vissl_uota.study.cluster import submit_jobs
-    from vissl_uota.study.design import design_study
-    from vissl_uota.study.local import run_here
-    from vissl_uota.study.summary import summarize
+def _study(sweep: list[str], **options: Any) -> None:
+    from vissl_uota.api.studying import run_study
 
-    if csv and csv.suffix.lower() != ".csv":
-        raise UsageError(f"The name of the CSV must end in .csv, but is {csv}.")
-    if csv and not settings:
-        summarize(csv)
-        return
-    chosen = chosen_arms(arms, arm, foreign_rate)
-    study = design_study(settings, chosen, foreign_rate, csv, jobs)
-    work = study.jobs(seeds)
-    if work and work[0].recipe.settings.slurm.use_slurm:
-        submit_jobs(work)
-        console.say(
-            f"Each arm adds its row to {study.csv}. The same command then shows the tables."
-        )
-        return
-    failed = run_here(work, jobs)
-    if not failed or study.csv.exists():
-        summarize(study.csv)
-    if failed:
-        names = ", ".join(job.title for job in failed)
-        raise UotaError(f"These did not finish: {names}. The same command tries them again.")
+    if len(sweep) > 1:
+        raise UsageError("A sweep varies one setting, so give --sweep once.")
+    run_study(sweep=sweep[0] if sweep else None, **options)
 
 
 def _simulate(output: Path) -> None:

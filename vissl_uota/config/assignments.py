@@ -100,19 +100,21 @@ def as_value(text: str) -> str:
     return QuotedString(text.replace("${", r"\${"), Quote.double).with_quotes()
 
 
-def from_python(key: str, value: object) -> Iterator[Assignment]:
-    """Turn an override of a Python call into assignments.
-
-    `key` may leave out its `config.`. Paths, tuples and NumPy's numbers do as values.
-    """
+def as_json(key: str, value: object) -> JsonValue:
+    """Turn the paths, tuples and NumPy's numbers in the value of `key` into plain values."""
 
     def plain(other: object) -> JsonValue:
         return other.tolist() if hasattr(other, "tolist") else os.fspath(other)  # type: ignore[call-overload]
 
     try:
-        text = json.dumps(value, default=plain)
+        return json.loads(json.dumps(value, default=plain))
     except TypeError:
         raise UsageError(f"{key} cannot be a {type(value).__name__}.") from None
+
+
+def from_python(key: str, value: object) -> Iterator[Assignment]:
+    """Turn an override of a Python call into assignments. `key` may leave out its `config.`."""
+    text = json.dumps(as_json(key, value))
     whole = key if key.startswith("config.") or key == "node_id" else f"config.{key}"
     literal = json.loads(text.replace("${", r"\\${"))  # which would be an interpolation
     for inner, each in leaves(literal, SHORTCUTS.get(key, whole)):

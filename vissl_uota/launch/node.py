@@ -93,7 +93,7 @@ def ranks_reporting(stop: StopRequest) -> Iterator[LauncherChannel]:
     with ExitStack() as undo:
         spawning = logging.getLogger("torch.multiprocessing.spawn")
         undo.enter_context(patched(spawning, "disabled", True))
-        _hide_the_script(undo)
+        undo.enter_context(script_hidden())
         with stop_signals_blocked():
             channel = LauncherChannel(stop)
         try:
@@ -112,10 +112,15 @@ def ranks_reporting(stop: StopRequest) -> Iterator[LauncherChannel]:
             raise
 
 
-def _hide_the_script(undo: ExitStack) -> None:
-    """Ranks and workers would run the caller's script again. They need only what it registers."""
+@contextmanager
+def script_hidden() -> Iterator[None]:
+    """Keep new processes from running the caller's script again, unless it registers something."""
     registries = METHODS, LOSS_REGISTRY, TRANSFORM_REGISTRY, COLLATOR_REGISTRY
     registered = [*registries, MODEL_HEADS_REGISTRY, MODEL_TRUNKS_REGISTRY]
+    script = sys.modules["__main__"]
     if all(part.__module__ != "__main__" for each in registered for part in each.values()):
-        undo.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
         sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script

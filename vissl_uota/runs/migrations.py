@@ -56,6 +56,9 @@ _NO_SETTINGS = {
 _COPIED_INTO_A_METHOD = ("name", "uota", "setup", "embedding_dim")
 # Built-in arms of a study that can no longer be trained. Their rows still count as steered arms.
 REMOVED_ARMS = ("steer_model",)
+NOT_RECORDED = (
+    "not recorded"  # a fact of a study, which the next command that continues it fills in
+)
 
 
 def check_version(version: int, path: Path) -> None:
@@ -215,6 +218,7 @@ def upgrade_ledger(record: dict[str, Any], path: Path) -> dict[str, Any]:
         check_version(record["format_version"], path)
         return record
     shared = {key: value for key, value in record["shared"].items() if not why_removed(key, value)}
+    shared |= {"unlabelled images": NOT_RECORDED} if shared else {}
     without_hits = record["figures"].keys() - record.get("hits", {}).keys()
     return record | {"shared": shared, "scored_on": "central_crop" if without_hits else "whole"}
 

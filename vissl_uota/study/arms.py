@@ -2,10 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 
 from vissl_uota.arbitration.estimators import AUTHORS_TAU_PER_DIMENSION, UotaSettings
 from vissl_uota.arbitration.subjects import USUAL_SHARE
+from vissl_uota.config.assignments import Assignment, from_python
 from vissl_uota.errors import UsageError, as_usage_error, did_you_mean
 
 WARMUP = "warmup"
@@ -13,30 +14,30 @@ WEIGHTING = ("baseline", "control", "uota", "uota_robust", "by_size", "oracle")
 STEERED = {f"steer_{source}": source for source in ("center", "teacher", "boxes")}
 BUILT_IN = (*WEIGHTING, "unsteered", *STEERED)
 _AUTHORS_JUMP = 2.0
+OwnSettings = str | Sequence[str] | Mapping[str, object] | None
 
 
 def chosen_arms(
-    names: Sequence[str] | None, custom: Sequence[Sequence[str]], foreign_rate: float
-) -> dict[str, list[str]]:
+    names: Sequence[str] | None, custom: Sequence[tuple[str, OwnSettings]], foreign_rate: float
+) -> dict[str, Sequence[str | Assignment]]:
     """Check the arms that the user chose, and return each with the user's overrides for it.
 
     Args:
         names: From `--arms`. None is the arms that compare the estimators.
-        custom: From `--arm`: pairs of a name and its overrides, as a shell would split them.
+        custom: From `--arm`: pairs of a name and its overrides. Text is split as by a shell.
         foreign_rate: Above 0, the default arms include the oracle.
     """
-    own: dict[str, list[str]] = {}
-    for name, text in custom:
+    own: dict[str, Sequence[str | Assignment]] = {}
+    for name, given in custom:
         if not re.fullmatch(r"[A-Za-z][\w.-]{0,39}", name) or name in (WARMUP, *WEIGHTING, *own):
             raise UsageError(
                 f"An arm cannot be called {name!r}. Give it a name of its own: a letter, then up "
                 "to 39 letters, digits, dots, dashes or underscores."
             )
-        with as_usage_error(f"Cannot read the overrides of the arm {name}", ValueError):
-            own[name] = shlex.split(text)
-        if strays := [each for each in own[name] if not each.lstrip("+~").startswith("config.")]:
-            raise UsageError(f"The arm {name} takes only config.KEY=VALUE, not {strays[0]!r}.")
-    if names is None:
+        own[name] = _own_overrides(name, given)
+    if isinstance(names, str):
+        names = [names]
+    elif names is None:
         names = [name for name in WEIGHTING if foreign_rate or name != "oracle"]
     for name in names:
         if name not in (*BUILT_IN, *own):
@@ -45,6 +46,16 @@ def chosen_arms(
     if not names and not own:
         raise UsageError("A study needs at least one arm.")
     return {name: [] for name in names} | own
+
+
+def _own_overrides(name: str, given: OwnSettings) -> Sequence[str | Assignment]:
+    if isinstance(given, Mapping):
+        return [each for key, value in given.items() for each in from_python(key, value)]
+    with as_usage_error(f"Cannot read the overrides of the arm {name}", ValueError):
+        overrides = shlex.split(given) if isinstance(given, str) else list(given or [])
+    if strays := [each for each in overrides if not each.lstrip("+~").startswith("config.")]:
+        raise UsageError(f"The arm {name} takes only config.KEY=VALUE, not {strays[0]!r}.")
+    return overrides
 
 
 def overrides_of(name: str, uota: UotaSettings, dim: int, typed: Set[str]) -> list[str]:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from vissl_uota.config.assignments import Assignment
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.config.effects import warn_of_unused
 from vissl_uota.config.machine import fitted_to_machine
@@ -12,8 +14,10 @@ from vissl_uota.config.recipe import Recipe
 from vissl_uota.config.resuming import refuse_misfit_branch
 from vissl_uota.config.schedule import with_the_users_rate
 from vissl_uota.config.tree import matches
+from vissl_uota.data.collection import Collection
+from vissl_uota.data.listing import ImageList
 from vissl_uota.errors import UsageError
-from vissl_uota.evaluation.splits import LabelledData
+from vissl_uota.evaluation.splits import LabelledData, trials_of
 from vissl_uota.planning.images import check_one_batch
 from vissl_uota.planning.named_models import StartingModel
 from vissl_uota.planning.plan import with_models
@@ -25,9 +29,10 @@ from vissl_uota.study.continuing import MODEL_ROLES, Origin
 from vissl_uota.study.identity import definition_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
 from vissl_uota.study.ledger import Definition, Ledger, Record
-from vissl_uota.study.results import Key, read_results
+from vissl_uota.study.results import RESULTS, Key, read_results
 from vissl_uota.study.slots import fitted_to_slot
 
+Arguments = Sequence[str | Assignment]
 _BRANCH, _STOP = "CHECKPOINT.BRANCH_FROM", "CHECKPOINT.STOP_AFTER_EPOCHS"
 # A study sets these itself. Where the user does, this is what to do in their place.
 _RESERVED = {
@@ -53,6 +58,7 @@ class Study:
         recipes: The recipes of the warm-up and of each arm, without seed and folder.
         switch: The number of warm-up epochs. An arm that is steered trains its own.
         changed_models: For each recipe, the earlier runs' models that are now other networks.
+        label: What tells it from the other studies of a sweep.
     """
 
     recipes: dict[str, Recipe]
@@ -62,12 +68,18 @@ class Study:
     folder: Path
     csv: Path
     changed_models: dict[str, dict[str, NamedModel]]
+    label: str = ""
+
+    def record(self) -> None:
+        """Store the definition in the ledger beside the CSV, and in the folder's own."""
+        for file in {self.csv, self.folder / RESULTS}:
+            Ledger(file).define(self.definition)
 
     def jobs(self, seeds: Sequence[int]) -> list[Job]:
         """Return the jobs for the rows that the CSV lacks, each warm-up before its arms."""
         done, jobs = read_results(self.csv), list[Job]()
         for seed in seeds:
-            warmup = WarmUpJob(self._recipe(WARMUP, seed, {_STOP: self.switch}))
+            warmup = WarmUpJob(self._recipe(WARMUP, seed, {_STOP: self.switch}), None, self.label)
             for arm, recipe in self.recipes.items():
                 if arm == WARMUP or (key := Key(arm, seed, self.foreign_rate)) in done:
                     continue
@@ -75,7 +87,8 @@ class Study:
                 if after and after not in jobs and not after.done():
                     jobs.append(after)
                 own = self._recipe(arm, seed, {_BRANCH: str(after.folder)} if after else {})
-                jobs.append(ArmJob(own, after, key=key, csv=self.csv, definition=self.definition))
+                row: dict[str, Any] = {"key": key, "csv": self.csv, "definition": self.definition}
+                jobs.append(ArmJob(own, after, self.label, **row))
         self._refuse_changed_models(jobs)
         return jobs
 
@@ -102,13 +115,26 @@ class Study:
 
 
 def design_study(
-    arguments: Sequence[str],
-    arms: Mapping[str, list[str]],
+    arguments: Arguments,
+    arms: Mapping[str, Arguments],
     foreign_rate: float,
     csv: Path | None,
     at_once: int = 1,
 ) -> Study:
-    """Check a study, and record it in the ledger beside its CSV.
+    """Check a study as `check_study` does, and record it."""
+    study = check_study(arguments, arms, foreign_rate, csv, at_once)
+    study.record()
+    return study
+
+
+def check_study(
+    arguments: Arguments,
+    arms: Mapping[str, Arguments],
+    foreign_rate: float,
+    csv: Path | None,
+    at_once: int = 1,
+) -> Study:
+    """Check a study, also against its earlier runs, and write nothing.
 
     Args:
         arguments: As for `train`, such as `["config=NAME", "data=DIR"]`.
@@ -120,50 +146,58 @@ def design_study(
     given = compose_recipe(arguments)
     _refuse_reserved(set(given.explicit))
     if given.data is None:
-        raise UsageError("A study needs data=DIR, with labelled train/ and val/ to score arms on.")
-    if "val" not in (data := LabelledData.find(given.data)).images:
-        raise UsageError(f"A study needs labels in a val split, and has only {data.about}.")
-    named = "output" in _keys(arguments) or "CHECKPOINT.DIR" in given.explicit
-    folder = given.folder if named else given.folder.with_name(f"{given.folder.name}_study")
-    csv = (csv or folder / "results.csv").absolute()
-    used = _used_arms(folder, csv)
+        raise UsageError("A study needs data=DIR, with some labels to score the arms on.")
+    found = Collection(given.data, labelled=True)
+    data, images = LabelledData.find(found), found.images("train")
+    trials_of(data.labels["train"], data.classes, "val" in data.images, None, 1)  # it may refuse
+    folder = folder_of(given, arguments, "study")
+    csv = (csv or folder / RESULTS).absolute()
+    used = used_arms(folder, csv)
     records = (Ledger(file).read() for file in used if used[file])
     record = next((each for each in records if each.shared), Record())
-    origin = Origin.find(given, _keys(arguments), record, folder)
+    origin = Origin.find(given, keys_of(arguments), record, folder)
 
     common = [*arguments, f"config.DATA.FOREIGN_RATE={foreign_rate}"]
     if "HOOKS.KNN.EVERY_EPOCHS" not in (*given.explicit, *origin.command.explicit):
         common.append("config.HOOKS.KNN.EVERY_EPOCHS=0")
-    asked, planned = _recipes(common, arms, origin, data)
+    asked, planned = _recipes(common, arms, origin, data, images)
     _warn_of_unused(given, [asked[name] for name in arms])
 
     switch, alone = _switch(planned[WARMUP]), planned[WARMUP].settings
     changed = {name: origin.changed_models(recipe) for name, recipe in planned.items()}
     as_begun = {name: recipe.with_facts(**changed[name]) for name, recipe in planned.items()}
-    definition = definition_of(asked, as_begun, data, switch)
+    definition = definition_of(asked, as_begun, data, images, switch)
     definition.command = origin.command.model_dump()
     for file, names in used.items():
         Ledger(file).refuse_changes(definition, names)
-    for file in used:
-        Ledger(file).define(definition)
     recipes = {name: fitted_to_slot(recipe, alone, at_once) for name, recipe in asked.items()}
     return Study(recipes, definition, switch, foreign_rate, folder, csv, changed)
 
 
-def _used_arms(folder: Path, csv: Path) -> dict[Path, set[str]]:
+def folder_of(given: Recipe, arguments: Arguments, kind: str) -> Path:
+    """The folder that `arguments` name, or else one that is called after the recipe and `kind`."""
+    named = "output" in keys_of(arguments) or "CHECKPOINT.DIR" in given.explicit
+    return given.folder if named else given.folder.with_name(f"{given.folder.name}_{kind}")
+
+
+def used_arms(folder: Path, csv: Path) -> dict[Path, set[str]]:
     """The arms with a row in `csv`, and under the folder's own CSV those with a checkpoint."""
     used = {csv: {key.arm for key in read_results(csv)}}
     started = {each.parent.name for each in folder.glob("seed*/*/model_*.torch")}
-    used.setdefault(folder / "results.csv", set()).update(started)
+    used.setdefault(folder / RESULTS, set()).update(started)
     return used
 
 
 def _recipes(
-    common: list[str], arms: Mapping[str, list[str]], origin: Origin, data: LabelledData
+    common: Arguments,
+    arms: Mapping[str, Arguments],
+    origin: Origin,
+    data: LabelledData,
+    images: ImageList,
 ) -> tuple[dict[str, Recipe], dict[str, Recipe]]:
     """Check the warm-up and each arm, and return their recipes as composed and as planned."""
     warmup = origin.applied_to(compose_recipe([*common, "config.UOTA.ENABLED=false"]))
-    images, start = data.images["train"], StartingModel(warmup)
+    start = StartingModel(warmup)
     preprocessing = warmup.manifest.preprocessing or chosen_preprocessing(warmup, images)
     asked, planned = {WARMUP: warmup}, dict[str, Recipe]()
 
@@ -178,14 +212,14 @@ def _recipes(
     switch, dim = _switch(shared), shared.method_setup.embedding_dim
     if not preprocessing.tile:
         check_one_batch(shared, data.about, len(images))
-    typed = {*_keys(common), *origin.command.typed}
+    typed = {*keys_of(common), *origin.command.typed}
     for name, own in arms.items():
         try:
             # A user's arm may have the name of one of the steered ones.
             usual = overrides_of("" if own else name, shared.settings.uota, dim, typed)
             asked[name] = recipe = origin.applied_to(compose_recipe([*common, *usual, *own]))
             _refuse_own(own)
-            explicit = {key: place for key, place in recipe.explicit.items() if key in _keys(own)}
+            explicit = {key: place for key, place in recipe.explicit.items() if key in keys_of(own)}
             warn_of_unused(replace(with_the_users_rate(recipe), explicit=explicit))
             planned[name] = plan(recipe)
         except UsageError as problem:
@@ -212,13 +246,15 @@ def _refuse_reserved(keys: set[str]) -> None:
         raise UsageError(f"A study sets config.{key} itself. {_RESERVED[key]}")
 
 
-def _keys(overrides: Sequence[str]) -> set[str]:
-    return {each.partition("=")[0].lstrip("+~").removeprefix("config.") for each in overrides}
+def keys_of(overrides: Arguments) -> set[str]:
+    """The names of the arguments, such as "data", and the keys that they set without `config.`."""
+    keys = (each.partition("=")[0] if isinstance(each, str) else each.key for each in overrides)
+    return {key.lstrip("+~").removeprefix("config.") for key in keys}
 
 
-def _refuse_own(overrides: list[str]) -> None:
-    _refuse_reserved(_keys(overrides))
-    for key in sorted(_keys(overrides) & set(_SHARED)):
+def _refuse_own(overrides: Arguments) -> None:
+    _refuse_reserved(keys_of(overrides))
+    for key in sorted(keys_of(overrides) & set(_SHARED)):
         raise UsageError(f"config.{key} is the same for all arms. Set it for the whole study.")
 
 

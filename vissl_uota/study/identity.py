@@ -25,13 +25,19 @@ _SAMPLED_IMAGES, _DIGITS = 200, 12
 
 
 def definition_of(
-    asked: Mapping[str, Recipe], planned: Mapping[str, Recipe], data: LabelledData, switch: int
+    asked: Mapping[str, Recipe],
+    planned: Mapping[str, Recipe],
+    data: LabelledData,
+    learnt: ImageList,
+    switch: int,
 ) -> Definition:
     """Describe a study without any path, so that it can be moved.
 
     Args:
         asked: The recipes of the warm-up and of each arm, as they were composed.
         planned: The same, with their machine, models and steering filled in.
+        data: The images that the arms are scored on.
+        learnt: The images that they train on, with or without labels.
         switch: The number of warm-up epochs.
     """
     settings = {name: _learning_settings(recipe) for name, recipe in asked.items()}
@@ -45,6 +51,8 @@ def definition_of(
     }
     for split, images in data.images.items():
         shared[f"{split} images"] = f"{len(images)}, with fingerprint {_fingerprint(images)}"
+    if unlabelled := len(learnt) - len(data.images["train"]):
+        shared["unlabelled images"] = f"{unlabelled}, with fingerprint {_fingerprint(learnt)}"
     if start := asked[WARMUP].settings.model.weights_init.params_file:
         shared["starting weights"] = start if "://" in start else _checksum(start)
     return Definition(shared=shared | _facts(planned[WARMUP], switch), arms=arms)

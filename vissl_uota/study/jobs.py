@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from vissl_uota import console
 from vissl_uota.config.recipe import Recipe
 from vissl_uota.data.preprocessing import PAPER_CROP_SHARE
@@ -26,10 +28,12 @@ class Job:
 
     Attributes:
         after: The warm-up that must be done first.
+        label: Which study of a sweep it belongs to.
     """
 
     recipe: Recipe
     after: "WarmUpJob | None" = None
+    label: str = ""
 
     @property
     def folder(self) -> Path:
@@ -37,7 +41,7 @@ class Job:
 
     @property
     def title(self) -> str:
-        return f"{self.folder.parent.name}/{self.folder.name}"
+        return Path(self.label, self.folder.parent.name, self.folder.name).as_posix()
 
     def run(self, recipe: Recipe, stop: StopRequest) -> None:
         """Train. `recipe` is the job's own, as fitted to the node that it runs on."""
@@ -76,7 +80,9 @@ class ArmJob(Job):
         # Another study may have taken the CSV while it had no rows.
         ledger.refuse_changes(own, {key.arm for key in read_results(self.csv)})
         ledger.define(own)
-        ledger.add(self.key, self._figures(), {name: scores.hits[name][0] for name in METRICS})
+        # In cross-validation each fold tests its own images, and some images are never tested.
+        hits = {name: np.fmax.reduce(scores.hits[name]) for name in METRICS}
+        ledger.add(self.key, self._figures(), {k: v[~np.isnan(v)] for k, v in hits.items()})
         add_result(self.csv, self.key, scores.figures)
         console.say(f"Added its row to {self.csv}")
 

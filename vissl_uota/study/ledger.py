@@ -15,7 +15,7 @@ from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.files import write_result
 from vissl_uota.runs import lock
 from vissl_uota.runs.manifest import FORMAT_VERSION
-from vissl_uota.runs.migrations import upgrade_ledger
+from vissl_uota.runs.migrations import NOT_RECORDED, upgrade_ledger
 from vissl_uota.study.results import Key
 
 Settings = dict[str, Any]
@@ -86,16 +86,16 @@ class Ledger:
                 f"{self.path} is missing, so the earlier results cannot be checked. They are taken "
                 "to have this command's data and settings."
             )
-        elif used and (changes := _changes(stored.shared, definition.shared)):
+        elif used and (changed := changes(stored.shared, definition.shared)):
             raise UsageError(
                 f"{self.path} describes a study with other settings. Undo these changes, or choose "
-                f"another output= and --csv.{changes}"
+                f"another output= and --csv.{changed}"
             )
         for name in sorted(used & definition.arms.keys() & stored.arms.keys()):
-            if changes := _changes(stored.arms[name], definition.arms[name]):
+            if changed := changes(stored.arms[name], definition.arms[name]):
                 raise UsageError(
                     f"{self.path} describes another arm called {name}. Undo these changes, or give "
-                    f"them a new name with --arm.{changes}"
+                    f"them a new name with --arm.{changed}"
                 )
 
     def define(self, definition: Definition) -> None:
@@ -127,9 +127,10 @@ def _label(key: Key) -> str:
     return f"{key.arm},{key.seed},{key.foreign_rate}"
 
 
-def _changes(before: Settings, now: Settings) -> str:
+def changes(before: Settings, now: Settings) -> str:
+    """Return a line for each setting that is known to differ."""
     return "".join(
         f"\n  {key}: was {before.get(key, 'the default')}, is now {now.get(key, 'the default')}"
         for key in sorted(before | now)
-        if before.get(key) != now.get(key)
+        if before.get(key) not in (now.get(key), NOT_RECORDED)
     )

@@ -14,6 +14,7 @@ import torch
 from vissl_uota import console
 from vissl_uota.devices import core_count
 from vissl_uota.errors import Stopped
+from vissl_uota.launch.node import script_hidden
 from vissl_uota.process import environment, preserved_process_state
 from vissl_uota.stopping import STOP_SIGNALS, StopRequest, stop_signals_blocked
 from vissl_uota.study.jobs import ArmJob, Job
@@ -67,17 +68,18 @@ def _start(job: Job, slot: Slot) -> BaseProcess:
     multiprocessing.set_forkserver_preload([__name__])  # VISSL is then imported once for all jobs
     # CUDA reads its variable once, perhaps in an import, so a job on GPUs needs a new interpreter.
     context: Any = multiprocessing.get_context("spawn" if GPUS in slot else "forkserver")
-    process = context.Process(target=_work, args=(job, slot))
-    with stop_signals_blocked(), environment(slot):
+    with stop_signals_blocked(), environment(slot), script_hidden():
+        process = context.Process(target=_work, args=(job, dict(os.environ)))
         process.start()
     return process
 
 
-def _work(job: Job, slot: Slot) -> None:
+def _work(job: Job, variables: dict[str, str]) -> None:
     with _log_of(job).open("a") as log:
         for stream in (1, 2):
             os.dup2(log.fileno(), stream)
-    os.environ.update(slot)
+    os.environ.clear()  # the fork server has those of the first study in this process
+    os.environ.update(variables)
     torch.set_num_threads(core_count())
     with console.exit_on_failure(), preserved_process_state():
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)

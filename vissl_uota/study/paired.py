@@ -12,6 +12,7 @@ from vissl_uota.runs.migrations import REMOVED_ARMS
 from vissl_uota.study.arms import BUILT_IN, STEERED
 from vissl_uota.study.results import Key, Results
 
+_POWER, _MOST_SEEDS = 0.8, 1000
 _MOST_TOLD_APART = 10_000  # test images, by percentages with two decimals
 
 
@@ -20,7 +21,8 @@ class Difference:
     """`arm` less `reference`, in points, at each seed that has both.
 
     Attributes:
-        by_image: The difference on each test image, from -1 to 1, averaged over the seeds.
+        by_image: `[seeds, test images]`, the difference from -1 to 1. Where the rows' hits are not
+            known, one row stands for all seeds.
     """
 
     arm: str
@@ -41,7 +43,8 @@ class Difference:
         """Half the interval's width, which is infinite with one seed."""
         if len(self.values) < 2:
             return math.inf
-        over_images = math.hypot(student_margin(self.by_image), unseen_share(len(self.by_image)))
+        means = self.by_image.mean(0)
+        over_images = math.hypot(student_margin(means), unseen_share(len(means)))
         return math.hypot(student_margin(np.array(self.values)), 100 * over_images)
 
     @property
@@ -51,9 +54,34 @@ class Difference:
             return "better" if self.mean > 0 else "worse"
         if len(self.values) < 2:
             return "needs another seed"
-        if len(self.by_image) < FEWEST_TEST_IMAGES:
+        if self.by_image.shape[1] < FEWEST_TEST_IMAGES:
             return "too few labels to tell"
         return "no detectable difference"
+
+    def seeds_to_detect(self, points: float) -> int | None:
+        """How many seeds give the right verdict four times in five, if the truth is `points`.
+
+        None is for a single seed, which shows no spread, and for more than `_MOST_SEEDS`. Seeds
+        average out their own luck, also on each image, but never that of the choice of images.
+        """
+        from scipy import stats
+
+        rows, images = self.by_image.shape
+        if len(self.values) < 2 or images < 2:
+            return None
+        # Variances, in squared points: of a seed's mean, of its luck on one image, and of an image.
+        of_seed, by_image = statistics.variance(self.values), 100 * self.by_image
+        of_luck = by_image.var(0, ddof=1).mean() if rows > 1 else 0.0
+        of_image = max(0.0, by_image.mean(0).var(ddof=1) - of_luck / rows)
+        seeds = np.arange(2, _MOST_SEEDS + 1)
+        margin = np.sqrt(
+            stats.t.ppf(0.975, seeds - 1) ** 2 * of_seed / seeds
+            + stats.t.ppf(0.975, images - 1) ** 2 * (of_image + of_luck / seeds) / images
+            + (100 * unseen_share(images)) ** 2
+        )
+        error = np.sqrt(of_seed / seeds + of_image / images)
+        enough = seeds[margin + stats.t.ppf(_POWER, seeds - 1) * error <= points]
+        return int(enough[0]) if len(enough) else None
 
 
 def arms_at(results: Results, foreign_rate: float) -> list[str]:
@@ -88,9 +116,9 @@ def differences(
         values = [results[a][metric] - results[b][metric] for a, b in keys]
         counts = {len(hits.get(key, ())) for pair in keys for key in pair}
         if len(counts) == 1 and 0 not in counts:
-            by_image = np.mean([hits[a] - hits[b] for a, b in keys], 0)
+            by_image = np.stack([hits[a] - hits[b] for a, b in keys])
         else:
-            by_image = _fewest_changes(statistics.mean(values), _fewest_images(results))
+            by_image = _fewest_changes(statistics.mean(values), _fewest_images(results))[None]
         found.append(Difference(arm, other, values, by_image))
     return found
 

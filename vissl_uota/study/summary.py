@@ -1,7 +1,6 @@
 """A study's tables and plot, made from its CSV."""
 
 import math
-import statistics
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -11,62 +10,33 @@ from vissl_uota import console
 from vissl_uota.errors import UsageError
 from vissl_uota.files import write_result
 from vissl_uota.report.plots import BLUE, GREY, ORANGE
-from vissl_uota.study.ledger import Ledger, Record
-from vissl_uota.study.paired import Difference, arms_at, differences
-from vissl_uota.study.results import Results, read_results
-
-_TITLES = {"linear_top1": "linear top-1", "knn_top1": "kNN top-1"}
-_ESS, _AUROC = {"weight_ess": "weight ESS"}, {"foreign_auroc": "foreign AUROC"}
+from vissl_uota.study.findings import TITLES, Findings, Outcome, show_tables
+from vissl_uota.study.paired import Difference
 
 
-def summarize(csv: Path) -> None:
-    """Print the means and the paired differences of the rows in `csv`, and plot them beside it."""
-    results = read_results(csv)
-    if not results:
+def summarize(csv: Path, detect: float = 1.0) -> Findings:
+    """Print the means and the paired differences of the rows in `csv`, and plot them beside it.
+
+    Args:
+        detect: The difference, in points, for which the needed seeds are given.
+    """
+    if not (outcomes := Outcome.all_in(csv)):
         raise UsageError(f"{csv} {'has no rows' if csv.exists() else 'does not exist'}.")
-    rates = sorted({key.foreign_rate for key in results})
-    record = Ledger(csv).read()
-    hits = {metric: {key: record.hits_of(key, metric) for key in results} for metric in _TITLES}
-    found = {(r, key): differences(results, r, key, hits[key]) for r in rates for key in _TITLES}
-    for rate in rates:
-        console.say(f"\nForeign rate {rate:g}", "bold")
-        _show_means(results, rate, record)
-        for metric, title in _TITLES.items():
-            if rows := [_row(each) for each in found[rate, metric]]:
-                console.table([title, "seeds", "95% interval", ""], rows)
-    _warn_of_unshared_warmups(results, record)
-    if compared := {panel: each for panel, each in found.items() if each}:
+    findings = Findings(
+        means=[row for each in outcomes for row in each.means()],
+        differences=[row for each in outcomes for row in each.comparisons(detect)],
+    )
+    show_tables(findings, detect)
+    panels = {}
+    for each in outcomes:
+        each.warn_of_unshared_warmups()
+        panels |= {(each.foreign_rate, name): own for name, own in each.differences.items() if own}
+    if panels:
         with write_result(csv.with_suffix(".png"), signature=b"Matplotlib") as file:
-            _plot(compared).savefig(file, format="png", dpi=110)
+            _plot(panels).savefig(file, format="png", dpi=110)
         console.say(f"The plot is {csv.with_suffix('.png')}")
     console.say(f"The rows are in {csv}")
-
-
-def _show_means(results: Results, rate: float, record: Record) -> None:
-    columns, rows = _TITLES | _ESS | (_AUROC if rate else {}), []
-    for arm in arms_at(results, rate):
-        keys = [key for key in results if (key.arm, key.foreign_rate) == (arm, rate)]
-        runs = [results[key] | record.figures_of(key) for key in keys]
-        figures = ([run[name] for run in runs if name in run] for name in columns)
-        means = [f"{statistics.mean(each):.2f}" if each else "" for each in figures]
-        rows.append([arm, str(len(keys)), *means])
-    console.table(["mean", "seeds", *columns.values()], rows)
-
-
-def _warn_of_unshared_warmups(results: Results, record: Record) -> None:
-    for rate, seed in sorted({(key.foreign_rate, key.seed) for key in results}):
-        runs = [record.figures_of(k) for k in results if (k.foreign_rate, k.seed) == (rate, seed)]
-        if len({run["warmup_loss"] for run in runs if "warmup_loss" in run}) > 1:
-            console.warn(
-                f"The arms of seed {seed} at foreign rate {rate:g} went on from different "
-                "warm-ups, so their differences are noisier. To pair them, delete that seed's rows."
-            )
-
-
-def _row(difference: Difference) -> list[str]:
-    margin = f" ± {difference.margin:.2f}" if math.isfinite(difference.margin) else ""
-    interval = f"{difference.mean:+.2f}{margin}"
-    return [difference.title, str(len(difference.values)), interval, difference.verdict]
+    return findings
 
 
 def _plot(panels: dict[tuple[float, str], list[Difference]]) -> Figure:
@@ -75,7 +45,7 @@ def _plot(panels: dict[tuple[float, str], list[Difference]]) -> Figure:
     figure = Figure(figsize=(9, 0.6 + 0.3 * sum(heights)), layout="constrained")
     grid = figure.subplots(len(heights), 2, sharey="row", height_ratios=heights, squeeze=False)
     for axes, ((rate, metric), found) in zip(grid.flat, panels.items(), strict=True):
-        axes.set_title(f"{_TITLES[metric]}, foreign rate {rate:g}", fontsize=11)
+        axes.set_title(f"{TITLES[metric]}, foreign rate {rate:g}", fontsize=11)
         _draw(axes, found)
     figure.supxlabel("Paired difference in points: each seed, mean and 95% interval", fontsize=10)
     return figure

@@ -1,0 +1,119 @@
+"""A sweep: one study for each value of a setting, each in a folder of its own."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import yaml
+from pydantic import BaseModel, JsonValue, ValidationError
+
+from vissl_uota.config.assignments import MODELS, SHORTCUTS
+from vissl_uota.config.compose import compose_recipe
+from vissl_uota.errors import UsageError, as_usage_error
+from vissl_uota.files import write_result
+from vissl_uota.runs import lock
+from vissl_uota.runs.manifest import FORMAT_VERSION
+from vissl_uota.runs.migrations import check_version
+from vissl_uota.study.design import Arguments, Study, folder_of, keys_of, used_arms
+from vissl_uota.study.ledger import Ledger, changes
+from vissl_uota.study.results import RESULTS
+from vissl_uota.study.swept import Swept, label_of
+
+RECORD = "sweep.yaml"
+
+
+class SweepRecord(BaseModel, ser_json_inf_nan="constants"):
+    """What a sweep's folder holds: the `setting`, and for each study's folder its value."""
+
+    format_version: int = FORMAT_VERSION
+    setting: str
+    values: dict[str, JsonValue] = {}
+
+    @classmethod
+    def read(cls, folder: Path) -> "SweepRecord | None":
+        """Return the record of the sweep in `folder`, if it holds one."""
+        if not (file := folder / RECORD).exists():
+            return None
+        with as_usage_error(f"Cannot read {file}", OSError, yaml.YAMLError, ValidationError):
+            record = cls.model_validate(yaml.safe_load(file.read_bytes()))
+        check_version(record.format_version, file)
+        return record
+
+    def add_to(self, folder: Path) -> None:
+        """Store the values, beside any that another command has stored meanwhile."""
+        with lock.in_turn(folder / RECORD):
+            values = (self.read(folder) or self).values | self.values
+            text = yaml.safe_dump(self.model_dump() | {"values": values}, sort_keys=False)
+            with write_result(folder / RECORD, signature=b"") as file:
+                file.write(text.encode())
+
+
+def design_sweep(
+    arguments: Arguments, swept: Swept, check: Callable[[Arguments], Study]
+) -> tuple[Path, list[Study]]:
+    """Check the study of each value, then record them all. Returns the folder, and the studies.
+
+    Args:
+        arguments: As for `train`.
+        check: Checks one study, given its arguments.
+    """
+    given = compose_recipe(arguments)
+    folder = folder_of(given, arguments, "sweep")
+    record = SweepRecord.read(folder) or SweepRecord(setting=swept.key)
+    if record.setting != swept.key:
+        raise UsageError(f"{folder} holds a sweep of {record.setting}. Choose another output=.")
+    names = {swept.key, (SHORTCUTS | MODELS).get(swept.key, swept.key).removeprefix("config.")}
+    if names & keys_of(arguments):
+        raise UsageError(f"{swept.key} is both set and swept. Leave it to the sweep.")
+
+    def checked(value: JsonValue, output: Path) -> Study:
+        try:
+            return check([*arguments, *swept.overrides(value, given), f"output={output}"])
+        except UsageError as problem:
+            raise UsageError(f"With {swept.key}={label_of(value)}: {problem}") from problem
+
+    begun = [name for name in record.values if _has_begun(folder / name)]
+    studies = {}
+    for value in swept.values:
+        name = _folder_for(value, swept, record)
+        record.values[name], studies[name] = value, checked(value, folder / name)
+        studies[name].label = name
+    _refuse_twins(list(studies.values()), swept.key)
+    if begun and studies.keys() - begun:
+        # A study that has begun keeps its settings by itself. A new one has only this command.
+        with tempfile.TemporaryDirectory() as elsewhere:
+            afresh = checked(record.values[begun[0]], Path(elsewhere)).definition
+        stored = Ledger(folder / begun[0] / RESULTS).read()
+        if stored.shared and (changed := changes(stored.shared, afresh.shared)):
+            raise UsageError(
+                f"A new value needs the settings that the sweep in {folder} began with. Give "
+                f"them again, or choose another output=.{changed}"
+            )
+    for study in studies.values():
+        study.record()
+    record.add_to(folder)
+    return folder, list(studies.values())
+
+
+def _has_begun(folder: Path) -> bool:
+    return any(used_arms(folder, folder / RESULTS).values())
+
+
+def _folder_for(value: JsonValue, swept: Swept, record: SweepRecord) -> str:
+    """The folder that `value` already has, or else a free one."""
+    if known := [name for name, other in record.values.items() if other == value]:
+        return known[0]
+    name = swept.folder_name(value)
+    while name.lower() in map(str.lower, record.values):  # some file systems ignore the case
+        name += "_"
+    return name
+
+
+def _refuse_twins(studies: Sequence[Study], key: str) -> None:
+    seen = [(each.definition.shared, each.definition.arms) for each in studies]
+    for number, study in enumerate(studies):
+        if (first := seen.index(seen[number])) < number:
+            raise UsageError(
+                f"{studies[first].label} and {study.label} would train alike, so {key} has no "
+                "effect on these arms."
+            )
