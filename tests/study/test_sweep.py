@@ -83,6 +83,32 @@ def test_a_new_value_needs_the_settings_of_the_others(finished, scenes, planned,
 
 
 @pytest.mark.slow
+def test_a_new_value_needs_the_weighting_of_the_others(finished, scenes, planned, tmp_path):
+    moved = shutil.copytree(finished, tmp_path / "moved", ignore=shutil.ignore_patterns("seed*"))
+    forgetful = [each for each in study(scenes, moved) if "LR_FACTOR" not in each]
+    # The baseline has no jump, but arms that are added later would take the new value's settings.
+    said = refusal(*forgetful, "--sweep", "min_crop=0.5", "--arms", "baseline")
+    assert "UOTA.LR_FACTOR: was 2.0, is now the default" in said
+    (moved / "min_crop=0.25/results.yaml").unlink()
+    assert "LR_FACTOR" in refusal(*forgetful, "--sweep", "min_crop=0.5", "--arms", "baseline")
+
+
+@pytest.mark.slow
+def test_an_arm_is_the_same_at_all_values(finished, scenes, planned, tmp_path):
+    moved = shutil.copytree(finished, tmp_path / "moved", ignore=shutil.ignore_patterns("seed*"))
+
+    def sharp(value, tau):
+        arm = ["--arms", "", "--arm", "sharp", f"config.UOTA.TAU={tau}"]
+        return study(scenes, moved, "--sweep", f"min_crop={value}", *arm)
+
+    main(sharp(0.01, 9))
+    write_rows(moved / "min_crop=0.01/results.csv", sharp=[50])
+    for value in (0.25, 0.5):
+        assert "UOTA.TAU: was 9, is now 8" in refusal(*sharp(value, 8))
+        main(sharp(value, 9))
+
+
+@pytest.mark.slow
 def test_a_script_without_a_guard_sweeps_data_without_a_val_split(scenes, tmp_path):
     _, config, _, _, *overrides = tiny("swav", scenes, tmp_path)
     (tmp_path / "script.py").write_text(

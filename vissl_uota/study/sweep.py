@@ -1,7 +1,7 @@
 """A sweep: one study for each value of a setting, each in a folder of its own."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -9,13 +9,15 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from vissl_uota.config.assignments import MODELS, SHORTCUTS
 from vissl_uota.config.compose import compose_recipe
+from vissl_uota.config.defaults import default_config
+from vissl_uota.config.resuming import shapes_learning
 from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.files import write_result
 from vissl_uota.runs import lock
 from vissl_uota.runs.manifest import FORMAT_VERSION
 from vissl_uota.runs.migrations import check_version
 from vissl_uota.study.design import Arguments, Study, folder_of, keys_of, used_arms
-from vissl_uota.study.ledger import Ledger, changes
+from vissl_uota.study.ledger import Definition, Ledger, Settings, changes
 from vissl_uota.study.results import RESULTS
 from vissl_uota.study.swept import Swept, label_of
 
@@ -72,31 +74,58 @@ def design_sweep(
         except UsageError as problem:
             raise UsageError(f"With {swept.key}={label_of(value)}: {problem}") from problem
 
-    begun = [name for name in record.values if _has_begun(folder / name)]
+    begun = _begun_values(folder, record)
     studies = {}
     for value in swept.values:
         name = _folder_for(value, swept, record)
         record.values[name], studies[name] = value, checked(value, folder / name)
         studies[name].label = name
     _refuse_twins(list(studies.values()), swept.key)
-    if begun and studies.keys() - begun:
+    if begun and studies.keys() - begun.keys():
         # A study that has begun keeps its settings by itself. A new one has only this command.
+        first = next(iter(begun))
         with tempfile.TemporaryDirectory() as elsewhere:
-            afresh = checked(record.values[begun[0]], Path(elsewhere)).definition
-        stored = Ledger(folder / begun[0] / RESULTS).read()
-        if stored.shared and (changed := changes(stored.shared, afresh.shared)):
+            afresh = checked(record.values[first], Path(elsewhere)).definition
+        stored = Ledger(folder / first / RESULTS).read()
+        if changed := changes(_common_settings(stored), _common_settings(afresh)):
             raise UsageError(
                 f"A new value needs the settings that the sweep in {folder} began with. Give "
                 f"them again, or choose another output=.{changed}"
             )
+    for name in _precedents(studies, begun):
+        checked(record.values[name], folder / name)  # which refuses another arm of the same name
     for study in studies.values():
         study.record()
     record.add_to(folder)
     return folder, list(studies.values())
 
 
-def _has_begun(folder: Path) -> bool:
-    return any(used_arms(folder, folder / RESULTS).values())
+def _begun_values(folder: Path, record: SweepRecord) -> dict[str, set[str]]:
+    """The folders that have a ledger, each with its arms that have a checkpoint or a row."""
+    begun = {}
+    for name in record.values:
+        csv = folder / name / RESULTS
+        if (arms := used_arms(csv.parent, csv)[csv]) and Ledger(csv).path.exists():
+            begun[name] = arms
+    return begun
+
+
+def _common_settings(definition: Definition) -> Settings:
+    """What all runs of a study share, with the UOTA settings that its arms start from."""
+    command, defaults = definition.command, default_config()
+    # Even a typed default counts: LR_FACTOR=1 removes the jump.
+    settings = {key: defaults.get(key) for key in command["typed"]} | command["settings"]
+    weighting = {k: v for k, v in settings.items() if k.startswith("UOTA.")}
+    return definition.shared | {k: v for k, v in weighting.items() if shapes_learning(k)}
+
+
+def _precedents(studies: Mapping[str, Study], begun: Mapping[str, set[str]]) -> list[str]:
+    """For each arm that is new to one of `studies`, another folder in which it has already run."""
+    found = set()
+    for name, study in studies.items():
+        for arm in study.definition.arms.keys() - begun.get(name, set()):
+            found.update([other for other, arms in begun.items() if arm in arms][:1])
+    return sorted(found - studies.keys())
 
 
 def _folder_for(value: JsonValue, swept: Swept, record: SweepRecord) -> str:
