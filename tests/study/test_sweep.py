@@ -239,3 +239,15 @@ def test_values_stay_text_in_the_csv_and_the_plot(tmp_path):
     assert "$\\x$ uota 2 3.00 3.00" in said
     assert "\n'=cmd(),control,0," in (tmp_path / "sweep.csv").read_text()
     assert (tmp_path / "sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_study_and_a_sweep_cannot_share_a_folder(scenes, planned, tmp_path):
+    SweepRecord(setting="min_crop").add_to(tmp_path / "sweep")
+    with pytest.raises(UsageError, match="holds a sweep"):
+        uota.study("pretrain/swav_uota_small", data=scenes, output=tmp_path / "sweep", batch=8)
+    assert not (tmp_path / "sweep/results.yaml").exists()
+    write_rows(tmp_path / "results.csv", control=[1])
+    with pytest.raises(UsageError, match="holds a study"):
+        uota.study(
+            "pretrain/swav_uota_small", data=scenes, output=tmp_path, batch=8, sweep={"views": [4]}
+        )

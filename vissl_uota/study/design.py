@@ -29,7 +29,7 @@ from vissl_uota.study.continuing import MODEL_ROLES, Origin
 from vissl_uota.study.identity import definition_of
 from vissl_uota.study.jobs import ArmJob, Job, WarmUpJob
 from vissl_uota.study.ledger import Definition, Ledger, Record
-from vissl_uota.study.results import RESULTS, Key, read_results
+from vissl_uota.study.results import RESULTS, SWEEP_RECORD, Key, read_results
 from vissl_uota.study.slots import fitted_to_slot
 
 Arguments = Sequence[str | Assignment]
@@ -151,6 +151,8 @@ def check_study(
     data, images = LabelledData.find(found), found.images("train")
     trials_of(data.labels["train"], data.classes, "val" in data.images, None, 1)  # it may refuse
     folder = folder_of(given, arguments, "study")
+    if (folder / SWEEP_RECORD).exists():
+        raise UsageError(f"{folder} holds a sweep. Give its --sweep, or choose another output=.")
     csv = (csv or folder / RESULTS).absolute()
     used = used_arms(folder, csv)
     records = (Ledger(file).read() for file in used if used[file])

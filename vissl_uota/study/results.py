@@ -10,7 +10,7 @@ from vissl_uota.errors import UsageError, as_usage_error
 from vissl_uota.files import write_result
 from vissl_uota.runs import lock
 
-RESULTS = "results.csv"
+RESULTS, SWEEP_RECORD = "results.csv", "sweep.yaml"
 METRICS = ("knn_top1", "linear_top1")
 
 

@@ -18,10 +18,8 @@ from vissl_uota.runs.manifest import FORMAT_VERSION
 from vissl_uota.runs.migrations import check_version
 from vissl_uota.study.design import Arguments, Study, folder_of, keys_of, used_arms
 from vissl_uota.study.ledger import Definition, Ledger, Settings, changes
-from vissl_uota.study.results import RESULTS
+from vissl_uota.study.results import RESULTS, SWEEP_RECORD
 from vissl_uota.study.swept import Swept, label_of
-
-RECORD = "sweep.yaml"
 
 
 class SweepRecord(BaseModel, ser_json_inf_nan="constants"):
@@ -34,7 +32,7 @@ class SweepRecord(BaseModel, ser_json_inf_nan="constants"):
     @classmethod
     def read(cls, folder: Path) -> "SweepRecord | None":
         """Return the record of the sweep in `folder`, if it holds one."""
-        if not (file := folder / RECORD).exists():
+        if not (file := folder / SWEEP_RECORD).exists():
             return None
         with as_usage_error(f"Cannot read {file}", OSError, yaml.YAMLError, ValidationError):
             record = cls.model_validate(yaml.safe_load(file.read_bytes()))
@@ -43,10 +41,10 @@ class SweepRecord(BaseModel, ser_json_inf_nan="constants"):
 
     def add_to(self, folder: Path) -> None:
         """Store the values, beside any that another command has stored meanwhile."""
-        with lock.in_turn(folder / RECORD):
+        with lock.in_turn(folder / SWEEP_RECORD):
             values = (self.read(folder) or self).values | self.values
             text = yaml.safe_dump(self.model_dump() | {"values": values}, sort_keys=False)
-            with write_result(folder / RECORD, signature=b"") as file:
+            with write_result(folder / SWEEP_RECORD, signature=b"") as file:
                 file.write(text.encode())
 
 
@@ -61,6 +59,8 @@ def design_sweep(
     """
     given = compose_recipe(arguments)
     folder = folder_of(given, arguments, "sweep")
+    if used_arms(folder, folder / RESULTS)[folder / RESULTS]:
+        raise UsageError(f"{folder} holds a study without a sweep. Choose another output=.")
     record = SweepRecord.read(folder) or SweepRecord(setting=swept.key)
     if record.setting != swept.key:
         raise UsageError(f"{folder} holds a sweep of {record.setting}. Choose another output=.")
