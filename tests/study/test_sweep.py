@@ -251,3 +251,9 @@ def test_a_study_and_a_sweep_cannot_share_a_folder(scenes, planned, tmp_path):
         uota.study(
             "pretrain/swav_uota_small", data=scenes, output=tmp_path, batch=8, sweep={"views": [4]}
         )
+
+
+@pytest.mark.parametrize("option", [["--seeds", "3-5"], ["--sweep", "views=4"], ["--arms", "uota"]])
+def test_more_runs_need_the_recipe(tmp_path, option):
+    write_rows(tmp_path / "results.csv", control=[1])
+    assert "give config= and data=" in refusal("study", f"output={tmp_path}", *option)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from vissl_uota.study.findings import Findings
 
 SweepArgument = str | Mapping[str, Iterable[object]] | None
+_DEFAULT_SEEDS = (0, 1, 2)
 
 
 def study(
@@ -30,7 +31,7 @@ def study(
     epochs: int | None = None,
     batch: int | None = None,
     overrides: Overrides = None,
-    seeds: Iterable[int] = (0, 1, 2),
+    seeds: Iterable[int] = _DEFAULT_SEEDS,
     arms: Sequence[str] | None = None,
     own_arms: Mapping[str, Overrides] | None = None,
     sweep: SweepArgument = None,
@@ -86,12 +87,18 @@ def run_study(
         raise UsageError(f"The name of the CSV must end in .csv, but is {file}.")
     if not 0 < detect < math.inf:
         raise UsageError(f"The difference to detect must be above 0 points, but is {detect}.")
-    if file and not settings:
-        return summarize(file, detect)
-    if len(settings) == 1 and (only := str(settings[0])).startswith("output="):
-        return show_folder(as_path(only.removeprefix("output=")), detect)
-
     chosen, seeds = chosen_arms(arms, arm, foreign_rate), _seeds(seeds)
+    only_output = len(settings) == 1 and str(settings[0]).startswith("output=")
+    if only_output or (file and not settings):
+        if sweep or arms or arm or seeds != list(_DEFAULT_SEEDS):
+            raise UsageError(
+                "To run more seeds, arms or values, give config= and data= as the first command "
+                "did. To see the results, leave out the seeds, the arms and the sweep."
+            )
+        if file and not settings:
+            return summarize(file, detect)
+        return show_folder(as_path(str(settings[0]).removeprefix("output=")), detect)
+
     if sweep is None:
         one = design_study(settings, chosen, foreign_rate, file, jobs)
         return run_studies([one], seeds, jobs, partial(summarize, one.csv, detect))
