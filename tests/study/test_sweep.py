@@ -257,3 +257,12 @@ def test_a_study_and_a_sweep_cannot_share_a_folder(scenes, planned, tmp_path):
 def test_more_runs_need_the_recipe(tmp_path, option):
     write_rows(tmp_path / "results.csv", control=[1])
     assert "give config= and data=" in refusal("study", f"output={tmp_path}", *option)
+
+
+def test_rows_that_the_record_does_not_list_are_not_dropped_silently(tmp_path):
+    SweepRecord(setting="views", values={"views=4": 4}).add_to(tmp_path)
+    for name in ("views=4", "views=6"):
+        write_rows(tmp_path / name / "results.csv", control=[1])
+    said = succeed("study", f"output={tmp_path}").err
+    assert "views=6" in said
+    assert "views=4" not in said

@@ -15,7 +15,7 @@ from vissl_uota.report.plots import GREY
 from vissl_uota.study import swept
 from vissl_uota.study.findings import TITLES, Findings, Outcome, show_tables
 from vissl_uota.study.paired import Difference
-from vissl_uota.study.results import RESULTS
+from vissl_uota.study.results import RESULTS, SWEEP_RECORD
 from vissl_uota.study.sweep import SweepRecord
 from vissl_uota.tasks.table_writing import as_csv
 
@@ -28,6 +28,12 @@ def summarize_sweep(folder: Path, detect: float) -> Findings:
     record = SweepRecord.read(folder) or SweepRecord(setting="")
     findings, runs = Findings(means=[], differences=[]), []
     found = outcomes_of(folder, record)
+    with_rows = {csv.parent.name for csv in folder.glob(f"*=*/{RESULTS}")}
+    if unlisted := sorted(with_rows - record.values.keys()):
+        console.warn(
+            f"The rows of {', '.join(unlisted)} are left out, because {folder / SWEEP_RECORD} does "
+            "not list them. Repeat the command with their values in --sweep."
+        )
     for value, outcome in found:
         place = {"value": value, "label": (label := swept.label_of(value))}
         findings["means"] += (place | row for row in outcome.means())
