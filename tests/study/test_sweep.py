@@ -229,6 +229,14 @@ def test_the_luck_of_an_arms_seeds_is_not_drawn_as_a_gain(tmp_path):
     assert below.lines[0].get_ydata()[0] == -1
 
 
+@pytest.mark.parametrize(("seeds", "mark"), [(1, "x"), (2, "o")])
+def test_a_gain_without_an_interval_has_another_mark(tmp_path, seeds, mark):
+    file = write_rows(tmp_path / "a.csv", control=[60, 62], uota=[59, 63][:seeds])
+    above, below = Figure().subplots(2)
+    draw(above, below, {"0.1": Outcome.all_in(file)[0]}, "knn_top1")
+    assert below.lines[0].get_marker() == mark
+
+
 def test_values_stay_text_in_the_csv_and_the_plot(tmp_path):
     SweepRecord(setting="model", values={"a": "=cmd()", "b": "$\\x$"}).add_to(tmp_path)
     for name in "ab":

@@ -104,7 +104,8 @@ def draw(above: Axes, below: Axes, curve: Curve, metric: str) -> None:
         for place, each in enumerate(gains):
             if gain := each.get(arm):
                 margin = gain.margin if math.isfinite(gain.margin) else None
-                style = {"fmt": "o", "color": f"C{number}", "capsize": 3, "markersize": 4}
+                mark = "x" if margin is None else "o"
+                style = {"fmt": mark, "color": f"C{number}", "capsize": 3, "markersize": 4}
                 below.errorbar(place + shift, gain.mean, margin, **style)  # type: ignore[arg-type]
     references = sorted({gain.reference for each in gains for gain in each.values()})
     below.axhline(0, color=GREY, linewidth=1)
