@@ -4,7 +4,6 @@ Rows that the docs already have are not run again, so the parts may run on diffe
 """
 
 import argparse
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -47,11 +46,14 @@ SWEEPS: dict[str, dict[str, Any]] = {
 ALWAYS = ["config.UOTA.LR_FACTOR=1", "config.HOOKS.KNN.EVERY_EPOCHS=0", "config.CHECKPOINT.KEEP=1"]
 
 
-def copy_rows(source: Path, target: Path) -> None:
+def copy_rows(source: Path, target: Path, *places: Path) -> None:
+    """Copy what a sweep needs to go on, with paths made relative to the local `places`."""
     for file in (file for pattern in KEPT for file in source.glob(pattern)):
-        copy = target / file.relative_to(source)
+        copy, text = target / file.relative_to(source), file.read_text()
+        for place in places:
+            text = text.replace(f"{place.absolute()}/", "")
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
+        copy.write_text(text)
 
 
 def main() -> None:
@@ -83,7 +85,7 @@ def main() -> None:
             jobs=given.jobs,
         )
     finally:
-        copy_rows(folder, RESULTS / given.name)
+        copy_rows(folder, RESULTS / given.name, given.work, given.data.parent)
 
 
 if __name__ == "__main__":
