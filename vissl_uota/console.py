@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 from typing import Any
 
@@ -19,6 +20,7 @@ _out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 _err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 _log = logging.getLogger("vissl_uota")
 _log.addHandler(logging.NullHandler())
+_printed: ContextVar[set[str] | None] = ContextVar("printed", default=None)
 _FIRST_SECONDS, _MOST_SECONDS = 5, 60  # between two lines of progress
 # What a terminal would obey or cannot encode: control codes but for tab and line feed, overrides of
 # the writing direction, and the surrogates that stand for a file name's undecodable bytes.
@@ -47,14 +49,34 @@ def say(text: str, style: str | None = None) -> None:
 
 def note(text: str) -> None:
     """Print to the error stream and to the log, which leaves the output free for a result."""
-    _log.info(text := printable(text))
-    _err.print(text)
+    if _is_new(text := printable(text)):
+        _log.info(text)
+        _err.print(text)
 
 
 def warn(text: str) -> None:
     """Print a warning to the error stream and to the log."""
-    _log.warning(text := printable(text))
-    _err.print(f"Warning: {text}", style="yellow")
+    if _is_new(text := printable(text)):
+        _log.warning(text)
+        _err.print(f"Warning: {text}", style="yellow")
+
+
+@contextmanager
+def without_repeats() -> Iterator[None]:
+    """Print each note and warning once, in work that reads the same input several times."""
+    token = _printed.set(set())
+    try:
+        yield
+    finally:
+        _printed.reset(token)
+
+
+def _is_new(text: str) -> bool:
+    if (printed := _printed.get()) is None:
+        return True
+    new = text not in printed
+    printed.add(text)
+    return new
 
 
 @contextmanager

@@ -155,6 +155,7 @@ def test_slurm_runs_a_sweep(cluster, finished, scenes, tmp_path):
         ("size=16,64,16", f"{CROPS}.size_crops", [[16, 8], [64, 32]]),
         ("epochs=range(2,7,2)", "config.OPTIMIZER.num_epochs", [2, 4, 6]),
         ("model=timm/resnet18,'a,b'", "config.START.MODEL", ["timm/resnet18", "a,b"]),
+        ("config.UOTA.TAU=range(0.1,0.35,0.1)", "config.UOTA.TAU", [0.1, 0.2, 0.3]),
         ("config.UOTA.TAU=inf", "config.UOTA.TAU", [np.inf]),
         ({"UOTA.CENTER": ("all", 2)}, "config.UOTA.CENTER", ["all", 2]),
     ],
@@ -216,6 +217,14 @@ def write_rows(file, **accuracies):
         for seed, value in enumerate(each):
             add_result(file, Key(arm, seed, 0.0), {"knn_top1": value, "linear_top1": value})
     return file
+
+
+def test_what_holds_for_all_values_is_said_once(scenes, planned, tmp_path, capsys):
+    data = shutil.copytree(scenes, tmp_path / "data")
+    (data / "train/notes.md").touch()
+    for output in ("first", "second"):
+        main(study(data, tmp_path / output, *SWEEP))
+        assert capsys.readouterr().err.count("Passed over") == 1
 
 
 def test_the_luck_of_an_arms_seeds_is_not_drawn_as_a_gain(tmp_path):

@@ -104,6 +104,7 @@ def _own_images(model: Pretrained) -> ImageList | None:
     return None
 
 
+@console.without_repeats()
 def _write_int8(model: Pretrained, output: Path, novelty: bool, data: Data | None) -> None:
     for module in ("onnx", "onnxruntime"):
         import_extra(module, "onnx", "The format onnx")

@@ -27,7 +27,7 @@ def summarize(csv: Path, detect: float = 1.0) -> Findings:
         differences=[row for each in outcomes for row in each.comparisons(detect)],
     )
     show_tables(findings, detect)
-    panels = {}
+    panels: dict[tuple[float, str], list[Difference]] = {}
     for each in outcomes:
         each.warn_of_unshared_warmups()
         panels |= {(each.foreign_rate, name): own for name, own in each.differences.items() if own}

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 from pydantic import BaseModel, JsonValue, ValidationError
 
+from vissl_uota import console
 from vissl_uota.config.assignments import MODELS, SHORTCUTS
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.config.defaults import default_config
@@ -48,6 +49,7 @@ class SweepRecord(BaseModel, ser_json_inf_nan="constants"):
                 file.write(text.encode())
 
 
+@console.without_repeats()
 def design_sweep(
     arguments: Arguments, swept: Swept, check: Callable[[Arguments], Study]
 ) -> tuple[Path, list[Study]]:

@@ -48,6 +48,8 @@ class Swept:
             )
         if not values:
             raise UsageError(f"The sweep has no value for {key}.")
+        # A range's 0.30000000000000004 is the 0.3 that a later command will name.
+        values = [float(f"{each:.12g}") if isinstance(each, float) else each for each in values]
         return cls(key, [each for n, each in enumerate(values) if each not in values[:n]])
 
     def overrides(self, value: JsonValue, recipe: Recipe) -> list[Assignment]:
