@@ -255,12 +255,12 @@ def test_settings_may_follow_flags(scenes, tmp_path):
 
 def test_unlabelled_images_fill_the_batch_and_tell_studies_apart(design, scenes, tmp_path):
     images, labels = sorted(scenes.glob("train/*/*")), tmp_path / "labels.csv"
-    rows = [f"{each},{each.parent.name if n % 8 < 1 else ''}" for n, each in enumerate(images)]
+    rows = [f"{each},{each.parent.name if n % 8 < 2 else ''}" for n, each in enumerate(images)]
     labels.write_text("\n".join(["path,label", *rows]))
     study = design(f"data={labels}", arms=["uota"])
     add_result(study.csv, Key("uota", 0, 0.0), {"knn_top1": 1, "linear_top1": 1})
     labels.write_text("\n".join(["path,label", *rows[:-1]]))
-    with pytest.raises(UsageError, match="unlabelled images: was 42"):
+    with pytest.raises(UsageError, match="unlabelled images: was 36"):
         design(f"data={labels}", arms=["uota"])
 
 
