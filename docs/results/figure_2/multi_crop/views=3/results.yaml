@@ -1,0 +1,124 @@
+arms:
+  baseline: {}
+  paper: {UOTA.CENTER: 2, UOTA.ENABLED: true, UOTA.TAU: 175.0}
+  shrunk: {UOTA.CENTER: 2, UOTA.COVARIANCE_MOMENTUM: 0.9, UOTA.ENABLED: true, UOTA.SHRINKAGE: 0.5, UOTA.TAU: 64.0}
+  uota_robust: {UOTA.ENABLED: true, UOTA.ESTIMATOR: robust}
+command:
+  data: [imagenette96]
+  explicit: [UOTA.LR_FACTOR, HOOKS.KNN.EVERY_EPOCHS, CHECKPOINT.KEEP, DATA.TRAIN.TRANSFORMS.0.num_crops]
+  recipe: pretrain/moco_multicrop_uota_small
+  settings:
+    CHECKPOINT.DIR: multi_crop/views=3
+    CHECKPOINT.KEEP: 1
+    DATA.TRAIN.BATCHSIZE_PER_REPLICA: 128
+    DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator
+    DATA.TRAIN.DATA_SOURCES: [image_folder]
+    DATA.TRAIN.DROP_LAST: true
+    DATA.TRAIN.LABEL_TYPE: sample_index
+    DATA.TRAIN.TRANSFORMS:
+    - crop_scales:
+      - [0.25, 1.0]
+      - [0.08, 0.3]
+      name: ImgPilToMultiCrop
+      num_crops: [2, 1]
+      size_crops: [32, 16]
+    - {name: RandomHorizontalFlip, p: 0.5}
+    - {name: ImgPilColorDistortion, strength: 0.5}
+    - {name: ToTensor}
+    - mean: [0.485, 0.456, 0.406]
+      name: Normalize
+      std: [0.229, 0.224, 0.225]
+    DISTRIBUTED.NUM_PROC_PER_NODE: 1
+    HOOKS.KNN.EVERY_EPOCHS: 0
+    LOG_FREQUENCY: 20
+    LOSS.moco_uota_loss.crops_for_key: [0, 1]
+    LOSS.moco_uota_loss.crops_for_query: null
+    LOSS.moco_uota_loss.momentum: 0.99
+    LOSS.moco_uota_loss.queue_size: 2048
+    LOSS.name: moco_uota_loss
+    MODEL.AMP_PARAMS.USE_AMP: true
+    MODEL.BASE_MODEL_NAME: uota_model
+    MODEL.CHANNELS_LAST: true
+    MODEL.HEAD.PARAMS:
+    - - mlp
+      - dims: [null, 512, 64]
+        use_bn: true
+        use_relu: true
+    MODEL.SYNC_BN_CONFIG.CONVERT_BN_TO_SYNC_BN: true
+    MODEL.SYNC_BN_CONFIG.GROUP_SIZE: 0
+    MODEL.TRUNK.NAME: timm
+    MODEL.TRUNK.TIMM.NAME: uota_convnet
+    OPTIMIZER.lr_warmup_share: 0.05
+    OPTIMIZER.name: adamw
+    OPTIMIZER.num_epochs: 20
+    OPTIMIZER.param_schedulers.lr.auto_lr_scaling.auto_scale: true
+    OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_lr_batch_size: 128
+    OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_value: 0.004
+    OPTIMIZER.param_schedulers.lr.auto_lr_scaling.scaling_type: sqrt
+    OPTIMIZER.param_schedulers.lr.name: cosine
+    OPTIMIZER.param_schedulers.lr.start_value: 0.004
+    OPTIMIZER.param_schedulers.lr.update_interval: step
+    OPTIMIZER.regularize_bias: false
+    OPTIMIZER.weight_decay: 0.05
+    SLURM.NAME: vissl-uota
+    TEST_MODEL: false
+    UOTA.CENTER: 2
+    UOTA.COVARIANCE_MOMENTUM: 0.9
+    UOTA.ENABLED: true
+    UOTA.TAU: 50.0
+  typed: [CHECKPOINT.KEEP, DATA.TRAIN.TRANSFORMS.0.num_crops, HOOKS.KNN.EVERY_EPOCHS, UOTA.LR_FACTOR,
+    config, data, output]
+figures: {}
+format_version: 2
+hits: {}
+scored_on: whole
+shared:
+  DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator
+  DATA.TRAIN.DATA_SOURCES: [image_folder]
+  DATA.TRAIN.DROP_LAST: true
+  DATA.TRAIN.LABEL_TYPE: sample_index
+  DATA.TRAIN.TRANSFORMS:
+  - crop_scales:
+    - [0.25, 1.0]
+    - [0.08, 0.3]
+    name: ImgPilToMultiCrop
+    num_crops: [2, 1]
+    size_crops: [32, 16]
+  - {name: RandomHorizontalFlip, p: 0.5}
+  - {name: ImgPilColorDistortion, strength: 0.5}
+  - {name: ToTensor}
+  - mean: [0.485, 0.456, 0.406]
+    name: Normalize
+    std: [0.229, 0.224, 0.225]
+  LOSS.moco_uota_loss.crops_for_key: [0, 1]
+  LOSS.moco_uota_loss.crops_for_query: null
+  LOSS.moco_uota_loss.momentum: 0.99
+  LOSS.moco_uota_loss.queue_size: 2048
+  LOSS.name: moco_uota_loss
+  MODEL.AMP_PARAMS.USE_AMP: true
+  MODEL.BASE_MODEL_NAME: uota_model
+  MODEL.CHANNELS_LAST: true
+  MODEL.HEAD.PARAMS:
+  - - mlp
+    - dims: [null, 512, 64]
+      use_bn: true
+      use_relu: true
+  MODEL.TRUNK.NAME: timm
+  MODEL.TRUNK.TIMM.NAME: uota_convnet
+  OPTIMIZER.lr_warmup_share: 0.05
+  OPTIMIZER.name: adamw
+  OPTIMIZER.num_epochs: 20
+  OPTIMIZER.param_schedulers.lr.auto_lr_scaling.auto_scale: true
+  OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_lr_batch_size: 128
+  OPTIMIZER.param_schedulers.lr.auto_lr_scaling.base_value: 0.004
+  OPTIMIZER.param_schedulers.lr.auto_lr_scaling.scaling_type: sqrt
+  OPTIMIZER.param_schedulers.lr.name: cosine
+  OPTIMIZER.param_schedulers.lr.start_value: 0.004
+  OPTIMIZER.param_schedulers.lr.update_interval: step
+  OPTIMIZER.regularize_bias: false
+  OPTIMIZER.weight_decay: 0.05
+  TEST_MODEL: false
+  global batch: 128
+  train images: 9469, with fingerprint 92f1481a8412
+  val images: 3925, with fingerprint 3cd8ed48bbc5
+  warm-up epochs: 10
