@@ -33,7 +33,7 @@ SWEEPS: dict[str, dict[str, Any]] = {
         "arms": {
             # One batch has fewer views than the teacher has dimensions.
             "paper": AUTHORS | {"TAU": 1050.0, "COVARIANCE_MOMENTUM": 0.9},
-            "shrunk": {"COVARIANCE": "identity", "TAU": 350.0},
+            "shrunk": {"COVARIANCE": "identity", "TAU": 350.0, "COVARIANCE_MOMENTUM": 0.0},
         },
     },
     "multi_crop": {

@@ -41,6 +41,10 @@ _FIRST_DISTILLATION = {
     "TEACHER.SIZE_LIMIT": 224,
     "OPTIMIZER.weight_scale": 0.2,
 }
+# How the shipped recipes of a loss weighted views in format 1, where today's differ.
+_FIRST_WEIGHTING: dict[str, dict[str, Any]] = {
+    "distil_uota_loss": {"UOTA.COVARIANCE": "identity", "UOTA.COVARIANCE_MOMENTUM": 0.0},
+}
 # The keys under which format 1 kept in its config what is now in the manifest, or is gone.
 _OF_A_SPLIT = "IMAGE_LIST IMAGE_ROOT ABOUT FINGERPRINT DATASET_FILE LOCAL_COPY BOXES_DIGEST"
 _NO_SETTINGS = {
@@ -147,6 +151,7 @@ def kept_settings(config: dict[str, Any], loss: str) -> list[str]:
     followed = ["MODEL.TRUNK", "DATA.TRAIN.TRANSFORMS", "DATA.TEST.TRANSFORMS"]
     retuned = RETUNED_IN_FORMAT_1.get(loss, []) if config["LOSS"]["name"] == loss else []
     kept = followed if config["MODEL"]["WEIGHTS_INIT"]["FOLLOW"] else retuned
+    kept = [*kept, *_FIRST_WEIGHTING.get(loss, {})]
     return [*kept, *_FIRST_DISTILLATION] if loss == "distil_uota_loss" else kept
 
 
@@ -239,6 +244,10 @@ def first_command(record: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]
     if shared:  # which a new study lacks
         inherited = settings.keys() & _FIRST_DISTILLATION.keys() - set(now["explicit"])
         settings |= {key: _FIRST_DISTILLATION[key] for key in inherited}
+        weighting = _FIRST_WEIGHTING.get(shared["LOSS.name"], {})
+        unset = {key: value for key, value in weighting.items() if key not in now["explicit"]}
+        if unset.keys() & settings.keys():  # which shows that a shipped recipe has set them
+            settings |= unset
     full_rate = "starting model" in shared and "shares of the rate in the trunk" not in shared
     explicit = [*now["explicit"], "OPTIMIZER.layer_decay"] if full_rate else now["explicit"]
     return now | {"settings": settings, "explicit": explicit}

@@ -7,6 +7,8 @@ defaults:
 config:
   START:
     MODEL: timm/resnet18.a1_in1k
+  UOTA:
+    COVARIANCE_MOMENTUM: 0.995  # as many views as distil_uota remembers
   DATA:
     TRAIN:
       BATCHSIZE_PER_REPLICA: 16

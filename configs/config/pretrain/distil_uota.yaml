@@ -12,7 +12,7 @@ config:
     SIZE_LIMIT: 168  # half the work of 224
   UOTA:
     CENTER: clean  # the teacher's features of the whole image
-    COVARIANCE: identity  # a batch has far fewer views than those have dimensions
+    COVARIANCE_MOMENTUM: 0.98  # a batch has far fewer views than those have dimensions
   DATA:
     TRAIN:
       BATCHSIZE_PER_REPLICA: 64

@@ -9,7 +9,7 @@ config:
     MODEL: facebook/dinov2-small
   UOTA:
     CENTER: clean
-    COVARIANCE: identity
+    COVARIANCE_MOMENTUM: 0.9
   DATA:
     TRAIN:
       TRANSFORMS:
