@@ -68,9 +68,15 @@ command:
     UOTA.TAU: 50.0
   typed: [CHECKPOINT.KEEP, DATA.TRAIN.TRANSFORMS.0.num_crops, HOOKS.KNN.EVERY_EPOCHS, UOTA.LR_FACTOR,
     config, data, output]
-figures: {}
+figures:
+  baseline,0,0.0: {warmup_loss: 6.133739928676658}
+  uota_robust,0,0.0: {warmup_loss: 6.133739928676658, weight_ess: 0.9875}
 format_version: 2
-hits: {}
+hits:
+  baseline,0,0.0: {images: 3925, knn_top1: d89yPpvXO+fu/dxy45u+//dsEJSZ6Htz6S2z5mbVMYH5v8xRe7CJSnzP1d/7Zuz6fImo2kTEdC1zDokp/fupVhfz5b3ruV7yVhLjyQD5LQuqOrGTiHH9vHW7B3w04+LQNUeFKrz+me/96gWMuBzkMzM/vfm53zvq9/fgfnn8m/N07P1aaut179+X/PTr7i8JgFCCcIoEGXAHDikAxkDIUA5NElVCKBJBQiAHABAwiDdoUBMtCosBRAMEM4plQILTuv5jzpNVgf/sOXw0Xvx3W/9k4OUmPnpX/b0/lnVmQXvtsX23HxNlpum/LehcoTK7vs5OzpYuGcWk9qtkG/RCrddwcIpGpXT6+YuSjSKYvjbdxjhAp9zAsvr92hSPNWfLV5e9H/eb1fBo0Srz798z/Gu//dPKff9/3f/vZm3fzWNGdv0e78d33381qd5yrF992++5XDbTQQ7QQAIIMArkCEAXAXlS4ByiRGCiwfQASABBAkplxhCYgy4kAEsJAgEHECCQAAVoEBTjhiKNHHcrix2hHRCmfI335iKlmfuttJujyIg8k1KWDiIayNbcZf6MRPkdGm94/lrvbf/frzyau9De6b3WN+SfPX73x3///331O9/fX+lv7/5q59nD/1z/sPcVceu7b/O5JzA=,
+    linear_top1: 9e/6Gp/+n+Pu3d/y97uO/vfs3rQ57X+y7bvn/3fVc8Uz98nTeafbTn7b1c77+/p7/pu5/9THdqR3s5z5/u6n3hX757gb696ax5LnzWH7revvOfOzyPu/vHe+B2kXYyPSJWetI77+ue/5q0XM+Bz8MwO9v/u53zvO937gtn38mvN+6P94e+v17t8e7fb77i8BgHCHYIoUmVFWKgkB5hPOQEbtXhHwAbbNUgAXqBigmGZ6UHNtCscJhDIVY6Y1RYZ7Kv5j25ech//suXy0fv5XGv9nXeVvLnq3V42/3DjmW/fhs3+3PxvFhPn/76xMqL49vM1Kjfpu/4VE9Pn1C/Q3rddRcAIA1XTaScsaTWKct2L1zBjAxl3CkKvx7/CftX/vd5K8H/8b9fP5QSrz798zvi+739/Kf/9/dd//Jm/u1WJAd/ke3dd/11Rwqf9br/vU2u69XOXyaDrSwMMK5YrN7CkXIf9z8xyih/yuseTnTpQJs+rlxqGcoz7mXE9ZMgEHEC/SQp1dtj7j/AKNHmZ3uxehGRCGeI23/mClsu/8pNOjyJg+n3L2DyK7atfOZf6IJPs9nm88/l6P/X//7zy6u9De6f2WN+afPX735////3X1O9//X+lv775q84nD/13/sPcdefu7b/O5NzA=}
+  uota_robust,0,0.0: {images: 3925, knn_top1: dc96Ppv3O+fu/dxy45u+//dsQJQZ6Htz6S2j5mbVMYH5v8xRe7CJSnzP1d/7Zmz6/Imo3kTAdC1zBogp9/upVhfz5b3ruR6yVhLDyQDZPQuqOLGTiHP3vHWrB3wU4+JQNUeFOrz+me/96gXMuBzkMzN/vfm53zvq9/fg/nn8m/N07P1aaut179+X/PTr7i8JgFCCcJoGGXAHDqkAxkCIQA5NElVCKDJJQgAHABAwiDdoUBMtCosBBCMEI4plQILDuv5jzpMVgd/sOXwwXvx3W99lwOUmPnpX/b0/lnVmSX/tsX23PxNlpsm7LehcoTIrvsxOzpcuGYWk96tkG/RC7NdwcIpGJXT6+YvSjSKYvjLdxDhCpt3A8Pr/3jSPNWfLV9e9H/+b1fFo0Srz798z/Gu//dPKff9/3f/vZm3fzWNGfv0e78d33381qd5wjE992++5XCbTQQ7QQAIIMArkCMAXAXlS4ByiRmCqw/QASABBAkphxhCYgy4kCEsJAgEHECCSACFoEhTjjiKNHHcrix2hHRCmfI335iKlmfuttJOjyIg8l1KWDiI6yNbeZf6MRPkdGm949lrvbf/frzzau9De6b3WN+afPX73x////339O9/fX+lv7/5q49nD/1z/sPcVeeu7b/O5JzA=,
+    linear_top1: 9e96Gp/un+Pu3d/y97ue/vfs3ra57X+y77vn/3fVc8cz90lTeafbSn7b1c77+/p/fpu5/9THdqR3s5z5/u6n3hX757gb696bz5rnzWH7rWv/OfOzyPu/vHe+BykXY6PSJWetI77+ue/5q0XM+BzsMwK9v/u53zvK937gtv38mPN+bP/4e+v17t8e/fb/7i0BgHCHcIoUmVHfKgkB5hPKQEbtXhHwAb7NVgIXqBigiGJ6UHNtCscJBDIVS6Y1RYZzK/5j25ech//suXy0fv5XGv9nXeV/Ln6/V42/3DzmW3fxs3+3PxvFhPn/76xMqL49vE1Kjfou/4VE9Pn1C/A3rddRcAIA/XTa2YsaTWKct2L1xBhAx13ikKvx7/CfvX/vd5e8H/8b9fN5QSrz798zvi+739/Kf/9/dd//Jm/u1WJAd/kf3dd/11RUuf9ar3vU2u69XOXzaDrSwMMO9YrN7CkXIf9z8xyih/yuseTnTpAJs+rlxqGcoz7mXE8ZMgEHEC/SQh1dtj7j/EKNHmZ3uxehGRCGeI23/mClsuv8pPOjyJg+n3L2DiK7atfOZf6IJPs9nm889l6P/f//7zy6u9Le6f2WN+afPX735////3X1O9/fX+lv775q84nD/13/sPcdefu7b/O5NzA=}
 scored_on: whole
 shared:
   DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator

@@ -68,9 +68,12 @@ command:
     UOTA.TAU: 50.0
   typed: [CHECKPOINT.KEEP, DATA.TRAIN.TRANSFORMS.0.num_crops, HOOKS.KNN.EVERY_EPOCHS, UOTA.LR_FACTOR,
     config, data, output]
-figures: {}
+figures:
+  baseline,0,0.0: {warmup_loss: 6.106508744906073}
 format_version: 2
-hits: {}
+hits:
+  baseline,0,0.0: {images: 3925, knn_top1: dc86Ppv+u+PuPdziZ9uO9/NMAJQ54n97aYqj1UbVMYEpl0xRezSJ6nwH1X77Ym36/Iuon0TEdCV3Lo35//6lVhfz5b3PuR7iRp7DwULLfUuP8NOTieH3vPe7R30UY2tQNGetM7z+me/96iXM+B7sMxt/v7r537v653fg/v38m/N27P1aSut37/6X/PD/7i8IgNAEcIoUGXAGDokA5gCIUBpsVkVAKDIIYwAGCBAwgDdoUFNlCkkBhAsRS6KFQINLKvpjwtcVhc/MPWy0Xvx3W913wOGmPnpP/50/91VmWXr9sX63H3flluz5rapdqTILvoYKjBYsSZSk97NlG+QGrdZQcMpGxXDqWU/SjmKYvm75xThCh03G8Pr1+jJPvfvL19e9Wv+b3fQpUTJyz98TdC+/XV/bff1/3fvvZm//z2NAdftOz8Nr2/81qd96rB/e22+/2KZXYDzQAgoMIZrFCEEXAPky8ByCxGCGguRmCpBBAgAJwpWagQxESEkAAwEGECISQAVIEhThlgKNXHZ7qx2pFRamPY3zpmKlmvuttNujyIg9g1bWDCJfyNbqYdaMZPk8HmN4/lpvbf/frzyau9He6f1WJ+QfP373x/7///39e1//X+l/775q48nH/1z/svcVeeu7b/O5JzA=,
+    linear_top1: de+qHtP+n2Pu7d2i65u+/9fozL216X8y4Cqn/2fdc8U/9+9ze6SbanbdlX/76/p//ot7/1zEcqV3+4z9/+63XBXf57xL6d66wprv3WVT7W/vfvGzydv/rne6B20WYyvUJE+tO77/Ge/9qwHMeB5sMxq9vz653bv65/7Btv/8m/d+bP/YY+v37t+eiPL+7i8QgFKIcIsUmVBOCggAghLKQIblflFwCaJMQgRP+BgkBDd6VNMtCo8JBCKUS661B4rvq/5j39ccZ//M+fywXvp3298nXeV/Pnq3V42//VGmWffzt3/XOz/VlOju7b5dqLgdvszLhKw/24XE97A9CfQHpfNQYIpQ1XTaUQ/aj0KcvmpzVBBg5k3CsDv9xXBPvX7LV5O8//879fY5wSKy7/+zPC+/X9/af99/df//Zm/2zWJgdble39d/913WO/5bn7vf2/6/2PT3KDrSQEcI4ZrNzEE3If1z8gzGh+6OsezlGpRJM+Kp/qW+rzrkWG0b0glDEivQQJVdFx/j3CONXHYnqxWhHRKHGI237mClks+ktL+jyIg/i3b2D6K7aNfOZd6OZPg8nm48/h5v7W3/r3y6u9Pe6f3WN+a/PX73x////331O1//X+lv777q44TH/1z/8PYdceu7b/O5J3A=}
 scored_on: whole
 shared:
   DATA.TRAIN.COLLATE_FUNCTION: multicrop_collator
