@@ -34,6 +34,8 @@ def foreign_auroc(name):
         images, views = 32, len(own.get("crops_for_query", [0, 1]))
     torch.manual_seed(0)
     arbiter, first_local = Arbiter(dim, settings.uota), 2 if views > 2 else 0
+    for _ in range(2 * dim // (views * images)):  # a running covariance must fill first
+        arbiter(*planted(views, images, dim, first_local)[:2])
     weights, truth = [], []
     for _ in range(20):
         z, clean, foreign = planted(views, images, dim, first_local)
