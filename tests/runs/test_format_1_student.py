@@ -1,4 +1,4 @@
-"""Distillations of format 1 keep the student, the teacher's size and the weights that their recipe had."""
+"""Distillations of format 1 keep their student, their teacher's size and their weighting."""
 
 import shutil
 
