@@ -60,9 +60,8 @@ _NO_SETTINGS = {
 _COPIED_INTO_A_METHOD = ("name", "uota", "setup", "embedding_dim")
 # Built-in arms of a study that can no longer be trained. Their rows still count as steered arms.
 REMOVED_ARMS = ("steer_model",)
-NOT_RECORDED = (
-    "not recorded"  # a fact of a study, which the next command that continues it fills in
-)
+# A fact of a study, which the next command that continues it fills in.
+NOT_RECORDED = "not recorded"
 
 
 def check_version(version: int, path: Path) -> None:

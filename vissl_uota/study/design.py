@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from vissl_uota.config.assignments import Assignment
 from vissl_uota.config.compose import compose_recipe
@@ -87,8 +86,11 @@ class Study:
                 if after and after not in jobs and not after.done():
                     jobs.append(after)
                 own = self._recipe(arm, seed, {_BRANCH: str(after.folder)} if after else {})
-                row: dict[str, Any] = {"key": key, "csv": self.csv, "definition": self.definition}
-                jobs.append(ArmJob(own, after, self.label, **row))
+                jobs.append(
+                    ArmJob(
+                        own, after, self.label, key=key, csv=self.csv, definition=self.definition
+                    )
+                )
         self._refuse_changed_models(jobs)
         return jobs
 
