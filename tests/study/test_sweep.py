@@ -283,3 +283,10 @@ def test_rows_that_the_record_does_not_list_are_not_dropped_silently(tmp_path):
     said = succeed("study", f"output={tmp_path}").err
     assert "views=6" in said
     assert "views=4" not in said
+
+
+@pytest.mark.parametrize("text", ["", "- a list\n", "learning_rate: [0.1, 0.2]\n"])
+def test_another_file_of_the_records_name_is_refused_and_kept(scenes, tmp_path, text):
+    (file := tmp_path / "sweep.yaml").write_text(text)
+    assert f"{file} is not a sweep's record" in refusal(*study(scenes, tmp_path, *SWEEP))
+    assert file.read_text() == text

@@ -35,8 +35,13 @@ class SweepRecord(BaseModel, ser_json_inf_nan="constants"):
         """Return the record of the sweep in `folder`, if it holds one."""
         if not (file := folder / SWEEP_RECORD).exists():
             return None
-        with as_usage_error(f"Cannot read {file}", OSError, yaml.YAMLError, ValidationError):
-            record = cls.model_validate(yaml.safe_load(file.read_bytes()))
+        with as_usage_error(f"Cannot read {file}", OSError, yaml.YAMLError):
+            stored = yaml.safe_load(file.read_bytes())
+        try:
+            record = cls.model_validate(stored)
+        except ValidationError as problem:
+            cause = f"{file} is not a sweep's record"
+            raise UsageError(f"{cause}. Move it, or choose another output=.") from problem
         check_version(record.format_version, file)
         return record
 
