@@ -19,6 +19,7 @@ from tests.tasks.detection.shapes import scene, write_scenes
 from vissl_uota.cli import main
 from vissl_uota.models.loading import open_model
 from vissl_uota.tasks.detection import finetuning, mosaics
+from vissl_uota.tasks.detection.scoring import box_figures
 from vissl_uota.tasks.progress_file import ProgressFile
 
 STORED = ROOT / "tests/fixtures/format_2/shipped/shape_detector.safetensors"
@@ -87,8 +88,9 @@ def test_a_stopped_fit_goes_on_to_the_same_file(backbone, tmp_path, monkeypatch,
     torch.testing.assert_close(stopped, whole, rtol=0, atol=0)
 
 
+@pytest.mark.parametrize(("ap50", "threshold"), [(30.0, "0.03"), (1.3, "0.4")])
 def test_without_val_the_threshold_comes_from_images_not_yet_learnt(
-    backbone, tmp_path, monkeypatch, capsys
+    backbone, tmp_path, monkeypatch, capsys, ap50, threshold
 ):
     sizes, draw = [], mosaics.Mosaics.draw
 
@@ -100,9 +102,13 @@ def test_without_val_the_threshold_comes_from_images_not_yet_learnt(
     monkeypatch.setattr(
         "vissl_uota.tasks.detection.fitting.best_threshold", lambda *_: len(sizes) / 100
     )
+    monkeypatch.setattr(
+        "vissl_uota.tasks.detection.fitting.box_figures",
+        lambda *given: box_figures(*given) | {"ap50": ap50},
+    )
     model = fit(backbone, write_scenes(tmp_path / "data", range(20)))
     assert sizes == [17, 17, 17, 20, 20] and "On 3 held-out images" in said(capsys)
-    assert open_model(model).description["threshold"] == "0.03"
+    assert open_model(model).description["threshold"] == threshold
     with pytest.raises(uota.UsageError, match="has learnt from all"):
         uota.evaluate(model, tmp_path / "data")
 

@@ -18,6 +18,9 @@ from vissl_uota.tasks.detection.scoring import best_threshold, box_figures
 from vissl_uota.tasks.fitting import FitOptions
 from vissl_uota.tasks.task_model import TaskModel
 
+# An unfinished detector below this AP50 tells nothing of the scores that the finished one gives.
+_LEAST_AP50 = 5.0
+
 
 def fit_detector(
     task: type[Task], start: Pretrained, data: BoxData, options: FitOptions, progress: Path
@@ -36,11 +39,14 @@ def fit_detector(
 
     def test_on_waiting() -> None:
         figures = _set_threshold(model, train.only(waiting))
-        console.say(f"As a guide, part of the way through the fit: {figures} These now join it.")
+        console.say(
+            f"As a guide, part of the way through the fit: {figures} "
+            "The rest of the fit learns from these images too."
+        )
 
     finetune_detector(model, train, options.epochs, progress, waiting, test_on_waiting)
     if roles.val:
-        console.say(_set_threshold(model, roles.val, by_class=True))
+        console.say(_set_threshold(model, roles.val, finished=True))
         return model
     console.say(
         "The finished detector is not tested, because the data has no val split with boxes."
@@ -67,18 +73,20 @@ def _new_detector(
     return TaskModel(start, task, settings, digests)
 
 
-def _set_threshold(model: TaskModel, held_out: BoxedImages, by_class: bool = False) -> str:
+def _set_threshold(model: TaskModel, held_out: BoxedImages, finished: bool = False) -> str:
     """Choose the threshold on these images, and say in words how well the model does there."""
-    found = dict(predicted_boxes(model, held_out.images, quiet=not by_class))
+    found = dict(predicted_boxes(model, held_out.images, quiet=not finished))
     threshold = best_threshold(held_out, found) or threshold_of(model)
-    model.head.get_buffer("threshold").fill_(threshold)
     figures = box_figures(held_out, found, threshold)
-    if by_class:
+    ap50 = f"On {how_many(len(held_out), 'held-out image')}, AP50 is {figures['ap50']:.1f}"
+    if not finished and figures["ap50"] < _LEAST_AP50:
+        return f"{ap50}, which is too low to choose a threshold, so it is {threshold_of(model)}."
+    model.head.get_buffer("threshold").fill_(threshold)
+    if finished:
         scored = ((name, ap) for name, ap in figures["class_ap50"].items() if ap is not None)
         console.table(["class", "AP50 %"], [[name, f"{ap:.1f}"] for name, ap in scored])
     return (
-        f"On {how_many(len(held_out), 'held-out image')}, AP50 is {figures['ap50']:.1f} ± "
-        f"{figures['ap50_interval']:.1f} and AP is {figures['ap']:.1f}. The threshold is "
+        f"{ap50} ± {figures['ap50_interval']:.1f} and AP is {figures['ap']:.1f}. The threshold is "
         f"{threshold}, at which it finds {figures['recall']:.0f}% of the objects, and "
         f"{figures['precision'] or 0:.0f}% of its boxes are right."
     )
