@@ -26,7 +26,7 @@ from vissl_uota.report.subject_sample import SubjectSample, sample_subjects
 from vissl_uota.report.verdict import Verdict, by_area, crop_scale_verdict
 from vissl_uota.runs import epochs
 from vissl_uota.runs.run import Run
-from vissl_uota.runs.start_comparison import comparison_of
+from vissl_uota.runs.start_comparison import Comparison, comparison_of
 from vissl_uota.vissl_ext.run_scorer import scorer_of
 
 _DRAWS_OF_A_SINGLE_VIEW = 6
@@ -50,12 +50,15 @@ def write_page(
         raise UsageError(f"{run} is not a run of vissl-uota: its checkpoint holds no recipe.")
     recipe, scorer = Recipe.from_checkpoint(model.content), scorer_of(model)
     sizes = [crop.size for crop in scorer.views.crops]
+    comparison = comparison_of(run)
+    measure = "knn_top1" if isinstance(comparison, Comparison) else "probe_miou"
+    before = {measure: comparison.start} if comparison else {}
     page: dict[str, Any] = {
         "name": run.resolve().name,
         "facts": _facts(recipe, model.architecture, lines),
-        "training_charts": list(plots.training_charts(lines, sizes)),
+        "training_charts": list(plots.training_charts(lines, sizes, before)),
     }
-    if (comparison := comparison_of(run)) and comparison.epochs:
+    if comparison and comparison.epochs:
         page["helped"] = Verdict(*comparison.verdict())
     if images := _images(recipe, data):
         preprocessing = adapt_to_images(model, images, adapt=False).preprocessing

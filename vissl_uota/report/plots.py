@@ -28,8 +28,15 @@ _CURVES = {
 }
 
 
-def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Chart]:
-    """Chart the run's figures over its epochs. `sizes` holds the side of each weighted view."""
+def training_charts(
+    lines: Sequence[Line], sizes: Sequence[int], before: Mapping[str, float]
+) -> Iterator[Chart]:
+    """Chart the run's figures over its epochs.
+
+    Args:
+        sizes: The side of each weighted view.
+        before: The percentages that were also measured before training.
+    """
     weighted = [line for line in lines if "weight_histogram" in line]
 
     def over_epochs(axes: Axes) -> bytes:
@@ -37,6 +44,7 @@ def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Cha
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         if weighted:
             axes.axvline(weighted[0]["epoch"] + 0.5, color=GREY, linestyle="--", label="UOTA on")
+        if axes.get_legend_handles_labels()[0]:
             axes.legend(frameon=False, fontsize=9)
         return _svg(axes)
 
@@ -45,6 +53,9 @@ def training_charts(lines: Sequence[Line], sizes: Sequence[int]) -> Iterator[Cha
         if points and (weighted or key != "weight_ess"):
             axes = _axes("epoch", label)
             axes.plot(*np.array(points, float).T, ".-", color=BLUE)
+            if key in before:
+                axes.axhline(before[key], color=ORANGE, linestyle=":", label="before training")
+                axes.set_ylim(top=min(axes.get_ylim()[1], 100.5))
             yield title, over_epochs(axes)
     if weighted:
         yield "Spread of the weights", over_epochs(_spread(weighted))

@@ -39,8 +39,8 @@ def crop_scale_verdict(sample: ViewSample, transforms: Sequence[Mapping[str, Any
     lost = lost_share(sample.nearer_to_others[smallest])
     detail = (
         f"The model cannot link about {lost:.0%} of the {sample.sizes.min()}-pixel views to their "
-        f"own image. Such views cover {sample.areas[smallest].min():.0%} to "
-        f"{sample.areas[smallest].max():.0%} of it, and have a mean weight of "
+        f"own image. Views of that size cover {sample.areas[smallest].min():.0%} to "
+        f"{sample.areas[smallest].max():.0%} of it. Linked or not, their mean weight is "
         f"{sample.weights[smallest].mean():.2f}."
     )
     if lost <= SAFE:
