@@ -220,11 +220,12 @@ def write_rows(file, **accuracies):
 
 
 def test_what_holds_for_all_values_is_said_once(scenes, planned, tmp_path, capsys):
-    data = shutil.copytree(scenes, tmp_path / "data")
-    (data / "train/notes.md").touch()
+    data = shutil.copytree(scenes / "train", tmp_path / "data")
+    (data / "notes.md").touch()
     for output in ("first", "second"):
         main(study(data, tmp_path / output, *SWEEP))
-        assert capsys.readouterr().err.count("Passed over") == 1
+        notes = " ".join(capsys.readouterr().err.split())
+        assert notes.count("Passed over") == notes.count("scored by cross-validation") == 1
 
 
 def test_the_luck_of_an_arms_seeds_is_not_drawn_as_a_gain(tmp_path):

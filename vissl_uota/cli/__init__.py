@@ -2,16 +2,35 @@
 
 import argparse
 from collections.abc import Sequence
+from importlib.metadata import version
 
 from vissl_uota import console
 from vissl_uota.cli import analysis, detect, evaluate, inspect, label, pick, study, train, use
 from vissl_uota.process import preserved_process_state
 
+_ABOUT = (
+    "Train a small model on unlabelled images, and make it a classifier, segmenter or detector "
+    "with a few labels. The usual order is train, pick, label, classify, eval and export."
+)
+
+
+class _Version(argparse.Action):
+    """Looks the version up only when asked, since the commands also run without installing."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        console.result(f"{parser.prog} {version('vissl-uota')}\n")
+        parser.exit()
+
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command in `arguments`, by default the process's own. A failure exits."""
-    parser = argparse.ArgumentParser(
-        prog="vissl-uota", description="Self-supervised image pretraining with UOTA, on VISSL."
+    parser = argparse.ArgumentParser(prog="vissl-uota", description=_ABOUT)
+    parser.add_argument(
+        "--version",
+        action=_Version,
+        nargs=0,
+        default=argparse.SUPPRESS,
+        help="show the version and exit",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (inspect, train, pick, label, evaluate, use, analysis, study, detect):

@@ -37,7 +37,7 @@ def _add_light(parser: argparse.ArgumentParser) -> Flags:
     shared.add_output(group, "FILE.safetensors", "the detector", required=False)
     shared.add_count(group, "--shots", "learn from only N annotated images")
     shared.add_count(group, "--epochs", "of finetuning (default: chosen from the data)")
-    shared.add_unlabelled(group)
+    shared.add_unlabelled(group, "more images to take the intensity range from")
     for action in group._group_actions:
         if action.dest in ("tile", "size"):
             action.help = f"{str(action.help).partition(' (')[0]} (default: chosen from the boxes)"

@@ -91,9 +91,9 @@ def add_size(parser: Arguments) -> None:
     add_count(parser, "--size", "image side in pixels (default: the model's own, or 224)")
 
 
-def add_unlabelled(parser: Arguments) -> None:
+def add_unlabelled(parser: Arguments, what: str = "more images to learn from") -> None:
     """Add `--unlabelled`, which `run_fit` passes on."""
-    meaning = "more images to learn from, or none (default: those of MODEL's run); may be repeated"
+    meaning = f"{what}, or none (default: those of MODEL's run); may be repeated"
     parser.add_argument("--unlabelled", action="append", metavar="DATA", help=meaning)
 
 

@@ -14,9 +14,10 @@ def add_commands(commands: shared.Commands) -> None:
     parser = commands.add_parser(
         "study",
         help="compare estimators or steering, paired over seeds",
-        usage="vissl-uota study config=NAME data=DIR [output=DIR] [config.KEY=VALUE ...] [options]",
-        description="For each seed, train one warm-up and then every arm from it. The same command "
-        "goes on where it stopped. With output= or --csv alone, show the tables and the plot.",
+        usage="vissl-uota study config=NAME data=DIR [output=DIR] [KEY=VALUE ...] [options]",
+        description="For each seed, train one warm-up and then every arm from it. KEY=VALUE is as "
+        "for train, such as epochs=20 or config.UOTA.TAU=25. The same command goes on where it "
+        "stopped. With output= or --csv alone, show the tables and the plot.",
     )
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
     parser.add_argument(

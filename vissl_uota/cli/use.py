@@ -63,9 +63,8 @@ def add_commands(commands: shared.Commands) -> None:
     parser.add_argument("--format", required=True, choices=api.FORMATS)
     shared.add_output(parser, "FILE", "the file to write")
     shared.add_size(parser)
-    parser.add_argument(
-        "--novelty", action="store_true", help="give a classifier's ONNX file this second output"
-    )
+    meaning = "give a classifier's ONNX file a second output, which flags unknown images"
+    parser.add_argument("--novelty", action="store_true", help=meaning)
     meaning = "quantise the ONNX file, and measure it against the float one; needs --data"
     parser.add_argument("--int8", action="store_true", help=meaning)
     meaning = "images that calibrate --int8 and check an ONNX file, with or without labels"

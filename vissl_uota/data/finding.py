@@ -169,7 +169,7 @@ def _without_masks(images: ImageList, log: ScanLog) -> ImageList:
     if not (masks := mask_pairs.masks_among(images)):
         return images
     for index in masks:
-        log.skip(images.name(index), "mask(s)")
+        log.skip(images.name(index), "mask(s) that label other images")
     return images.only(index for index in range(len(images)) if index not in masks)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vissl_uota import console
 from vissl_uota.config.assignments import Assignment
 from vissl_uota.config.compose import compose_recipe
 from vissl_uota.config.effects import warn_of_unused
@@ -152,6 +153,8 @@ def check_study(
     found = Collection(given.data, labelled=True)
     data, images = LabelledData.find(found), found.images("train")
     trials_of(data.labels["train"], data.classes, "val" in data.images, None, 1)  # it may refuse
+    if "val" not in data.images:
+        console.note("The data has no val split, so the arms are scored by cross-validation.")
     folder = folder_of(given, arguments, "study")
     if (folder / SWEEP_RECORD).exists():
         raise UsageError(f"{folder} holds a sweep. Give its --sweep, or choose another output=.")

@@ -92,16 +92,17 @@ def show_tables(findings: Findings, detect: float, swept: str | None = None) -> 
             lines = [[row["label"], *cells] if swept else cells for row, cells in rows]
             console.table([*first, *header], lines)
 
-    for rate in sorted({row["foreign_rate"] for row in findings["means"]}):
-        console.say(f"\nForeign rate {rate:g}", "bold")
+    rates = sorted({row["foreign_rate"] for row in findings["means"]})
+    for rate in rates:
+        console.say(f"\nForeign rate {rate:g}" if any(rates) else "", "bold")
         columns = {k: v for k, v in (TITLES | _WEIGHTS).items() if rate or k != "foreign_auroc"}
         means = [row for row in findings["means"] if row["foreign_rate"] == rate]
-        header = ["mean", "seeds", *columns.values()]
+        header = ["arm", "seeds", *columns.values()]
         table(header, [(row, _mean_cells(row, list(columns))) for row in means])
         for metric, title in TITLES.items():
             own = (row for row in findings["differences"] if row["metric"] == metric)
             rows = [(row, _difference_cells(row)) for row in own if row["foreign_rate"] == rate]
-            table([title, "seeds", "95% interval", "", f"seeds to detect {detect:g}"], rows)
+            table([title, "seeds", "95% interval", "", f"seeds to detect {detect:+g}"], rows)
 
 
 def _mean_cells(row: Row, columns: list[str]) -> list[str]:

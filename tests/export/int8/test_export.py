@@ -86,7 +86,7 @@ def test_without_splits_it_is_scored_only_on_images_that_it_never_used(export, t
     report = export(write_set(tmp_path / "new", coloured, {"warm": 30, "grey": 30}, seed=5))
     assert report["images"] == {"calibration": 24, "choice": 16, "check": 20}
     assert report["accuracy"]["val_images"] == 20
-    assert "shaped the int8 file count as training ones" in said(capsys)
+    assert "chose its layers count as training images" in said(capsys)
 
 
 @pytest.mark.slow

@@ -70,7 +70,8 @@ def checked_int8(original: OnnxFile, given: Collection, roles: Roles) -> Checked
                 "latency_threads": LATENCY_THREADS,
             }
             return Checked(_with_report(file.content, report), report)
-        console.note(_falls_short(candidate, faults))
+        if candidate.integer_layers:
+            console.note(_falls_short(candidate, faults))
     raise UotaError(
         f"int8 would damage {original.name}, so nothing is written. Even with only its weights "
         f"rounded, it has {'; '.join(faults)}. Export it without --int8."
@@ -94,7 +95,7 @@ def _fastest_that_agrees(quantiser: Quantiser, choice: Reference) -> Candidate |
 
 def _falls_short(candidate: Candidate, faults: list[str]) -> str:
     layers = f"{candidate.integer_layers} of {candidate.layers} layers"
-    return f"With {layers} in integers, it falls short: {'; '.join(faults)}."
+    return f"With {layers} in integers, it falls short: {'; '.join(faults)}. Trying fewer."
 
 
 def _accuracy(original: OnnxFile, file: OnnxFile, given: Collection, roles: Roles) -> Report | None:
@@ -107,7 +108,8 @@ def _accuracy(original: OnnxFile, file: OnnxFile, given: Collection, roles: Role
     models = [replace(each, learnt=np.hstack([floats.learnt, *used])) for each in (floats, ours)]
     if not given.splits:
         console.note(
-            "For the accuracy, the images that shaped the int8 file count as training ones."
+            "The accuracy needs unseen images. Those that calibrated the int8 file or chose its "
+            "layers count as training images here, and are left out."
         )
     try:
         rows = workflow_of(task_of(ours)).evaluate(models, given, EvalOptions())
