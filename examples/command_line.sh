@@ -8,7 +8,7 @@ data=${1:?Name the folder of images.}
 run=${2:?Name the folder for the run.}
 
 vissl-uota train config=pretrain/swav_uota_small data="$data" output="$run" \
-    epochs=2 batch=12 config.UOTA.SHRINKAGE=0.5
+    epochs=2 batch=12 config.UOTA.TAU=32
 vissl-uota eval "$run" --data "$data"
 vissl-uota embed "$run" --data "$data/val" -o "$run/features.npz"
 vissl-uota classify "$run" --data "$data" -o "$run/sorter.safetensors"

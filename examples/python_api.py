@@ -15,7 +15,7 @@ run = uota.train(
     output=output,
     epochs=2,
     batch=12,
-    overrides={"UOTA.SHRINKAGE": 0.5},
+    overrides={"UOTA.TAU": 32},
 )
 print("Loss by epoch:", [round(line["loss"], 2) for line in run.epochs])
 print("kNN top-1:", uota.evaluate(run, data)["knn_top1"])

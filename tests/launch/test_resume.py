@@ -138,7 +138,7 @@ def test_a_failure_names_its_cause_and_leaves_the_last_checkpoint(
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        (["config.UOTA.TAU=9"], r"config\.UOTA\.TAU: was 50\.0, is now 9$"),
+        (["config.UOTA.TAU=9"], r"config\.UOTA\.TAU: was 64\.0, is now 9$"),
         (["config.OPTIMIZER.num_epochs=5"], "num_epochs: was 4, is now 5"),
         (["config.DISTRIBUTED.NUM_PROC_PER_NODE=2"], "BATCHSIZE_PER_REPLICA=6"),
         (["config.DISTRIBUTED.NUM_PROC_PER_NODE=5"], "1, 2, 3, 4, 6, 12"),

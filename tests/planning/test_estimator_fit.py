@@ -10,7 +10,7 @@ from vissl_uota.planning.plan import with_models
 from vissl_uota.runs import epochs
 from vissl_uota.vissl_ext.losses import loss_of
 
-SMALL = "config=pretrain/swav_uota_small"
+SMALL = "config=pretrain/dino_uota_small"
 NO_MEMORY = "config.UOTA.COVARIANCE_MOMENTUM=0"
 TWO_VIEWS = "config.DATA.TRAIN.TRANSFORMS.0.num_crops=[2,0]"
 

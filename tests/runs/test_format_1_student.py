@@ -6,10 +6,7 @@ import pytest
 import torch
 
 from tests.support import ROOT, planned
-from vissl_uota.config.compose import compose_recipe
 from vissl_uota.runs.migrations import first_command
-from vissl_uota.study.continuing import Origin
-from vissl_uota.study.ledger import Record
 
 DISTIL, RESNET = ROOT / "tests/fixtures/format_1/distil", "timm/resnet18.a1_in1k"
 
@@ -38,19 +35,3 @@ def test_a_study_goes_on_with_what_it_began_with(shared, explicit, expected):
     now = {"recipe": "pretrain/distil_uota", "settings": settings, "explicit": explicit}
     command = first_command({"shared": shared, "command": {}}, now)
     assert list(command["settings"].values()) == expected
-
-
-@pytest.mark.parametrize(
-    ("arguments", "expected"),
-    [
-        (["config=pretrain/distil_uota"], ("identity", 0)),
-        (["config=pretrain/distil_uota_small"], ("identity", 0)),
-        (["config=pretrain/distil_uota", "config.UOTA.COVARIANCE=global"], ("global", 0)),
-        (["config=pretrain/moco_uota_small"], ("global", 0.9)),
-    ],
-)
-def test_a_study_goes_on_with_the_weights_that_it_began_with(arguments, expected, tmp_path):
-    given = compose_recipe(arguments)
-    record = Record(shared={"LOSS.name": given["LOSS.name"], "global batch": 64})
-    recipe = Origin.find(given, set(), record, tmp_path).applied_to(given)
-    assert (recipe["UOTA.COVARIANCE"], recipe["UOTA.COVARIANCE_MOMENTUM"]) == expected

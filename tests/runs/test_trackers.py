@@ -57,7 +57,7 @@ def test_a_resumed_run_goes_on_in_the_same_run_of_each_tracker(scenes, tmp_path,
     client = mlflow.MlflowClient()
     (run,) = client.search_runs([client.get_experiment_by_name("vissl-uota").experiment_id])
     assert (run.info.run_name, run.info.status) == ("a run", "FINISHED")
-    assert run.data.params["UOTA.TAU"] == "50.0"
+    assert run.data.params["UOTA.TAU"] == "64.0"
     history = client.get_metric_history(run.info.run_id, "epoch/loss")
     assert [(each.step, each.value) for each in history] == expected
 

@@ -41,9 +41,19 @@ _FIRST_DISTILLATION = {
     "TEACHER.SIZE_LIMIT": 224,
     "OPTIMIZER.weight_scale": 0.2,
 }
-# How the shipped recipes of a loss weighted views in format 1, where today's differ.
+# How some shipped recipes of a loss weighted views in format 1, where today's differ.
 _FIRST_WEIGHTING: dict[str, dict[str, Any]] = {
     "distil_uota_loss": {"UOTA.COVARIANCE": "identity", "UOTA.COVARIANCE_MOMENTUM": 0.0},
+    "swav_uota_loss": {"UOTA.TAU": 50.0, "UOTA.SHRINKAGE": 0.0},
+    "dino_uota_loss": {"UOTA.TAU": 50.0, "UOTA.COVARIANCE_MOMENTUM": 0.9},
+    "moco_uota_loss": {"UOTA.TAU": 50.0, "UOTA.COVARIANCE_MOMENTUM": 0.9},
+}
+# Each of these values is found today in those recipes, and in no other shipped one of the loss.
+_SIGNS_OF_REWEIGHTING: dict[str, list[tuple[str, Any]]] = {
+    "distil_uota_loss": [("UOTA.COVARIANCE_MOMENTUM", each) for each in (0.9, 0.98)],
+    "swav_uota_loss": [("UOTA.TAU", 64.0), ("UOTA.SHRINKAGE", 0.5)],
+    "dino_uota_loss": [("UOTA.TAU", 175.0), ("LOSS.dino_uota_loss.center_momentum", 0.5)],
+    "moco_uota_loss": [("UOTA.TAU", 175.0), ("UOTA.CENTER", 2)],
 }
 # The keys under which format 1 kept in its config what is now in the manifest, or is gone.
 _OF_A_SPLIT = "IMAGE_LIST IMAGE_ROOT ABOUT FINGERPRINT DATASET_FILE LOCAL_COPY BOXES_DIGEST"
@@ -243,13 +253,18 @@ def first_command(record: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]
     if shared:  # which a new study lacks
         inherited = settings.keys() & _FIRST_DISTILLATION.keys() - set(now["explicit"])
         settings |= {key: _FIRST_DISTILLATION[key] for key in inherited}
-        weighting = _FIRST_WEIGHTING.get(shared["LOSS.name"], {})
-        unset = {key: value for key, value in weighting.items() if key not in now["explicit"]}
-        if unset.keys() & settings.keys():  # which shows that a shipped recipe has set them
-            settings |= unset
+        settings |= _first_weighting(shared["LOSS.name"], settings, now["explicit"])
     full_rate = "starting model" in shared and "shares of the rate in the trunk" not in shared
     explicit = [*now["explicit"], "OPTIMIZER.layer_decay"] if full_rate else now["explicit"]
     return now | {"settings": settings, "explicit": explicit}
+
+
+def _first_weighting(loss: str, settings: dict[str, Any], explicit: list[str]) -> dict[str, Any]:
+    """What a study of format 1 had, if its `settings` come from a recipe that has changed since."""
+    signs = _SIGNS_OF_REWEIGHTING.get(loss, [])
+    if not any(key not in explicit and settings.get(key) == value for key, value in signs):
+        return {}
+    return {key: value for key, value in _FIRST_WEIGHTING[loss].items() if key not in explicit}
 
 
 def kept_preprocessing(first_run: dict[str, Any]) -> dict[str, Any] | None:

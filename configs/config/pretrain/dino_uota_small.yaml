@@ -9,7 +9,8 @@ defaults:
 
 config:
   UOTA:
-    TAU: 50.0
+    TAU: 175.0  # SwAV's, for half the dimensions
+    COVARIANCE_MOMENTUM: 0.0
   MODEL:
     HEAD:
       PARAMS: [[dino_head, {dims: [null, 512, 64], prototypes: 256, use_bn: true}]]

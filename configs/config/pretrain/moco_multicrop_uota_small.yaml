@@ -6,9 +6,8 @@ defaults:
 
 config:
   UOTA:
-    TAU: 50.0
+    TAU: 175.0  # the authors', for half the dimensions
     CENTER: 2
-    COVARIANCE_MOMENTUM: 0.9
   MODEL:
     HEAD:
       PARAMS: [[mlp, {dims: [null, 512, 64], use_bn: true, use_relu: true}]]

@@ -6,8 +6,9 @@ defaults:
 
 config:
   UOTA:
-    TAU: 50.0
+    TAU: 64.0
     CENTER: 2
+    SHRINKAGE: 0.5
     COVARIANCE_MOMENTUM: 0.9
   MODEL:
     HEAD:
