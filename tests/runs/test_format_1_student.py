@@ -33,5 +33,5 @@ def test_a_run_that_named_no_model_resumes_with_resnet18(tmp_path):
 def test_a_study_goes_on_with_what_it_began_with(shared, explicit, expected):
     settings = {"START.MODEL": "today", "TEACHER.SIZE_LIMIT": 168}
     now = {"recipe": "pretrain/distil_uota", "settings": settings, "explicit": explicit}
-    command = first_command({"shared": shared, "command": {}}, now)
+    command = first_command({"shared": shared, "command": {}}, now, [])
     assert list(command["settings"].values()) == expected

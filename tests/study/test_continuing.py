@@ -117,9 +117,9 @@ def test_new_seeds_and_arms_keep_the_settings_although_the_shipped_recipe_change
         return study
 
     def retuned(*arguments):
-        assignments, identity = read_recipe(*arguments)
+        assignments, *names = read_recipe(*arguments)
         key = "config.OPTIMIZER.weight_decay"
-        return [a._replace(value=0.3) if a.key == key else a for a in assignments], identity
+        return [a._replace(value=0.3) if a.key == key else a for a in assignments], *names
 
     designed("old", "batch=12", "config.UOTA.TAU=9", f"config.{RATE}=0.01")
     monkeypatch.setattr("vissl_uota.config.compose.read_recipe", retuned)

@@ -33,13 +33,14 @@ def compose_recipe(arguments: Sequence[str | Assignment]) -> Recipe:
         shipped = ", ".join(shipped_recipes())
         raise UsageError(f"Name a recipe with config=NAME. Shipped: {shipped}.")
     file = find_recipe(paths["config"])
-    from_files, identity = read_recipe(file, groups)
+    from_files, identity, bases = read_recipe(file, groups)
     assignments = [_with_imports(each) for each in (*from_files, *given)]
     tree, explicit = _applied(assignments)
     checks.refuse_fragment(file, [each.key for each in assignments], _WHOLE_RECIPE)
     checks.check_engine(tree["engine_name"], tree["node_id"])
 
-    recipe = Recipe(tree["config"], paths["config"], identity, explicit, data, tree["node_id"])
+    name, node = paths["config"], tree["node_id"]
+    recipe = Recipe(tree["config"], name, identity, explicit, data, node, bases=tuple(bases))
     checks.check_values(recipe)
     named = recipe.settings.checkpoint.dir if recipe.sets("CHECKPOINT.DIR") else f"runs/{file.stem}"
     replaced = {"output": ("CHECKPOINT.DIR", "output" in paths), "data": (_DATA_PATHS, data)}

@@ -42,6 +42,7 @@ class Recipe:
             Those that were set last come last.
         data: What the user gave as `data=`.
         manifest: What has been found out about the run so far.
+        bases: The shipped files that it is built on, such as `pretrain/swav_uota_small`.
     """
 
     tree: Tree = field(repr=False)
@@ -51,6 +52,7 @@ class Recipe:
     data: DataArgument | None = None
     node_id: int = 0
     manifest: Manifest = field(default_factory=Manifest)
+    bases: tuple[str, ...] = ()
 
     @classmethod
     def stored(cls, config: JsonValue) -> "Recipe":

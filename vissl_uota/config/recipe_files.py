@@ -45,21 +45,24 @@ def find_recipe(name: str) -> Path:
     raise UsageError(f"There is no recipe {name}.{hint}")
 
 
-def read_recipe(file: Path, groups: Sequence[str]) -> tuple[list[Assignment], str]:
+def read_recipe(file: Path, groups: Sequence[str]) -> tuple[list[Assignment], str, list[str]]:
     """Read what `file`, those that it builds on, and the overrides of config `groups` set.
 
     Also returns the recipe's identity: a shipped recipe's name, or the user's own files with what
-    each builds on. What the files set is no part of it.
+    each builds on. What the files set is no part of it. Last come the shipped files among them.
     """
     identity = [f"{file.parent.name}/{file.stem}", *groups]
     folders = [file.parent, *_roots(), *(root / "config" for root in _roots())]
     found: list[Assignment] = []
+    bases: list[str] = []
     own: dict[str, Assignment] = {}
     for name, package in _defaults_list(file, folders, groups):
         places = (folder / f"{name.removesuffix('.yaml')}.yaml" for folder in folders)
         path = file if name == _CHOSEN else next(filter(Path.is_file, places))
         layer = list(_read(path, package))
-        if not _is_shipped(path):
+        if _is_shipped(path):
+            bases.append(f"{path.parent.name}/{path.stem}")
+        else:
             identity.append(f"{path.resolve()}:{_load(path).get('defaults')}")
         if any(name.startswith(group.lstrip("+").partition("=")[0]) for group in groups):
             own = {}
@@ -72,7 +75,7 @@ def read_recipe(file: Path, groups: Sequence[str]) -> tuple[list[Assignment], st
         if name == _CHOSEN:
             own = {each.key: each for each in layer if each.place}
         found += layer
-    return found, " ".join(identity)
+    return found, " ".join(identity), bases
 
 
 def _is_shipped(file: Path) -> bool:

@@ -104,6 +104,8 @@ def going_on_from(stored: Recipe, recipe: Recipe) -> Recipe:
             console.say(f"Keeping what the run was given before: {first_few(left_out)}.")
         return merged
     kept = {key: stored[key] for key in migrations.kept_settings(stored.tree, recipe["LOSS.name"])}
+    if recipe.resumes:
+        kept |= {key: stored[key] for key in migrations.first_weighting(recipe.bases)}
     kept |= migrations.implied_settings(stored.tree, stored.manifest.start)
     return with_stored_settings(recipe, request_of(recipe.changed(kept)))
 

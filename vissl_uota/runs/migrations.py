@@ -6,6 +6,7 @@ Format 1 is what versions 0.1 and 0.2 wrote. No other module may ask whether a k
 import copy
 import json
 import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -41,19 +42,15 @@ _FIRST_DISTILLATION = {
     "TEACHER.SIZE_LIMIT": 224,
     "OPTIMIZER.weight_scale": 0.2,
 }
-# How some shipped recipes of a loss weighted views in format 1, where today's differ.
-_FIRST_WEIGHTING: dict[str, dict[str, Any]] = {
-    "distil_uota_loss": {"UOTA.COVARIANCE": "identity", "UOTA.COVARIANCE_MOMENTUM": 0.0},
-    "swav_uota_loss": {"UOTA.TAU": 50.0, "UOTA.SHRINKAGE": 0.0},
-    "dino_uota_loss": {"UOTA.TAU": 50.0, "UOTA.COVARIANCE_MOMENTUM": 0.9},
-    "moco_uota_loss": {"UOTA.TAU": 50.0, "UOTA.COVARIANCE_MOMENTUM": 0.9},
-}
-# Each of these values is found today in those recipes, and in no other shipped one of the loss.
-_SIGNS_OF_REWEIGHTING: dict[str, list[tuple[str, Any]]] = {
-    "distil_uota_loss": [("UOTA.COVARIANCE_MOMENTUM", each) for each in (0.9, 0.98)],
-    "swav_uota_loss": [("UOTA.TAU", 64.0), ("UOTA.SHRINKAGE", 0.5)],
-    "dino_uota_loss": [("UOTA.TAU", 175.0), ("LOSS.dino_uota_loss.center_momentum", 0.5)],
-    "moco_uota_loss": [("UOTA.TAU", 175.0), ("UOTA.CENTER", 2)],
+# How these shipped recipes weighted views in format 1, where today's differ.
+_BY_IDENTITY = {"UOTA.COVARIANCE": "identity", "UOTA.COVARIANCE_MOMENTUM": 0.0}
+_UNSHRUNK = {"UOTA.TAU": 50.0, "UOTA.SHRINKAGE": 0.0, "UOTA.COVARIANCE_MOMENTUM": 0.9}
+_FIRST_WEIGHTING: dict[str, Mapping[str, object]] = {
+    "pretrain/distil_uota": _BY_IDENTITY,
+    "pretrain/distil_uota_small": _BY_IDENTITY,
+    "pretrain/swav_uota_small": _UNSHRUNK,
+    "pretrain/dino_uota_small": _UNSHRUNK,
+    "pretrain/moco_multicrop_uota_small": _UNSHRUNK,
 }
 # The keys under which format 1 kept in its config what is now in the manifest, or is gone.
 _OF_A_SPLIT = "IMAGE_LIST IMAGE_ROOT ABOUT FINGERPRINT DATASET_FILE LOCAL_COPY BOXES_DIGEST"
@@ -160,7 +157,6 @@ def kept_settings(config: dict[str, Any], loss: str) -> list[str]:
     followed = ["MODEL.TRUNK", "DATA.TRAIN.TRANSFORMS", "DATA.TEST.TRANSFORMS"]
     retuned = RETUNED_IN_FORMAT_1.get(loss, []) if config["LOSS"]["name"] == loss else []
     kept = followed if config["MODEL"]["WEIGHTS_INIT"]["FOLLOW"] else retuned
-    kept = [*kept, *_FIRST_WEIGHTING.get(loss, {})]
     return [*kept, *_FIRST_DISTILLATION] if loss == "distil_uota_loss" else kept
 
 
@@ -237,12 +233,17 @@ def upgrade_ledger(record: dict[str, Any], path: Path) -> dict[str, Any]:
     return record | {"shared": shared, "scored_on": "central_crop" if without_hits else "whole"}
 
 
-def first_command(record: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+def first_command(
+    record: dict[str, Any], now: dict[str, Any], bases: Sequence[str]
+) -> dict[str, Any]:
     """The command that began the study in `record`, as a `study.continuing.Command`.
 
     Format 1 stored none, so the command given `now` stands for it, with the recorded values of the
     keys that the shipped recipes have changed since. A study of version 0.1 also trained its trunk
     at the full rate, which today takes an explicit layer decay.
+
+    Args:
+        bases: The shipped files that the command's recipe is built on.
     """
     shared, stored = record["shared"], record["command"]
     if stored.get("recipe") == now["recipe"]:
@@ -250,21 +251,18 @@ def first_command(record: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]
     retuned = RETUNED_IN_FORMAT_1.get(shared.get("LOSS.name"), [])
     settings = {key: value for key, value in now["settings"].items() if key not in retuned}
     settings |= {key: shared[key] for key in retuned if key in shared}
-    if shared:  # which a new study lacks
+    if shared and not stored:  # a new study lacks the first, and one of format 1 the second
         inherited = settings.keys() & _FIRST_DISTILLATION.keys() - set(now["explicit"])
         settings |= {key: _FIRST_DISTILLATION[key] for key in inherited}
-        settings |= _first_weighting(shared["LOSS.name"], settings, now["explicit"])
+        settings |= {k: v for k, v in first_weighting(bases).items() if k not in now["explicit"]}
     full_rate = "starting model" in shared and "shares of the rate in the trunk" not in shared
     explicit = [*now["explicit"], "OPTIMIZER.layer_decay"] if full_rate else now["explicit"]
     return now | {"settings": settings, "explicit": explicit}
 
 
-def _first_weighting(loss: str, settings: dict[str, Any], explicit: list[str]) -> dict[str, Any]:
-    """What a study of format 1 had, if its `settings` come from a recipe that has changed since."""
-    signs = _SIGNS_OF_REWEIGHTING.get(loss, [])
-    if not any(key not in explicit and settings.get(key) == value for key, value in signs):
-        return {}
-    return {key: value for key, value in _FIRST_WEIGHTING[loss].items() if key not in explicit}
+def first_weighting(bases: Sequence[str]) -> dict[str, Any]:
+    """The weighting that the shipped files `bases` gave in format 1, where today's differs."""
+    return {key: value for name in bases for key, value in _FIRST_WEIGHTING.get(name, {}).items()}
 
 
 def kept_preprocessing(first_run: dict[str, Any]) -> dict[str, Any] | None:

@@ -54,7 +54,8 @@ class Origin:
         newest = (checkpoints.newest(run)[0] for run in sorted(folder.glob("seed*/*/")))
         file = next(filter(None, newest), None)
         first_run = Manifest(**checkpoints.read(file)["manifest"]) if file else Manifest()
-        return cls(Command(**first_command(record.model_dump(), now)), record, first_run)
+        command = Command(**first_command(record.model_dump(), now, given.bases))
+        return cls(command, record, first_run)
 
     def applied_to(self, recipe: Recipe) -> Recipe:
         """Give a freshly composed `recipe` the study's settings, batch and way to read images."""
