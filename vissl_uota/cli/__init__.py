@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 
 from vissl_uota import console
 from vissl_uota.cli import analysis, detect, evaluate, inspect, label, pick, study, train, use
@@ -18,7 +18,10 @@ class _Version(argparse.Action):
     """Looks the version up only when asked, since the commands also run without installing."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        console.result(f"{parser.prog} {version('vissl-uota')}\n")
+        try:
+            console.result(f"{parser.prog} {version('vissl-uota')}\n")
+        except PackageNotFoundError:
+            parser.error("this copy is not installed, so only its pyproject.toml tells the version")
         parser.exit()
 
 

@@ -80,7 +80,7 @@ def _set_threshold(model: TaskModel, held_out: BoxedImages, finished: bool = Fal
     figures = box_figures(held_out, found, threshold)
     ap50 = f"On {how_many(len(held_out), 'held-out image')}, AP50 is {figures['ap50']:.1f}"
     if not finished and figures["ap50"] < _LEAST_AP50:
-        return f"{ap50}, which is too low to choose a threshold, so it is {threshold_of(model)}."
+        return f"{ap50}. That is too low to go by, so the threshold stays {threshold_of(model)}."
     model.head.get_buffer("threshold").fill_(threshold)
     if finished:
         scored = ((name, ap) for name, ap in figures["class_ap50"].items() if ap is not None)
