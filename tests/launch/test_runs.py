@@ -40,7 +40,8 @@ def test_every_method_trains_across_the_switch(trained, method, ranks):
     assert [line["weight_ess"] for line in lines[:2]] == [1, 1]
     assert all(0.2 < line["weight_ess"] < 0.999 for line in lines[2:])
     assert all(math.isfinite(line["loss"]) for line in lines)
-    assert final_state(run)["loss.arbiter.running.mass"] == pytest.approx((1 - 0.9**8) / 0.1)
+    mass = None if method in ("dino", "moco_multicrop") else pytest.approx((1 - 0.9**8) / 0.1)
+    assert final_state(run).get("loss.arbiter.running.mass") == mass
     assert len((run.parent / "console.txt").read_text().splitlines()) <= 14
 
 

@@ -54,7 +54,7 @@ def test_a_fitted_run_stays_so_with_a_larger_batch():
 
 @pytest.mark.slow
 def test_a_fitted_run_has_uneven_weights_and_resumes(scenes, tmp_path):
-    whole, parts = (tiny("swav", scenes, tmp_path / n, NO_MEMORY, TWO_VIEWS) for n in "ab")
+    whole, parts = (tiny("dino", scenes, tmp_path / n, NO_MEMORY, TWO_VIEWS) for n in "ab")
     succeed(*whole)
     succeed(*parts, "config.CHECKPOINT.STOP_AFTER_EPOCHS=3")
     succeed(*parts)

@@ -18,12 +18,13 @@ def model(trained):
     return trained("swav")
 
 
-def test_a_rare_class_is_found_and_has_its_own_figure(model, tmp_path, capsys):
+def test_a_rare_class_is_found_and_has_its_own_figure(teacher, tmp_path, capsys):
+    """The network is untrained, since training teaches it to ignore the tint."""
     counts = {"common": 792, "rare": 8}, {"common": 60, "rare": 40}
     data = write_splits(tmp_path / "data", drawings.tinted, *counts)
-    rows = predict(fit_classifier(model, data, tmp_path / "sorter"), data / "val")
+    rows = predict(fit_classifier(teacher, data, tmp_path / "sorter"), data / "val")
     common, rare = share_right(rows, "common"), share_right(rows, "rare")
-    assert rare > 60 and common > 60
+    assert rare > 85 and common > 85
     said = " ".join(capsys.readouterr().out.split())
     assert f"is {(common + rare) / 2:.1f}%" in said and f"rare {rare:.1f}" in said
 
