@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Sequence
-from importlib.metadata import PackageNotFoundError, version
 
 from vissl_uota import console
 from vissl_uota.cli import analysis, detect, evaluate, inspect, label, pick, study, train, use
@@ -18,6 +17,8 @@ class _Version(argparse.Action):
     """Looks the version up only when asked, since the commands also run without installing."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import PackageNotFoundError, version  # which is slow to import
+
         try:
             console.result(f"{parser.prog} {version('vissl-uota')}\n")
         except PackageNotFoundError:
