@@ -19,7 +19,7 @@ def model(trained):
 
 
 def test_a_rare_class_is_found_and_has_its_own_figure(teacher, tmp_path, capsys):
-    """The network is untrained, since training teaches it to ignore the tint."""
+    """The network is untrained, so the result does not depend on how a tiny run turns out."""
     counts = {"common": 792, "rare": 8}, {"common": 60, "rare": 40}
     data = write_splits(tmp_path / "data", drawings.tinted, *counts)
     rows = predict(fit_classifier(teacher, data, tmp_path / "sorter"), data / "val")
